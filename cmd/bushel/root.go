@@ -1,0 +1,30 @@
+package main
+
+import (
+	"encoding/json"
+
+	"github.com/spf13/cobra"
+)
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "bushel",
+		Short:         "Count the fruit in drone video of orchards, and forecast the harvest",
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.PersistentFlags().Bool("json", false, "print the result as one JSON value")
+	root.AddCommand()
+	return root
+}
+
+// printResult writes a command's result to standard output: as JSON under --json, otherwise as text.
+func printResult(cmd *cobra.Command, result any, text string) error {
+	if asJSON, _ := cmd.Flags().GetBool("json"); asJSON {
+		encoder := json.NewEncoder(cmd.OutOrStdout())
+		encoder.SetIndent("", "  ")
+		return encoder.Encode(result)
+	}
+	_, err := cmd.OutOrStdout().Write([]byte(text))
+	return err
+}
