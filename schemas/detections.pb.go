@@ -277,7 +277,9 @@ type Frame struct {
 	// The affine map a, b, tx, c, d, ty from the pixels of the frame looked at before to this one's; empty if unknown.
 	Motion []float32 `protobuf:"fixed32,7,rep,packed,name=motion,proto3" json:"motion,omitempty"`
 	// Width of the picture's edges in pixels: about 1 when sharp; 0 if unknown.
-	Blur          float32 `protobuf:"fixed32,8,opt,name=blur,proto3" json:"blur,omitempty"`
+	Blur float32 `protobuf:"fixed32,8,opt,name=blur,proto3" json:"blur,omitempty"`
+	// The detector's pixels for each of the source's; 0 if unknown.
+	Scale         float32 `protobuf:"fixed32,9,opt,name=scale,proto3" json:"scale,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -364,6 +366,13 @@ func (x *Frame) GetMotion() []float32 {
 func (x *Frame) GetBlur() float32 {
 	if x != nil {
 		return x.Blur
+	}
+	return 0
+}
+
+func (x *Frame) GetScale() float32 {
+	if x != nil {
+		return x.Scale
 	}
 	return 0
 }
@@ -524,7 +533,7 @@ const file_schemas_detections_proto_rawDesc = "" +
 	"\x06damage\x18\t \x01(\tR\x06damage\x12\x1f\n" +
 	"\vlost_frames\x18\n" +
 	" \x01(\rR\n" +
-	"lostFrames\"\xe6\x01\n" +
+	"lostFrames\"\xfc\x01\n" +
 	"\x05Frame\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\rR\x06number\x12\x17\n" +
 	"\atime_ms\x18\x02 \x01(\x03R\x06timeMs\x12\x14\n" +
@@ -535,7 +544,8 @@ const file_schemas_detections_proto_rawDesc = "" +
 	"detections\x12\x1c\n" +
 	"\tthreshold\x18\x06 \x01(\x02R\tthreshold\x12\x16\n" +
 	"\x06motion\x18\a \x03(\x02R\x06motion\x12\x12\n" +
-	"\x04blur\x18\b \x01(\x02R\x04blur\"c\n" +
+	"\x04blur\x18\b \x01(\x02R\x04blur\x12\x14\n" +
+	"\x05scale\x18\t \x01(\x02R\x05scale\"c\n" +
 	"\tDetection\x12 \n" +
 	"\x03box\x18\x01 \x01(\v2\x0e.bushel.v1.BoxR\x03box\x12\x14\n" +
 	"\x05score\x18\x02 \x01(\x02R\x05score\x12\x1e\n" +

@@ -1,0 +1,76 @@
+// Package detect turns a segment of video into boxes, appearance vectors and camera motion.
+//
+// Which frames it looks at, and at what scale, follows from the segment alone, so any detector gives the same answer.
+package detect
+
+import (
+	"runtime"
+	"sync"
+
+	"gocv.io/x/gocv"
+
+	"bushel/internal/vision"
+)
+
+// Engine is one device and the networks loaded on it.
+type Engine struct {
+	runtime  *vision.Runtime
+	embedder *vision.Embedder
+
+	mutex  sync.Mutex
+	models []*Model
+}
+
+// NewEngine opens a device: auto, cpu or cuda.
+func NewEngine(device string) (*Engine, error) {
+	rt, err := vision.Open(device)
+	if err != nil {
+		return nil, err
+	}
+	embedder, err := rt.NewEmbedder()
+	if err != nil {
+		return nil, err
+	}
+	// Each core has a segment of its own already.
+	gocv.SetNumThreads(0)
+	return &Engine{runtime: rt, embedder: embedder}, nil
+}
+
+// Device returns cpu or cuda.
+func (e *Engine) Device() string { return e.runtime.Device }
+
+// Reason says why that device was chosen.
+func (e *Engine) Reason() string { return e.runtime.Reason }
+
+// DefaultModel returns the shipped detector that suits the device.
+func (e *Engine) DefaultModel() []byte { return e.runtime.DefaultModel() }
+
+// Slots returns how many segments to read at once: one a core, and enough more to fill a GPU's batch.
+func (e *Engine) Slots() int { return runtime.GOMAXPROCS(0) + e.runtime.Batch() - 1 }
+
+// Model is a detector that is ready to run. It is safe for concurrent use, and lasts as long as its Engine.
+type Model struct {
+	detector *vision.Detector
+	embedder *vision.Embedder
+}
+
+// Load reads an ONNX detector.
+func (e *Engine) Load(onnx []byte) (*Model, error) {
+	detector, err := e.runtime.NewDetector(onnx)
+	if err != nil {
+		return nil, err
+	}
+	model := &Model{detector: detector, embedder: e.embedder}
+	e.mutex.Lock()
+	defer e.mutex.Unlock()
+	e.models = append(e.models, model)
+	return model, nil
+}
+
+// Close frees every network. No Read may be running.
+func (e *Engine) Close() {
+	for _, model := range e.models {
+		model.detector.Close()
+	}
+	e.embedder.Close()
+}

@@ -1,0 +1,107 @@
+package detect
+
+import (
+	"image"
+	"math"
+	"slices"
+
+	"gocv.io/x/gocv"
+
+	"bushel/internal/decode"
+	"bushel/internal/geometry"
+	"bushel/schemas"
+)
+
+// Candidates below the threshold are kept, in shares of it, because a fruit is judged by its whole history.
+const (
+	// keptShare is the faintest candidate that the tracker gets. Fainter ones add clutter and no evidence.
+	keptShare = 0.35
+	// describedShare is the faintest that gets an appearance vector; a hundred cost a fifth of a detection.
+	describedShare = 0.7
+	// hintScore is the faintest that may point a probe to fruit.
+	hintScore = 0.02
+)
+
+// finding is what the detector found in a frame at one scale, in the picture's pixels.
+type finding struct {
+	picture    gocv.Mat
+	candidates []*schemas.Detection
+}
+
+func (r *Reader) find(frame *decode.Frame, longSide int) (finding, error) {
+	width, height := frame.Size()
+	size := fit(width, height, longSide)
+	picture, err := frame.RGB(size.X, size.Y)
+	if err != nil {
+		return finding{}, err
+	}
+	candidates, err := r.model.detector.Find(picture, hintScore)
+	if err != nil {
+		picture.Close()
+	}
+	return finding{picture, candidates}, err
+}
+
+// look finds and describes the fruit in a frame.
+func (r *Reader) look(frame *decode.Frame) (*schemas.Frame, error) {
+	found, err := r.findAtBestScale(frame)
+	if err != nil {
+		return nil, err
+	}
+	defer found.picture.Close()
+	threshold := r.settings.GetThreshold()
+	if threshold == 0 {
+		threshold = balancedScore(fruitPixels(found.candidates))
+	}
+	if err := r.model.embedder.Describe(found.picture, above(found.candidates, describedShare*threshold)); err != nil {
+		return nil, err
+	}
+	blur, err := edgeWidth(found.picture)
+	if err != nil {
+		return nil, err
+	}
+	width, height := frame.Size()
+	across, down := float32(width)/float32(found.picture.Cols()), float32(height)/float32(found.picture.Rows())
+	kept := above(found.candidates, keptShare*threshold)
+	for _, d := range kept {
+		d.Box = &schemas.Box{Left: d.Box.Left * across, Top: d.Box.Top * down, Width: d.Box.Width * across, Height: d.Box.Height * down}
+	}
+	return &schemas.Frame{
+		Number: frame.Number, TimeMs: frame.TimeMS, Width: uint32(width), Height: uint32(height),
+		Detections: kept, Threshold: threshold, Blur: float32(blur) * across, Scale: 1 / across,
+	}, nil
+}
+
+// balancedScore is the score at which the shipped detector's misses and false detections balance: 0.2 on fruit of
+// 16 pixels, and 0.25 from 32 pixels up.
+func balancedScore(fruitPixels float64) float32 {
+	return float32(0.2 + 0.05*math.Log2(min(max(fruitPixels, 16), 32)/16))
+}
+
+// above returns the leading candidates, which are sorted, down to a score.
+func above(candidates []*schemas.Detection, score float32) []*schemas.Detection {
+	if end := slices.IndexFunc(candidates, func(d *schemas.Detection) bool { return d.Score < score }); end >= 0 {
+		return candidates[:end]
+	}
+	return candidates
+}
+
+// fruitPixels returns the median diameter of the clear fruit, or 0 if there is too little to tell.
+func fruitPixels(candidates []*schemas.Detection) float64 {
+	const clearScore, fewest = 0.3, 3
+	var sizes []float64
+	for _, d := range above(candidates, clearScore) {
+		sizes = append(sizes, geometry.Diameter(d.Box))
+	}
+	if len(sizes) < fewest {
+		return 0
+	}
+	slices.Sort(sizes)
+	return sizes[len(sizes)/2]
+}
+
+// fit returns a picture's size when scaled to the given long side.
+func fit(width, height, longSide int) image.Point {
+	scale := float64(longSide) / float64(max(width, height))
+	return image.Pt(max(1, int(math.Round(float64(width)*scale))), max(1, int(math.Round(float64(height)*scale))))
+}

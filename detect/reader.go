@@ -1,0 +1,119 @@
+package detect
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"bushel/internal/decode"
+	"bushel/schemas"
+)
+
+// Reader reads one segment, or one chain of segments in order.
+type Reader struct {
+	model    *Model
+	settings *schemas.Settings
+
+	decoder *decode.Decoder
+	// first is the chain's first frame; frames before it belong to the segment before.
+	first uint32
+	pace  pace
+	scale scale
+	last  *glance // of the frame looked at last
+}
+
+// NewReader returns a Reader that has seen no video.
+func (m *Model) NewReader(settings *schemas.Settings) *Reader {
+	everyFrame := settings.GetEveryFrame() || settings.GetTracker() == schemas.Tracker_TRACKER_DEEPSORT
+	return &Reader{model: m, settings: settings, pace: pace{everyFrame: everyFrame}}
+}
+
+// Close frees the decoder.
+func (r *Reader) Close() {
+	if r.decoder != nil {
+		r.decoder.Close()
+		r.decoder = nil
+	}
+	r.last.close()
+	r.last = nil
+}
+
+// Read looks at as many of a segment's frames as the camera's motion needs, and decodes no further than the last of
+// them. Video that cannot be decoded is reported in the result; an error means that the work should be tried again.
+func (r *Reader) Read(ctx context.Context, segment *schemas.Segment) (*schemas.Detections, error) {
+	result := &schemas.Detections{
+		Segment: segment.Number, FirstFrame: segment.FirstFrame, Frames: segment.Frames, StartMs: segment.StartMs,
+		EndMs: segment.EndMs, Last: segment.Last, ArrivedUnixMs: segment.ArrivedUnixMs, Damage: segment.Damage,
+	}
+	lose := func(frames uint32, cause error) {
+		result.LostFrames = min(result.LostFrames+frames, segment.Frames)
+		result.Damage = cmp.Or(result.Damage, "cannot decode "+cause.Error())
+	}
+	if r.decoder == nil {
+		if len(segment.Packets) == 0 {
+			return result, nil
+		}
+		if err := r.open(segment); err != nil {
+			lose(segment.Frames, fmt.Errorf("the video: %w", err))
+			return result, nil
+		}
+	}
+	r.pace.enter(segment)
+	decoded := false
+	for frame, err := range r.decoder.Decode(segment.Packets, !segment.Continued) {
+		switch {
+		case ctx.Err() != nil:
+			return nil, ctx.Err()
+		case err != nil:
+			lose(1, err)
+			continue
+		case frame.Number < r.first || frame.Number >= r.pace.end:
+			continue
+		case frame.Concealed:
+			lose(1, fmt.Errorf("all of frame %d", frame.Number+1))
+		}
+		decoded = true
+		if err := r.consider(frame, result); err != nil {
+			return nil, err
+		}
+		if r.pace.finished() && !segment.Continued {
+			break
+		}
+	}
+	if !decoded && !segment.Chained && !segment.Continued && segment.Frames > 0 {
+		lose(segment.Frames, fmt.Errorf("frames %d to %d", segment.FirstFrame+1, r.pace.end))
+	}
+	return result, nil
+}
+
+func (r *Reader) open(segment *schemas.Segment) (err error) {
+	r.first = segment.FirstFrame
+	r.decoder, err = decode.New(segment.Codec, segment.RotationDegrees, decode.Options{Unwanted: r.pace.skips})
+	return err
+}
+
+// consider measures the camera's motion on a frame, and looks for fruit in it, as far as the pace asks for either.
+func (r *Reader) consider(frame *decode.Frame, result *schemas.Detections) error {
+	if !r.pace.wants(frame.Number) {
+		return nil
+	}
+	now, err := glanceAt(frame)
+	if err != nil {
+		return err
+	}
+	moved, err := measureMotion(r.last, now)
+	if err != nil || !r.pace.step(frame.Number, moved) {
+		now.close()
+		return err
+	}
+	r.last.close()
+	r.last = now
+	looked, err := r.look(frame)
+	if err != nil {
+		return err
+	}
+	looked.Motion = moved.affine
+	now.follow(looked)
+	result.Looked = append(result.Looked, looked)
+	return nil
+}
