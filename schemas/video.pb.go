@@ -238,7 +238,10 @@ type Packet struct {
 	// Presentation time since the flight's first frame.
 	TimeMs int64 `protobuf:"varint,3,opt,name=time_ms,json=timeMs,proto3" json:"time_ms,omitempty"`
 	// Decoding can start here.
-	Key           bool `protobuf:"varint,4,opt,name=key,proto3" json:"key,omitempty"`
+	Key bool `protobuf:"varint,4,opt,name=key,proto3" json:"key,omitempty"`
+	// The file's edit list cuts this picture out: other pictures need it decoded, but it is no frame of the flight.
+	// Its frame is 4294967295, and its time means nothing.
+	Hidden        bool `protobuf:"varint,5,opt,name=hidden,proto3" json:"hidden,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -301,6 +304,13 @@ func (x *Packet) GetKey() bool {
 	return false
 }
 
+func (x *Packet) GetHidden() bool {
+	if x != nil {
+		return x.Hidden
+	}
+	return false
+}
+
 var File_schemas_video_proto protoreflect.FileDescriptor
 
 const file_schemas_video_proto_rawDesc = "" +
@@ -321,12 +331,13 @@ const file_schemas_video_proto_rawDesc = "" +
 	" \x01(\bR\tcontinued\x12\x12\n" +
 	"\x04last\x18\v \x01(\bR\x04last\x12\x16\n" +
 	"\x06damage\x18\f \x01(\tR\x06damage\x12&\n" +
-	"\x0farrived_unix_ms\x18\r \x01(\x03R\rarrivedUnixMs\"]\n" +
+	"\x0farrived_unix_ms\x18\r \x01(\x03R\rarrivedUnixMs\"u\n" +
 	"\x06Packet\x12\x12\n" +
 	"\x04data\x18\x01 \x01(\fR\x04data\x12\x14\n" +
 	"\x05frame\x18\x02 \x01(\rR\x05frame\x12\x17\n" +
 	"\atime_ms\x18\x03 \x01(\x03R\x06timeMs\x12\x10\n" +
-	"\x03key\x18\x04 \x01(\bR\x03key*]\n" +
+	"\x03key\x18\x04 \x01(\bR\x03key\x12\x16\n" +
+	"\x06hidden\x18\x05 \x01(\bR\x06hidden*]\n" +
 	"\x05Codec\x12\x15\n" +
 	"\x11CODEC_UNSPECIFIED\x10\x00\x12\x0e\n" +
 	"\n" +

@@ -1,0 +1,140 @@
+package ingest
+
+import (
+	"math"
+	"time"
+)
+
+const (
+	// A container that counts milliseconds is out by under 1 ms on the time between two pictures.
+	gridTolerance = 1050 * time.Microsecond
+	// A longer step in a loose clock is a jump, not a pause. FFmpeg draws the same line when it remuxes.
+	maxStep = 10 * time.Second
+	// Neither codec lets a picture be shown more places than this from where it is decoded.
+	maxReorder = 16
+	// The frame interval assumed until two pictures have been seen.
+	defaultInterval = time.Second / 30
+)
+
+// clock turns a source's timestamps into the flight's: from zero, without jumps, and the same in every container.
+//
+// Containers round times differently and start them at different points, so rounding once more would leave them a
+// millisecond apart. The clock instead finds the frame rate's grid in the first second, and moves each time onto it.
+type clock struct {
+	loose bool
+	// start is the flight's time for the source's origin.
+	start time.Duration
+
+	held     []*picture // until the grid is known
+	gridHz   float64    // 0 until then
+	origin   time.Duration
+	seen     bool
+	latest   time.Duration // on the source's clock, as is previous
+	previous time.Duration
+	interval time.Duration // the shortest step so far
+	shown    timeline
+}
+
+// push takes pictures in decoding order and returns them, at first late, with the flight's times.
+func (c *clock) push(p *picture) (ready []*picture) {
+	if !p.hidden {
+		if c.jumps(p) {
+			ready = c.flush()
+			*c = clock{loose: c.loose, start: c.shown.end(), shown: c.shown}
+		}
+		c.note(p.time)
+	}
+	if c.gridHz != 0 {
+		return append(ready, c.convert(p))
+	}
+	c.held = append(c.held, p)
+	if c.latest-c.origin >= minSegment || len(c.held) >= maxSegmentPictures {
+		ready = append(ready, c.flush()...)
+	}
+	return ready
+}
+
+func (c *clock) jumps(p *picture) bool {
+	step := p.time - c.latest
+	return c.seen && (c.loose && step > maxStep || p.Key && step < 0 || -step > max(time.Second, maxReorder*c.interval))
+}
+
+func (c *clock) note(t time.Duration) {
+	if !c.seen {
+		c.seen, c.origin, c.latest, c.previous = true, t, t, t
+	}
+	if step := (t - c.previous).Abs(); step > 0 && (c.interval == 0 || step < c.interval) {
+		c.interval = step
+	}
+	if c.gridHz == 0 {
+		c.origin = min(c.origin, t)
+	}
+	c.latest, c.previous = max(c.latest, t), t
+}
+
+// flush returns the pictures still held.
+func (c *clock) flush() []*picture {
+	if c.gridHz == 0 && c.seen {
+		// Every usual frame rate divides one of these.
+		narrowest := time.Duration(math.MaxInt64)
+		for _, hz := range []float64{120, 100, 120 / 1.001, 48, 48 / 1.001, 90} {
+			var low, high time.Duration
+			for _, p := range c.held {
+				if !p.hidden {
+					off := p.time - c.origin - nearest(p.time-c.origin, hz)
+					low, high = min(low, off), max(high, off)
+				}
+			}
+			if high-low < narrowest-time.Microsecond {
+				c.gridHz, narrowest = hz, high-low
+			}
+		}
+	}
+	ready := c.held
+	c.held = nil
+	for _, p := range ready {
+		c.convert(p)
+	}
+	return ready
+}
+
+func (c *clock) convert(p *picture) *picture {
+	t := p.time - c.origin
+	if c.seen {
+		if onGrid := nearest(t, c.gridHz); (t - onGrid).Abs() <= gridTolerance {
+			t = onGrid
+		}
+	}
+	p.time = c.start + t.Round(time.Millisecond)
+	if !p.hidden {
+		c.shown.add(p.time)
+	}
+	return p
+}
+
+func nearest(t time.Duration, gridHz float64) time.Duration {
+	ticks := math.Round(t.Seconds() * gridHz)
+	return time.Duration(math.Round(ticks/gridHz*1e6)) * time.Microsecond
+}
+
+// timeline keeps the two latest of the times it is given, to estimate when the frame after them is due.
+type timeline struct {
+	count        int
+	last, before time.Duration
+}
+
+func (l *timeline) add(t time.Duration) {
+	switch {
+	case l.count == 0 || t > l.last:
+		l.count, l.before, l.last = l.count+1, l.last, t
+	case t < l.last && (l.count == 1 || t > l.before):
+		l.count, l.before = l.count+1, t
+	}
+}
+
+func (l *timeline) end() time.Duration {
+	if l.count < 2 {
+		return l.last + defaultInterval.Round(time.Millisecond)
+	}
+	return l.last + min(l.last-l.before, maxStep)
+}

@@ -1,0 +1,39 @@
+// Package ingest cuts recordings, folders of stills and live streams into segments, without decoding them.
+package ingest
+
+import (
+	"fmt"
+	"image"
+	"time"
+
+	"bushel/internal/media/nal"
+)
+
+// The largest frame accepted from a file. Decoding one takes several copies of 3 bytes a pixel.
+const (
+	maxVideoPixels = 8192 * 4352 // 8K, the most that the levels of H.264 and H.265 allow
+	maxStillPixels = 128_000_000 // above the 100 megapixels of the largest drone cameras
+)
+
+// picture is a compressed picture on its way into a segment.
+type picture struct {
+	nal.Picture
+	// time is the presentation time: the source's before the clock, and the flight's, in whole milliseconds, after it.
+	time          time.Duration
+	hidden        bool
+	damage        string
+	arrivedUnixMS int64
+}
+
+func checkSize(size image.Point, maxPixels int) error {
+	if float64(size.X)*float64(size.Y) > float64(maxPixels) {
+		return fmt.Errorf("the frame size, %dx%d, is past the limit of %.1f megapixels", size.X, size.Y, float64(maxPixels)/1e6)
+	}
+	return nil
+}
+
+// clockTime writes a time in a flight the way a player shows it.
+func clockTime(t time.Duration) string {
+	seconds := int(t / time.Second)
+	return fmt.Sprintf("%d:%02d", seconds/60, seconds%60)
+}

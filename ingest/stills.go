@@ -1,0 +1,114 @@
+package ingest
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"image"
+	_ "image/jpeg" // for image.DecodeConfig
+	_ "image/png"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/bep/imagemeta"
+	"github.com/maruel/natural"
+
+	"bushel/schemas"
+)
+
+const (
+	// Stills carry no usable times. This step is long enough that the detector looks at each of them.
+	stillInterval = 200 * time.Millisecond
+	maxStillBytes = 256 << 20
+)
+
+// listStills returns a folder's JPEG and PNG files in natural order, so that 2.jpg comes before 10.jpg.
+func listStills(folder string) ([]string, error) {
+	entries, err := os.ReadDir(folder)
+	if err != nil {
+		return nil, err
+	}
+	var paths []string
+	for _, entry := range entries {
+		name := strings.ToLower(entry.Name())
+		if !entry.IsDir() && !strings.HasPrefix(name, ".") && slices.Contains([]string{".jpg", ".jpeg", ".png"}, filepath.Ext(name)) {
+			paths = append(paths, filepath.Join(folder, entry.Name()))
+		}
+	}
+	if len(paths) == 0 {
+		return nil, fmt.Errorf("%s: the folder holds no JPEG or PNG stills", folder)
+	}
+	slices.SortStableFunc(paths, func(a, b string) int { return natural.Compare(strings.ToLower(a), strings.ToLower(b)) })
+	return paths, nil
+}
+
+// readStills is readVideos for stills. One that cannot be read is left out, as damage.
+func readStills(paths []string, s *segmenter, emit func([]*schemas.Segment) bool) (first error) {
+	var damage string
+	var due time.Duration
+	for _, path := range paths {
+		still, err := readStill(path)
+		if err != nil {
+			first, damage = cmp.Or(first, err), cmp.Or(damage, err.Error())
+			continue
+		}
+		var done []*schemas.Segment
+		if still.codec != s.codec || still.rotationDegrees != s.rotationDegrees {
+			done = s.flush()
+			s.codec, s.rotationDegrees = still.codec, still.rotationDegrees
+		}
+		still.time, still.damage, damage = due, damage, ""
+		due += stillInterval
+		if !emit(append(done, s.push(&still.picture)...)) {
+			return nil
+		}
+	}
+	done := s.flush()
+	if len(done) > 0 {
+		done[len(done)-1].Damage = cmp.Or(done[len(done)-1].Damage, damage)
+	}
+	emit(done)
+	return first
+}
+
+type still struct {
+	picture
+	codec           schemas.Codec
+	rotationDegrees uint32
+}
+
+func readStill(path string) (*still, error) {
+	if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > maxStillBytes) {
+		return nil, fmt.Errorf("%s: not a regular file of at most %d MB", path, maxStillBytes>>20)
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	config, format, err := image.DecodeConfig(bytes.NewReader(data))
+	if err != nil {
+		return nil, fmt.Errorf("%s: not a readable JPEG or PNG (%w)", path, err)
+	}
+	s := &still{codec: schemas.Codec_CODEC_JPEG}
+	s.Data, s.HasSets, s.Key, s.Size = data, true, true, image.Pt(config.Width, config.Height)
+	if err := checkSize(s.Size, maxStillPixels); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	options := imagemeta.Options{
+		R: bytes.NewReader(data), ImageFormat: imagemeta.JPEG, Sources: imagemeta.EXIF,
+		ShouldHandleTag: func(tag imagemeta.TagInfo) bool { return tag.Tag == "Orientation" && tag.Namespace == "IFD0" },
+		HandleTag: func(tag imagemeta.TagInfo) error {
+			orientation, _ := tag.Value.(uint16)
+			s.rotationDegrees = map[uint16]uint32{3: 180, 4: 180, 5: 90, 6: 90, 7: 270, 8: 270}[orientation] // mirroring changes no count
+			return imagemeta.ErrStopWalking
+		},
+	}
+	if format == "png" {
+		s.codec, options.ImageFormat = schemas.Codec_CODEC_PNG, imagemeta.PNG
+	}
+	_, _ = imagemeta.Decode(options) // like any viewer, take a picture with unreadable EXIF as upright
+	return s, nil
+}
