@@ -1,0 +1,111 @@
+// Package bus is the pipeline's use of NATS JetStream.
+//
+// A segment's video, detections, tracks and tally each have a subject of their own, which is written once. Records
+// change by compare-and-set. Workers read what they need by subject, and sleep until the server announces a change,
+// so a lost or repeated message can delay them but never mislead them.
+package bus
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+	"github.com/nats-io/nuid"
+	"github.com/rs/zerolog"
+
+	"bushel/schemas"
+)
+
+// Options says how to use a server. The zero value suits a worker.
+type Options struct {
+	// NATS is applied after the bus's own connection options.
+	NATS []nats.Option
+	// Replicas of the streams that this process creates; 0 takes 3 in a cluster, and otherwise 1.
+	Replicas int
+	// Patience is how long an operation retries while the server is away; 0 is for ever.
+	Patience time.Duration
+	// Scratch keeps streams in memory, and has workers drop video once it is counted. Nothing survives a crash.
+	Scratch bool
+}
+
+// Bus is one process's connection. It is safe for concurrent use.
+type Bus struct {
+	conn    *nats.Conn
+	js      jetstream.JetStream
+	options Options
+	streams sync.Map // schemas.Stream to jetstream.Stream
+	worker  string
+}
+
+// Connect reaches the servers at a comma-separated list of URLs, and reconnects for as long as the bus is open.
+func Connect(ctx context.Context, urls string, options Options) (*Bus, error) {
+	log := zerolog.Ctx(ctx)
+	conn, err := nats.Connect(urls, append([]nats.Option{
+		nats.Name("bushel"),
+		nats.MaxReconnects(-1),
+		nats.ReconnectWait(250 * time.Millisecond),
+		nats.PingInterval(5 * time.Second),
+		nats.NoCallbacksAfterClientClose(),
+		nats.DisconnectErrHandler(func(_ *nats.Conn, err error) { log.Warn().Err(err).Msg("lost the NATS server") }),
+		nats.ReconnectHandler(func(*nats.Conn) { log.Info().Msg("reached the NATS server again") }),
+		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { log.Warn().Err(err).Msg("NATS") }),
+	}, options.NATS...)...)
+	if err != nil {
+		return nil, fmt.Errorf("cannot reach NATS (is `bushel serve` running, and is --nats right?): %w", err)
+	}
+	if enabled, _ := conn.ConnectedServerJetStream(); !enabled {
+		conn.Close()
+		return nil, errors.New("the NATS server runs without JetStream: start it with --jetstream")
+	}
+	if options.Replicas == 0 {
+		options.Replicas = 1
+		if conn.ConnectedClusterName() != "" {
+			options.Replicas = 3
+		}
+	}
+	js, err := jetstream.New(conn)
+	if err != nil {
+		conn.Close()
+		return nil, err
+	}
+	return &Bus{conn: conn, js: js, options: options, worker: nuid.Next()}, nil
+}
+
+// Close sends what is still buffered, and disconnects.
+func (b *Bus) Close() { b.conn.Close() }
+
+// Conn gives the connection, for subjects outside the streams.
+func (b *Bus) Conn() *nats.Conn { return b.conn }
+
+// Scratch reports whether the bus keeps nothing.
+func (b *Bus) Scratch() bool { return b.options.Scratch }
+
+// Worker names this process among those of its role.
+func (b *Bus) Worker() string { return b.worker }
+
+// WithRun adds a run's names to the context's logger.
+func WithRun(ctx context.Context, run schemas.RunKey) context.Context {
+	return zerolog.Ctx(ctx).With().Str("orchard", run.Flight.Orchard).Str("flight", run.Flight.ID).Int("run", run.Number).
+		Logger().WithContext(ctx)
+}
+
+// Linger gives a context that ends a while after its parent, for work that should finish when a process is told to stop.
+func Linger(ctx context.Context, grace time.Duration) (context.Context, context.CancelFunc) {
+	lingering, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(grace, cancel) })
+	return lingering, func() { stop(); cancel() }
+}
+
+// Sleep waits for a while, or until the context ends.
+func Sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}

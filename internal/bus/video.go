@@ -1,0 +1,54 @@
+package bus
+
+import (
+	"context"
+	"iter"
+
+	"google.golang.org/protobuf/proto"
+
+	"bushel/schemas"
+)
+
+// PutSegment archives a segment, which must follow the flight's last. It gives ErrConflict if its number is taken.
+func (b *Bus) PutSegment(ctx context.Context, flight schemas.FlightKey, segment *schemas.Segment) error {
+	// Protobuf merges concatenated messages, so the head alone is the outline, and head and parts are the segment.
+	packets, err := proto.Marshal(&schemas.Segment{Packets: segment.Packets})
+	if err != nil {
+		return err
+	}
+	outline := proto.CloneOf(segment)
+	outline.Packets = nil
+	head, err := proto.Marshal(outline)
+	if err != nil {
+		return err
+	}
+	return b.putParts(ctx, flight.VideoSubject(segment.Number), head, packets)
+}
+
+// Segment reads a segment, or gives nil if it is not in the archive.
+func (b *Bus) Segment(ctx context.Context, flight schemas.FlightKey, number uint32) (*schemas.Segment, error) {
+	return Get[schemas.Segment](ctx, b, flight.VideoSubject(number))
+}
+
+// Segments yields the segments that the archive has of a flight so far, in order.
+func (b *Bus) Segments(ctx context.Context, flight schemas.FlightKey) iter.Seq2[*schemas.Segment, error] {
+	return series[schemas.Segment](ctx, b, flight.VideoSubject, 0)
+}
+
+// Outline reads a segment without its packets, or gives nil if it is not in the archive.
+func (b *Bus) Outline(ctx context.Context, flight schemas.FlightKey, number uint32) (*schemas.Segment, error) {
+	return b.outline(ctx, flight.VideoSubject(number))
+}
+
+// LastOutline reads a flight's latest segment without its packets, or gives nil before the first.
+func (b *Bus) LastOutline(ctx context.Context, flight schemas.FlightKey) (*schemas.Segment, error) {
+	return b.outline(ctx, schemas.StreamVideo.Subject(flight, "*"))
+}
+
+func (b *Bus) outline(ctx context.Context, subject string) (*schemas.Segment, error) {
+	head, err := b.last(ctx, subject)
+	if err != nil {
+		head = &Message{}
+	}
+	return unmarshal[schemas.Segment](subject, head.Data, err)
+}

@@ -1,0 +1,123 @@
+package bus
+
+import (
+	"context"
+	"time"
+
+	"github.com/nats-io/nats.go"
+
+	"bushel/schemas"
+)
+
+// recheck bounds the delay that a lost announcement causes.
+const recheck = 2 * time.Second
+
+// Watcher wakes a worker when something that it reads may have changed.
+type Watcher struct {
+	changed       chan struct{}
+	ticker        *time.Ticker
+	subscriptions []*nats.Subscription
+}
+
+// Watch starts to watch the subjects under some filters. Call it before the first read of them.
+func (b *Bus) Watch(filters ...string) (*Watcher, error) {
+	w := &Watcher{changed: make(chan struct{}, 1), ticker: time.NewTicker(recheck)}
+	for _, filter := range filters {
+		subscription, err := b.conn.Subscribe(schemas.StoredSubject(filter), func(*nats.Msg) { w.Wake() })
+		if err != nil {
+			w.Close()
+			return nil, err
+		}
+		w.subscriptions = append(w.subscriptions, subscription)
+	}
+	return w, nil
+}
+
+// Wake ends the current or the next Wait.
+func (w *Watcher) Wake() {
+	select {
+	case w.changed <- struct{}{}:
+	default:
+	}
+}
+
+// Wait sleeps until a change is announced, or until it is time to look anyway, which it reports as overdue.
+func (w *Watcher) Wait(ctx context.Context) (overdue bool, err error) {
+	select {
+	case <-w.changed:
+		return false, nil
+	case <-w.ticker.C:
+		return true, nil
+	case <-ctx.Done():
+		return false, ctx.Err()
+	}
+}
+
+// Close stops watching.
+func (w *Watcher) Close() {
+	w.ticker.Stop()
+	for _, subscription := range w.subscriptions {
+		_ = subscription.Unsubscribe() // fails only on a closed connection
+	}
+}
+
+// Until calls check now, and after each change under a filter, until it reports true or fails.
+func (b *Bus) Until(ctx context.Context, filter string, check func() (bool, error)) error {
+	watcher, err := b.Watch(filter)
+	if err != nil {
+		return err
+	}
+	defer watcher.Close()
+	for {
+		if done, err := check(); done || err != nil {
+			return err
+		}
+		if _, err := watcher.Wait(ctx); err != nil {
+			return err
+		}
+	}
+}
+
+// Await gives the JSON value under a subject once there is one that is ready.
+func Await[T any](ctx context.Context, b *Bus, subject string, ready func(*T) bool) (value *T, err error) {
+	err = b.Until(ctx, subject, func() (bool, error) {
+		value, _, err = Load[T](ctx, b, subject)
+		return value != nil && ready(value), err
+	})
+	return value, err
+}
+
+// Cursor reads the messages under a filter in the order that they were stored, each once.
+type Cursor struct {
+	bus      *Bus
+	filter   string
+	sequence uint64
+}
+
+// Cursor starts before the first message under a filter.
+func (b *Bus) Cursor(filter string) *Cursor { return &Cursor{bus: b, filter: filter} }
+
+// Skip moves past every message stored so far.
+func (c *Cursor) Skip(ctx context.Context) error {
+	last, err := c.bus.last(ctx, c.filter)
+	if err == nil {
+		c.sequence = last.Sequence
+	}
+	return Ignore(err, ErrNotFound)
+}
+
+// Read visits the messages that were stored since the last Read began. It ends even while more keep coming.
+func (c *Cursor) Read(ctx context.Context, visit func(*Message) error) error {
+	last, err := c.bus.last(ctx, c.filter)
+	for err == nil && c.sequence < last.Sequence {
+		var message *Message
+		if message, err = c.bus.after(ctx, c.filter, c.sequence); err != nil {
+			break
+		}
+		if err := visit(message); err != nil {
+			return err
+		}
+		c.sequence = message.Sequence
+	}
+	return Ignore(err, ErrNotFound)
+}
