@@ -14,7 +14,7 @@ func rootCommand() *cobra.Command {
 		SilenceErrors: true,
 	}
 	root.PersistentFlags().Bool("json", false, "print the result as one JSON value")
-	root.AddCommand()
+	root.AddCommand(evalCommand())
 	return root
 }
 

@@ -1,0 +1,50 @@
+package main
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"bushel/internal/score/photos"
+	"bushel/internal/vision"
+)
+
+func evalDetectorCommand() *cobra.Command {
+	var model, device string
+	cmd := &cobra.Command{
+		Use:   "detector FOLDER",
+		Short: "Score a detector on photos with YOLO-format labels, at the photos' own size",
+		Long:  "FOLDER holds images/ and labels/, directly or with a split named test, val or valid.",
+		Example: `  bushel eval detector my-orchard
+  bushel eval detector my-orchard/val --model tuned.onnx`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			runtime, err := vision.Open(device)
+			if err != nil {
+				return err
+			}
+			onnx := runtime.DefaultModel()
+			if model != "" {
+				if onnx, err = os.ReadFile(model); err != nil {
+					return err
+				}
+			}
+			detector, err := runtime.NewDetector(onnx)
+			if err != nil {
+				return fmt.Errorf("load the model %s: %w", model, err)
+			}
+			defer detector.Close()
+			s, err := photos.Score(cmd.Context(), detector, args[0])
+			if err != nil {
+				return err
+			}
+			return printResult(cmd, s, fmt.Sprintf(
+				"%d fruit in %d photos\nAP50 %.3f, AP %.3f\nBest F1 %.3f at a score of %.2f: precision %.3f, recall %.3f\n",
+				s.Fruit, s.Photos, s.AP50, s.AP, s.F1, s.Threshold, s.Precision, s.Recall))
+		},
+	}
+	cmd.Flags().StringVar(&model, "model", "", "an ONNX detector to score instead of the shipped one")
+	cmd.Flags().StringVar(&device, "device", vision.Auto, "where the detector runs: auto, cpu or cuda")
+	return cmd
+}
