@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"cmp"
 	"math"
 	"time"
 )
@@ -12,6 +13,8 @@ const (
 	maxStep = 10 * time.Second
 	// Neither codec lets a picture be shown more places than this from where it is decoded.
 	maxReorder = 16
+	// In a live stream, a step longer than both of these means that the sender dropped video.
+	lostStep, lostIntervals = time.Second, 20
 	// The frame interval assumed until two pictures have been seen.
 	defaultInterval = time.Second / 30
 )
@@ -33,6 +36,8 @@ type clock struct {
 	previous time.Duration
 	interval time.Duration // the shortest step so far
 	shown    timeline
+
+	arrivedUnixMS int64 // of the picture before, if live
 }
 
 // push takes pictures in decoding order and returns them, at first late, with the flight's times.
@@ -42,7 +47,11 @@ func (c *clock) push(p *picture) (ready []*picture) {
 			ready = c.flush()
 			*c = clock{loose: c.loose, start: c.shown.end(), shown: c.shown}
 		}
+		if step := p.time - c.latest; p.arrivedUnixMS != 0 && c.interval > 0 && step > max(lostStep, lostIntervals*c.interval) {
+			p.damage = cmp.Or(p.damage, describeOutage(step))
+		}
 		c.note(p.time)
+		c.arrivedUnixMS = p.arrivedUnixMS
 	}
 	if c.gridHz != 0 {
 		return append(ready, c.convert(p))
@@ -55,8 +64,8 @@ func (c *clock) push(p *picture) (ready []*picture) {
 }
 
 func (c *clock) jumps(p *picture) bool {
-	step := p.time - c.latest
-	return c.seen && (c.loose && step > maxStep || p.Key && step < 0 || -step > max(time.Second, maxReorder*c.interval))
+	step, waited := p.time-c.latest, time.Duration(p.arrivedUnixMS-c.arrivedUnixMS)*time.Millisecond
+	return c.seen && (c.loose && step > maxStep+waited || p.Key && step < 0 || -step > max(time.Second, maxReorder*c.interval))
 }
 
 func (c *clock) note(t time.Duration) {

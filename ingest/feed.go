@@ -15,11 +15,12 @@ type feed struct {
 	clock     clock
 	maxPixels int
 
-	started bool
-	early   []*picture // before the first keyframe
-	waited  extent     // of early
-	opening *picture   // the first keyframe, while the pictures that lead it are dropped
-	damage  string     // for the next picture
+	pictures int // so far
+	started  bool
+	early    []*picture // before the first keyframe
+	waited   extent     // of early
+	opening  *picture   // the first keyframe, while the pictures that lead it are dropped
+	damage   string     // for the next picture
 }
 
 // newFeed continues the segmenter's flight, which must have nothing pending.
@@ -42,6 +43,7 @@ func (f *feed) push(units [][]byte, p picture) ([]*schemas.Segment, error) {
 		return nil, err
 	}
 	p.Picture = *parsed
+	f.pictures++
 	if f.opening != nil && !p.Key && p.time < f.opening.time {
 		return nil, nil // it refers to pictures from before the source began
 	}

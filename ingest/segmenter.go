@@ -166,7 +166,7 @@ func (s *segmenter) emit(pictures []*picture, carried, following *picture) *sche
 	var owned []int
 	for i, p := range pictures {
 		packet := &schemas.Packet{Data: p.Data, Key: p.Key, Hidden: p.hidden, Frame: hiddenFrame}
-		if i == 0 && !s.chained {
+		if i == 0 {
 			packet.Data = p.Standalone()
 		}
 		segment.Packets = append(segment.Packets, packet)

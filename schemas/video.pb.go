@@ -83,7 +83,7 @@ type Segment struct {
 	// From 0, without holes.
 	Number uint32 `protobuf:"varint,1,opt,name=number,proto3" json:"number,omitempty"`
 	Codec  Codec  `protobuf:"varint,2,opt,name=codec,proto3,enum=bushel.v1.Codec" json:"codec,omitempty"`
-	// In decoding order. Unless the segment is chained, the first packet carries the parameter sets.
+	// In decoding order. The first packet carries the parameter sets.
 	Packets []*Packet `protobuf:"bytes,3,rep,name=packets,proto3" json:"packets,omitempty"`
 	// The segment answers for the frames from first_frame to first_frame + frames - 1. A packet outside that range
 	// is there for decoding or for camera motion, and belongs to a neighbour.

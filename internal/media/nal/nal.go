@@ -23,6 +23,25 @@ func Split(data []byte) [][]byte {
 	return units
 }
 
+// SplitSized returns the units of data in which each follows its length, and whether they add up to the whole.
+func SplitSized(data []byte, lengthBytes int) (units [][]byte, whole bool) {
+	for len(data) >= lengthBytes {
+		var size int
+		for _, b := range data[:lengthBytes] {
+			size = size<<8 | int(b)
+		}
+		if data = data[lengthBytes:]; size > len(data) {
+			return units, false
+		}
+		// Some senders put several units, with start codes between them, under one length.
+		for unit := range bytes.SplitSeq(data[:size], []byte{0, 0, 1}) {
+			units = append(units, unit)
+		}
+		data = data[size:]
+	}
+	return units, len(data) == 0
+}
+
 // Join is the inverse of Split.
 func Join(units [][]byte) []byte {
 	return bytes.Join(append([][]byte{nil}, units...), []byte{0, 0, 0, 1})
