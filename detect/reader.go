@@ -41,10 +41,7 @@ func (r *Reader) Close() {
 // Read looks at as many of a segment's frames as the camera's motion needs, and decodes no further than the last of
 // them. Video that cannot be decoded is reported in the result; an error means that the work should be tried again.
 func (r *Reader) Read(ctx context.Context, segment *schemas.Segment) (*schemas.Detections, error) {
-	result := &schemas.Detections{
-		Segment: segment.Number, FirstFrame: segment.FirstFrame, Frames: segment.Frames, StartMs: segment.StartMs,
-		EndMs: segment.EndMs, Last: segment.Last, ArrivedUnixMs: segment.ArrivedUnixMs, Damage: segment.Damage,
-	}
+	result := nothingIn(segment)
 	lose := func(frames uint32, cause error) {
 		result.LostFrames = min(result.LostFrames+frames, segment.Frames)
 		result.Damage = cmp.Or(result.Damage, "cannot decode "+cause.Error())
@@ -84,6 +81,14 @@ func (r *Reader) Read(ctx context.Context, segment *schemas.Segment) (*schemas.D
 		lose(segment.Frames, fmt.Errorf("frames %d to %d", segment.FirstFrame+1, r.pace.end))
 	}
 	return result, nil
+}
+
+// nothingIn returns the Detections of a segment in which no frame was looked at.
+func nothingIn(segment *schemas.Segment) *schemas.Detections {
+	return &schemas.Detections{
+		Segment: segment.Number, FirstFrame: segment.FirstFrame, Frames: segment.Frames, StartMs: segment.StartMs,
+		EndMs: segment.EndMs, Last: segment.Last, ArrivedUnixMs: segment.ArrivedUnixMs, Damage: segment.Damage,
+	}
 }
 
 func (r *Reader) open(segment *schemas.Segment) (err error) {

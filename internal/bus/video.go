@@ -16,7 +16,10 @@ func (b *Bus) PutSegment(ctx context.Context, flight schemas.FlightKey, segment 
 	if err != nil {
 		return err
 	}
-	outline := proto.CloneOf(segment)
+	outline := &schemas.Segment{}
+	for field, value := range segment.ProtoReflect().Range {
+		outline.ProtoReflect().Set(field, value)
+	}
 	outline.Packets = nil
 	head, err := proto.Marshal(outline)
 	if err != nil {

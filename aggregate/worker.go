@@ -1,0 +1,106 @@
+package aggregate
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/rs/zerolog"
+
+	"bushel/internal/bus"
+	"bushel/schemas"
+)
+
+// Worker publishes the counts of its share of the orchards. Any number can run at once.
+type Worker struct{ bus *bus.Bus }
+
+// NewWorker gives a worker on a bus.
+func NewWorker(b *bus.Bus) *Worker { return &Worker{bus: b} }
+
+// Run works until the context ends. An orchard exists once it has a record of any kind.
+func (w *Worker) Run(ctx context.Context) error {
+	return bus.Share(ctx, w.bus, bus.Duties[string]{
+		Role: "aggregate", Records: schemas.RecordSubject("*", "*", "*"), Do: w.own,
+		Of: func(record *bus.Message) ([]string, error) {
+			return []string{schemas.RecordOrchard(record.Subject)}, nil
+		},
+	})
+}
+
+// owner is an orchard in one worker's hands. All that it holds comes from the streams, so it needs no checkpoint.
+type owner struct {
+	bus       *bus.Bus
+	publisher *publisher
+	flights   map[string]*schemas.Flight // by ID
+	stale     map[string]bool            // the IDs of flights whose count may have changed
+}
+
+// own follows an orchard's records and tallies, and publishes the counts that they change.
+func (w *Worker) own(ctx context.Context, orchard string) error {
+	ctx = zerolog.Ctx(ctx).With().Str("orchard", orchard).Logger().WithContext(ctx)
+	recordFilter := schemas.FlightKey{Orchard: orchard, ID: "*"}.RecordSubject()
+	tallyFilter := schemas.StreamFruit.Subject(orchard, "*", "*", "*")
+	watcher, err := w.bus.Watch(recordFilter, tallyFilter)
+	if err != nil {
+		return err
+	}
+	defer watcher.Close()
+	publisher, err := newPublisher(ctx, w.bus, orchard)
+	if err != nil {
+		return err
+	}
+	o := &owner{bus: w.bus, publisher: publisher, flights: map[string]*schemas.Flight{}, stale: map[string]bool{}}
+	records, tallies := w.bus.Cursor(recordFilter), w.bus.Cursor(tallyFilter)
+	// Reading the records makes every flight stale, so older tallies would add nothing.
+	if err := tallies.Skip(ctx); err != nil {
+		return err
+	}
+	for {
+		if err := tallies.Read(ctx, o.noteTally); err != nil {
+			return err
+		}
+		if err := records.Read(ctx, o.noteRecord); err != nil {
+			return err
+		}
+		if err := o.refresh(ctx); err != nil {
+			return err
+		}
+		if _, err := watcher.Wait(ctx); err != nil {
+			return err
+		}
+	}
+}
+
+func (o *owner) noteRecord(record *bus.Message) error {
+	flight, err := bus.Decode[schemas.Flight](record)
+	if err == nil {
+		o.flights[flight.ID], o.stale[flight.ID] = flight, true
+	}
+	return err
+}
+
+func (o *owner) noteTally(tally *bus.Message) error {
+	// A flight that is not known yet becomes stale when its record is read.
+	if id := strings.Split(tally.Subject, ".")[3]; o.flights[id] != nil {
+		o.stale[id] = true
+	}
+	return nil
+}
+
+// refresh publishes the counts of the stale flights.
+func (o *owner) refresh(ctx context.Context) error {
+	for _, id := range slices.Sorted(maps.Keys(o.stale)) {
+		flight := o.flights[id]
+		tally, err := o.bus.LastTally(ctx, flight.CurrentKey())
+		if err != nil {
+			return err
+		}
+		count := FlightCount(flight, flight.Current, tally)
+		if err := o.publisher.publish(ctx, flight.CountSubject(), count, &count.Version); err != nil {
+			return err
+		}
+	}
+	clear(o.stale)
+	return nil
+}

@@ -1,0 +1,76 @@
+package aggregate
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+
+	"bushel/internal/bus"
+	"bushel/schemas"
+)
+
+// publisher writes an orchard's counts under its fence.
+type publisher struct {
+	bus    *bus.Bus
+	fence  *bus.Fence[struct{}]
+	latest map[string]*published // by subject
+}
+
+// published is the latest message on a counts subject.
+type published struct {
+	data     json.RawMessage
+	version  uint64
+	revision uint64
+}
+
+func newPublisher(ctx context.Context, b *bus.Bus, orchard string) (*publisher, error) {
+	fence, err := bus.Seize[struct{}](ctx, b, schemas.StreamCheckpoints.Subject(orchard, "owner"))
+	return &publisher{bus: b, fence: fence, latest: map[string]*published{}}, err
+}
+
+// publish stores a count as its subject's next version, unless nothing else in it has changed. Version points to the
+// count's own field. It gives bus.ErrConflict once the orchard has another owner.
+func (p *publisher) publish(ctx context.Context, subject string, count any, version *uint64) error {
+	latest, err := p.recall(ctx, subject)
+	if err != nil {
+		return err
+	}
+	*version = latest.version
+	if data, err := json.Marshal(count); err != nil || bytes.Equal(data, latest.data) {
+		return err
+	}
+	*version++
+	data, err := json.Marshal(count)
+	if err != nil {
+		return err
+	}
+	// The revision was known before this check, so whatever a new owner writes makes the write below fail.
+	if err := p.fence.Check(ctx); err != nil {
+		return err
+	}
+	revision, err := p.bus.Save(ctx, subject, json.RawMessage(data), latest.revision)
+	if err == nil {
+		*latest = published{data: data, version: *version, revision: revision}
+	}
+	return err
+}
+
+func (p *publisher) recall(ctx context.Context, subject string) (*published, error) {
+	if latest := p.latest[subject]; latest != nil {
+		return latest, nil
+	}
+	data, revision, err := bus.Load[json.RawMessage](ctx, p.bus, subject)
+	if err != nil {
+		return nil, err
+	}
+	latest := &published{revision: revision}
+	if data != nil {
+		var stored struct{ Version uint64 }
+		if err := json.Unmarshal(*data, &stored); err != nil {
+			return nil, err
+		}
+		latest.data, latest.version = *data, stored.Version
+	}
+	p.latest[subject] = latest
+	return latest, nil
+}

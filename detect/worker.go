@@ -1,0 +1,189 @@
+package detect
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/rs/zerolog"
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
+	"google.golang.org/protobuf/proto"
+
+	"bushel/internal/bus"
+	"bushel/schemas"
+)
+
+const (
+	// A run fails when a job still gives an error on this attempt. More attempts outlast more passing faults.
+	failAtAttempt = 5
+	// A job that was handed out this often has killed its detectors, and its segment becomes a gap. Fewer would
+	// mistake a string of unrelated crashes for it.
+	poisonAtAttempt = 20
+	// A chain keeps its decoder this long for the next segment. After that it would be decoded again from its head.
+	chainPatience = time.Minute
+	// Each open chain of a recording holds a decoder; more for each slot share the slots more evenly.
+	recordingJobsPerSlot = 3
+)
+
+// Worker takes segments from the queues, live ones first, and stores their detections. Any number can run at once.
+type Worker struct {
+	// Drain is how long segments in hand may take to finish once the worker is told to stop.
+	Drain time.Duration
+
+	bus    *bus.Bus
+	models *modelCache
+	slots  *slots
+}
+
+// NewWorker gives a worker that keeps all of an engine's slots busy.
+func NewWorker(b *bus.Bus, engine *Engine) *Worker {
+	return &Worker{bus: b, models: newModelCache(b, engine), slots: newSlots(engine.Slots())}
+}
+
+// Offer checks and stores a model, and has new flights counted with it and these settings.
+func (w *Worker) Offer(ctx context.Context, onnx []byte, settings *schemas.Settings) error {
+	hash, err := w.models.add(ctx, onnx)
+	if err != nil {
+		return err
+	}
+	_, _, err = bus.Update(ctx, w.bus, schemas.DefaultsSubject, func(defaults *schemas.Settings) error {
+		defaults.Reset()
+		proto.Merge(defaults, settings)
+		defaults.Model = hash
+		return nil
+	})
+	return err
+}
+
+// Run works until the context ends.
+func (w *Worker) Run(ctx context.Context) error {
+	group, ctx := errgroup.WithContext(ctx)
+	for rank, priority := range schemas.Priorities() {
+		group.Go(func() error { return w.serve(ctx, group, rank, priority) })
+	}
+	return group.Wait()
+}
+
+// serve holds at most one job of a queue without a slot, which leaves the others to detectors that have one.
+func (w *Worker) serve(ctx context.Context, group *errgroup.Group, rank int, priority schemas.Priority) error {
+	queue, err := w.bus.Queue(ctx, priority)
+	if err != nil {
+		return err
+	}
+	limit := int64(recordingJobsPerSlot * w.slots.size)
+	if priority == schemas.PriorityLive {
+		limit = 1 << 30 // a live chain never ends, so none may wait for another
+	}
+	open := semaphore.NewWeighted(limit)
+	for {
+		if err := open.Acquire(ctx, 1); err != nil {
+			return err
+		}
+		claim, err := queue.Take(ctx)
+		if err != nil {
+			return err
+		}
+		slot := w.slots.ticket(rank)
+		if err := slot.take(ctx); err != nil {
+			claim.Return(0)
+			return err
+		}
+		group.Go(func() error {
+			defer open.Release(1)
+			defer slot.release()
+			w.settle(bus.WithRun(ctx, claim.Run), claim, slot)
+			return nil
+		})
+	}
+}
+
+func (w *Worker) settle(ctx context.Context, claim *bus.Claim, slot *ticket) {
+	err := w.work(ctx, claim, slot)
+	switch {
+	case err == nil:
+		claim.Done()
+	case ctx.Err() != nil:
+		claim.Return(0)
+	case claim.Attempt >= failAtAttempt && !errors.Is(err, bus.ErrFull) && w.bus.FailRun(ctx, claim.Run, err) == nil:
+		zerolog.Ctx(ctx).Error().Err(err).Msg("run failed")
+		claim.Done()
+	case errors.Is(err, bus.ErrFull):
+		// The tracker asks again, and attempts that storage defeated must not count against the segment.
+		zerolog.Ctx(ctx).Error().Err(err).Msg("cannot store detections")
+		claim.Done()
+	default:
+		zerolog.Ctx(ctx).Warn().Err(err).Uint32("segment", claim.Segment).Msg("detection will be tried again")
+		claim.Return(time.Duration(claim.Attempt) * 200 * time.Millisecond)
+	}
+}
+
+// work reads a job's chain, which is usually one segment. It may stop early: the tracker asks for what it lacks.
+func (w *Worker) work(ctx context.Context, claim *bus.Claim, slot *ticket) error {
+	finishing, cancel := bus.Linger(ctx, w.Drain)
+	defer cancel()
+	for _, subject := range []string{claim.Run.DetectionsSubject(claim.Segment), claim.Run.TallySubject(claim.Segment)} {
+		if done, err := w.bus.Has(finishing, subject); done || err != nil {
+			return err
+		}
+	}
+	if claim.Attempt >= poisonAtAttempt {
+		return w.skip(finishing, claim)
+	}
+	model, err := w.models.get(finishing, claim.Settings.GetModel())
+	if err != nil {
+		return err
+	}
+	reader := model.NewReader(claim.Settings)
+	defer reader.Close()
+	for number := claim.Head; ; number++ {
+		segment, err := w.bus.Segment(finishing, claim.Run.Flight, number)
+		if segment == nil {
+			return err
+		}
+		detections, err := reader.Read(finishing, segment)
+		if err != nil {
+			return fmt.Errorf("detect in segment %d: %w", number, err)
+		}
+		slot.release()
+		if number >= claim.Segment {
+			if err := w.bus.Put(finishing, claim.Run.DetectionsSubject(number), detections); err != nil {
+				return err
+			}
+		}
+		if !segment.Continued {
+			return nil
+		}
+		if chained, err := w.awaitLink(ctx, claim.Run.Flight, number+1); !chained {
+			return err
+		}
+		if err := slot.take(ctx); err != nil {
+			return err
+		}
+	}
+}
+
+// awaitLink reports whether a segment arrives in time and is chained. It is not, if ingest died in between.
+func (w *Worker) awaitLink(ctx context.Context, flight schemas.FlightKey, number uint32) (bool, error) {
+	ctx, cancel := context.WithTimeout(ctx, chainPatience)
+	defer cancel()
+	var outline *schemas.Segment
+	err := w.bus.Until(ctx, flight.VideoSubject(number), func() (found bool, err error) {
+		outline, err = w.bus.Outline(ctx, flight, number)
+		return outline != nil, err
+	})
+	return outline.GetChained(), bus.Ignore(err, context.DeadlineExceeded)
+}
+
+// skip records a segment as a gap without decoding it.
+func (w *Worker) skip(ctx context.Context, claim *bus.Claim) error {
+	segment, err := w.bus.Outline(ctx, claim.Run.Flight, claim.Segment)
+	if segment == nil {
+		return err
+	}
+	gap := nothingIn(segment)
+	gap.LostFrames, gap.Damage = segment.Frames, fmt.Sprintf("%d detectors stopped on this video", claim.Attempt-1)
+	zerolog.Ctx(ctx).Error().Uint32("segment", claim.Segment).Msg(gap.Damage)
+	return w.bus.Put(ctx, claim.Run.DetectionsSubject(claim.Segment), gap)
+}

@@ -1,0 +1,106 @@
+// Package outfile writes the files that a user names, whole or not at all, and never over an input.
+package outfile
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// For gives the path of one result among several: in the folder, if path is one, and otherwise with the name before
+// path's extension. A sole result takes any other path as it is, and an empty path stays empty.
+func For(path, name, extension string, results int) string {
+	info, err := os.Stat(path)
+	switch {
+	case err == nil && info.IsDir():
+		return filepath.Join(path, name+extension)
+	case path == "" || results == 1:
+		return path
+	}
+	return strings.TrimSuffix(path, filepath.Ext(path)) + "-" + name + filepath.Ext(path)
+}
+
+// Check refuses outputs that cannot be written, or that would replace an input or one another. It skips empty paths.
+func Check(outputs, inputs []string) error {
+	var protected []fs.FileInfo
+	for _, input := range inputs {
+		if info, err := os.Stat(input); err == nil {
+			protected = append(protected, info)
+		}
+	}
+	taken := map[string]bool{}
+	for _, output := range outputs {
+		if output == "" {
+			continue
+		}
+		absolute, err := filepath.Abs(output)
+		if err != nil {
+			return err
+		}
+		if taken[absolute] {
+			return fmt.Errorf("cannot write %s: two results would have that name", output)
+		}
+		taken[absolute] = true
+		if err := check(output, protected); err != nil {
+			return fmt.Errorf("cannot write %s: %w", output, err)
+		}
+	}
+	return nil
+}
+
+func check(output string, protected []fs.FileInfo) error {
+	if info, err := os.Stat(output); err == nil {
+		for _, input := range protected {
+			if os.SameFile(info, input) {
+				return errors.New("it is an input")
+			}
+		}
+		if info.IsDir() {
+			return errors.New("it is a folder")
+		} else if !info.Mode().IsRegular() {
+			return nil
+		}
+	}
+	probe, err := os.Create(draftOf(output))
+	if err != nil {
+		return errors.Unwrap(err) // without the draft's name
+	}
+	return errors.Join(probe.Close(), os.Remove(probe.Name()))
+}
+
+// draftOf keeps the extension, from which encoders take the format.
+func draftOf(path string) string {
+	return filepath.Join(filepath.Dir(path), ".bushel-"+rand.Text()+filepath.Ext(path))
+}
+
+// Make has write create a file at a path beside the given one, which it replaces on success.
+func Make(path string, write func(draft string) error) error {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return write(path) // a pipe or a device
+	}
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	draft := draftOf(path)
+	defer os.Remove(draft)
+	if err := write(draft); err != nil {
+		return fmt.Errorf("write %s: %w", path, err)
+	}
+	return os.Rename(draft, path)
+}
+
+// Write is Make for what takes a writer.
+func Write(path string, write func(io.Writer) error) error {
+	return Make(path, func(draft string) error {
+		file, err := os.Create(draft)
+		if err != nil {
+			return err
+		}
+		return errors.Join(write(file), file.Close())
+	})
+}
