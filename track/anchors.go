@@ -1,0 +1,115 @@
+package track
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+const (
+	// mostAnchors is enough to fit the camera, and bounds the work however dense the fruit.
+	mostAnchors = 80
+	// fewestAnchors overrule the expected motion. Fewer could be chance.
+	fewestAnchors = 3
+	// Two fruit are lookalikes from this cosine up, which signatures that differ in more signs hardly reach.
+	lookalikeCosine, lookalikeSigns = 0.68, 42
+	// A drone changes the picture's speed by up to about this many picture widths a second, each second.
+	acceleration = 0.8
+	// topSpeed, in picture widths a second, is the doubt about a speed that has not been measured.
+	topSpeed = 1.5
+	// lostDeviation stands for a motion about which nothing is known.
+	lostDeviation = 0.5
+)
+
+// guess returns the motion since the last frame before any fruit is matched, and the deviation of its shift. It is
+// the detector's measurement, or else the last speed.
+func (s *scene) guess(now *sight, seconds float64) (rough similarity, deviation float64) {
+	if m := now.frame.Motion; len(m) == 6 && s.Width > 0 {
+		before, width := float64(s.Width), float64(now.frame.Width)
+		turn := complex(float64(m[0]+m[4])/2, float64(m[3]-m[1])/2) * complex(before/width, 0)
+		rough = similarity{turn*complexOf(s.Corner) + complex(float64(m[2])/width, float64(m[5])/width) - complexOf(now.corner), turn - 1}
+		if z := rough.zoom(); z > 0.5 && z < 2 {
+			return rough, 0.003 + 0.1*rough.travel()
+		}
+	}
+	// A speed says little about the far side of a long gap.
+	rough = s.Speed.times(min(seconds, 2))
+	if z := rough.zoom(); z < 0.5 || z > 2 {
+		rough.Bend = 0
+	}
+	doubt := min(acceleration*(s.SpeedAge+seconds/2), topSpeed)
+	if !s.HasSpeed {
+		doubt = topSpeed
+	}
+	return rough, min(0.003+0.15*rough.travel()+doubt*seconds, lostDeviation)
+}
+
+// locate returns what the camera is expected to have done, and the pairs that show it: fruit of the last frames
+// that is recognised by its looks or, failing that, by its pattern.
+func (s *scene) locate(now *sight, seconds float64) (expected camera, anchors []pair) {
+	rough, deviation := s.guess(now, seconds)
+	first := expect(rough, deviation, seconds)
+	recent := s.recent()
+	correction, anchors := agree(&first, lookalikes(recent, now))
+	inView := func(by similarity) []*track {
+		return slices.DeleteFunc(slices.Clone(recent), func(t *track) bool { return !t.Record.clear() || outside(by.apply(t.Filter.At), now.corner) > 0 })
+	}
+	probes := inView(rough)
+	for _, reach := range []float64{deviation, lostDeviation} {
+		if len(anchors) >= fewestAnchors {
+			break
+		}
+		// The wider the search, the more fruit it takes to rule out chance.
+		correction, anchors = vote(&first, probes[:min(len(probes), mostAnchors)], now, reach)
+		if expected := min(len(inView(rough.then(correction))), mostAnchors); float64(len(anchors)) < 8*reach+(0.3+0.5*reach)*float64(expected) {
+			anchors = nil
+		}
+	}
+	if len(anchors) >= fewestAnchors {
+		return expect(rough.then(correction), max(deviation, 0.02), seconds), anchors
+	}
+	if clear := slices.IndexFunc(now.spots, func(p spot) bool { return p.score < clearScore }); len(probes) >= 3*fewestAnchors && (clear < 0 && len(now.spots) >= 3*fewestAnchors || clear >= 3*fewestAnchors) {
+		// Plenty of fruit before and after, and none of it the same: the video was cut.
+		return expect(rough, lostDeviation, seconds), nil
+	}
+	return first, nil
+}
+
+// recent returns the tracks of the last two frames that showed any, best first. Older ones may have drifted.
+func (s *scene) recent() []*track {
+	var latest uint32
+	for _, t := range s.Tracks {
+		latest = max(latest, t.Record.LastLook)
+	}
+	recent := slices.DeleteFunc(slices.Clone(s.Tracks), func(t *track) bool { return t.Record.LastLook+1 < latest })
+	slices.SortStableFunc(recent, func(a, b *track) int { return cmp.Compare(b.Score*b.Size, a.Score*a.Size) })
+	return recent
+}
+
+// lookalikes pairs the best tracks with the spots that look most like them, wherever those are.
+func lookalikes(tracks []*track, now *sight) []pair {
+	signatures := make([]signature, len(now.spots))
+	for i, p := range now.spots {
+		signatures[i] = p.look.signature()
+	}
+	var pairs []pair
+	for _, t := range tracks[:min(len(tracks), 2*mostAnchors)] {
+		if i := nearestSignature(t.Look.signature(), signatures); i >= 0 && t.cosine(now.spots[i].look) >= lookalikeCosine {
+			if pairs = append(pairs, t.pairWith(&now.spots[i])); len(pairs) == mostAnchors {
+				break
+			}
+		}
+	}
+	return pairs
+}
+
+// nearestSignature returns the index of the signature most like s, or -1 if none is a possible lookalike.
+func nearestSignature(s signature, among []signature) int {
+	nearest, fewest := -1, math.MaxInt
+	for i, other := range among {
+		if d := s.differing(other); d < fewest && d <= lookalikeSigns && s.known() && other.known() {
+			nearest, fewest = i, d
+		}
+	}
+	return nearest
+}

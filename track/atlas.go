@@ -1,0 +1,122 @@
+package track
+
+import (
+	"math"
+	"slices"
+)
+
+const (
+	// viewSpacing is the travel between views, in picture widths. Neighbouring views must share most of their fruit.
+	viewSpacing = 0.3
+	// viewsPerFruit bounds the views that a fruit leads to.
+	viewsPerFruit = 4
+)
+
+// atlas is the map of a flight. It has no coordinates, which would drift and would assume a shape for the orchard.
+// It is a set of views, each the fruit of one frame as it lay then, and linked by the fruit that they share.
+type atlas struct {
+	fruit map[uint32]*fruit
+	views []view
+	index index
+
+	unsaved    map[uint32]bool
+	savedViews int
+}
+
+// view is the fruit of one frame.
+type view []landmark
+
+// landmark is a fruit in a view. Its lengths are in landmarkUnits, to keep checkpoints small.
+type landmark struct {
+	ID                              uint32
+	X, Y, Size, Relief, ReliefDoubt int16
+}
+
+const landmarkUnit = 1.0 / 8192
+
+func landmarkOf(t *track) landmark {
+	units := func(x float64) int16 {
+		return int16(min(max(math.Round(x/landmarkUnit), math.MinInt16), math.MaxInt16))
+	}
+	f := t.Filter
+	return landmark{t.Record.ID, units(f.At.X), units(f.At.Y), max(1, units(t.Size)), units(f.Relief), units(math.Sqrt(f.ReliefVariance))}
+}
+
+func (l landmark) size() float64 { return float64(l.Size) * landmarkUnit }
+
+func (l landmark) filter() filter {
+	return filter{
+		At: point{X: float64(l.X), Y: float64(l.Y)}.Times(landmarkUnit), AtSpread: round(1.5 * boxJitter * l.size()),
+		Relief: float64(l.Relief) * landmarkUnit, ReliefVariance: square(float64(l.ReliefDoubt) * landmarkUnit),
+	}
+}
+
+func newAtlas() *atlas {
+	return &atlas{fruit: map[uint32]*fruit{}, index: index{}, unsaved: map[uint32]bool{}}
+}
+
+// mapView puts the last frame on the map before the camera moves on by travel, if it is time for a view or the
+// fruit is about to be lost, and if the map lacks any of it.
+func (t *tracker) mapView(travel float64, followed bool) {
+	if t.Unmapped += travel; t.Unmapped < viewSpacing && followed {
+		return
+	}
+	members := slices.DeleteFunc(slices.Clone(t.Tracks), func(track *track) bool {
+		return !track.placed() || !track.Record.worthKeeping() || len(track.Record.Views) > 0 && outside(track.Filter.At, t.Corner) > 0
+	})
+	if !slices.ContainsFunc(members, func(track *track) bool { return len(track.Record.Views) < 2 }) {
+		return
+	}
+	var v view
+	for _, track := range members {
+		track.Record.addViews(uint32(len(t.atlas.views)))
+		t.atlas.keep(track)
+		v = append(v, landmarkOf(track))
+	}
+	t.atlas.views, t.Unmapped = append(t.atlas.views, v), travel
+}
+
+// addViews keeps a fruit's first views, which join the passes, and its latest, which lead on from this one.
+func (f *fruit) addViews(more ...uint32) {
+	views := slices.Concat(f.Views, more)
+	slices.Sort(views)
+	views = slices.Compact(views)
+	if extra := len(views) - viewsPerFruit; extra > 0 {
+		views = slices.Delete(views, viewsPerFruit/2, viewsPerFruit/2+extra)
+	}
+	f.Views = views
+}
+
+// keep stores a track's record, with its present looks.
+func (a *atlas) keep(t *track) {
+	t.Record.Signature = t.Look.signature()
+	a.put(t.Record)
+}
+
+func (a *atlas) put(f fruit) {
+	if old := a.fruit[f.ID]; old == nil || old.Signature != f.Signature {
+		if old != nil {
+			a.index.remove(old.Signature, f.ID)
+		}
+		a.index.add(f.Signature, f.ID)
+	}
+	a.fruit[f.ID], a.unsaved[f.ID] = &f, true
+}
+
+// find returns the record that an identity on the map has ended up in.
+func (a *atlas) find(id uint32) *fruit {
+	f := a.fruit[id]
+	for f.Into != 0 {
+		f = a.fruit[f.Into]
+	}
+	return f
+}
+
+func (a *atlas) markSaved() { a.unsaved, a.savedViews = map[uint32]bool{}, len(a.views) }
+
+func (a *atlas) markAllUnsaved() {
+	for id := range a.fruit {
+		a.unsaved[id] = true
+	}
+	a.savedViews = 0
+}

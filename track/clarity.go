@@ -1,0 +1,61 @@
+package track
+
+import (
+	"fmt"
+
+	"bushel/internal/geometry"
+	"bushel/schemas"
+)
+
+const (
+	// smallestPixels is the diameter in the source below which much fruit is missed at any scale.
+	smallestPixels = 12
+	// blurredPixels is the width of edges, as the detector sees them, at which it starts to miss fruit.
+	blurredPixels = 3.2
+	// troubledShare is the share of the fruit or the frames that earns a warning.
+	troubledShare = 1.0 / 3
+)
+
+// clarity adds up how well the video shows its fruit, so that a low count from poor video does not pass as sure.
+type clarity struct {
+	Frames, Blurred      uint32
+	Spots, Small, Strong uint64
+}
+
+func (c *clarity) add(frame *schemas.Frame) {
+	if frame.Scale == 0 {
+		return // boxes without pixels
+	}
+	c.Frames++
+	if frame.Blur*frame.Scale > blurredPixels {
+		c.Blurred++
+	}
+	for _, d := range frame.Detections {
+		if d.Score < frame.Threshold || d.Box == nil {
+			continue
+		}
+		c.Spots++
+		if geometry.Diameter(d.Box) < smallestPixels {
+			c.Small++
+		}
+		if d.Score > 2*frame.Threshold {
+			c.Strong++
+		}
+	}
+}
+
+func (c *clarity) warnings(tally *schemas.Tally) (warnings []string) {
+	if share := float64(c.Small) / float64(c.Spots); share > troubledShare {
+		warnings = append(warnings, fmt.Sprintf("the fruit is too small to count well (%.0f %% of it is under %d pixels), so the count is too low: fly closer, or film at a higher resolution", 100*share, smallestPixels))
+	}
+	if share := float64(c.Blurred) / float64(c.Frames); share > troubledShare {
+		warnings = append(warnings, fmt.Sprintf("the video is too blurred to count well (%.0f %% of the frames), so the count may be too low: fly slower, or check the shutter and the focus", 100*share))
+	}
+	switch {
+	case c.Frames > 0 && tally.Last && tally.Count == 0:
+		warnings = append(warnings, "no fruit was found: there is none, or it is too small, too dull or too blurred to count")
+	case len(warnings) == 0 && tally.Count > 0 && float64(c.Strong) < 0.1*float64(c.Spots):
+		warnings = append(warnings, "the detector was sure of little of the fruit, so the count may be too low: the fruit may be too small, too dull or too blurred")
+	}
+	return warnings
+}

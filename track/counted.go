@@ -1,0 +1,53 @@
+package track
+
+import (
+	"cmp"
+	"slices"
+
+	"bushel/schemas"
+)
+
+// Counted collects a flight's output, to give the sightings of the fruit that counts in the end.
+type Counted struct {
+	sightings []*schemas.Sighting
+	into      map[uint32]uint32
+	counts    map[uint32]bool
+}
+
+// Add takes the output of the next segment.
+func (c *Counted) Add(tracks *schemas.Tracks, tally *schemas.Tally) {
+	if c.into == nil {
+		c.into, c.counts = map[uint32]uint32{}, map[uint32]bool{}
+	}
+	c.sightings = append(c.sightings, tracks.GetSightings()...)
+	for _, m := range tracks.GetMerges() {
+		c.into[m.From] = m.Into
+	}
+	for _, f := range tally.GetChanged() {
+		c.counts[f.Id] = f.Counted
+	}
+}
+
+// Sightings returns the counted fruit's sightings by frame and identity. Merges are applied, and identities are
+// numbered from 1 in the order they appear.
+func (c *Counted) Sightings() []*schemas.Sighting {
+	numbers := map[uint32]uint32{}
+	var kept []*schemas.Sighting
+	for _, s := range c.sightings {
+		id := s.Fruit
+		for c.into[id] != 0 {
+			id = c.into[id]
+		}
+		if !c.counts[id] {
+			continue
+		}
+		if numbers[id] == 0 {
+			numbers[id] = uint32(len(numbers) + 1)
+		}
+		kept = append(kept, &schemas.Sighting{Frame: s.Frame, TimeMs: s.TimeMs, Fruit: numbers[id], Box: s.Box, Score: s.Score})
+	}
+	slices.SortStableFunc(kept, func(a, b *schemas.Sighting) int {
+		return cmp.Or(cmp.Compare(a.Frame, b.Frame), cmp.Compare(a.Fruit, b.Fruit))
+	})
+	return kept
+}

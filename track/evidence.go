@@ -1,0 +1,155 @@
+package track
+
+import (
+	"math"
+
+	"bushel/schemas"
+)
+
+const (
+	// countedEvidence is where a fruit counts, in thresholds.
+	countedEvidence = 1.0
+	// glimpseEvidence is where it counts on a single sighting, which nothing confirms.
+	glimpseEvidence = 1.5
+	// keptEvidence is where it is remembered, since another pass may tip it.
+	keptEvidence = 0.55
+	// A look weighs as much as the viewpoint is new: its travel in picture widths, plus hoverWeight a second, up to
+	// heaviestLook. Hovering and high frame rates then add next to nothing.
+	hoverWeight, heaviestLook = 0.01, 0.25
+	// longestAbsence is the most weight that misses in a row can have. Beyond it the fruit is hidden, not false.
+	longestAbsence = 1
+)
+
+// fruit is all that is remembered of an identity.
+type fruit struct {
+	ID uint32
+	// Into is the identity that this one was merged into, or 0.
+	Into uint32
+
+	// Cubes sums the cubes of its scores, and Weight counts the looks at its place, both by the looks' weights.
+	Cubes, Weight float32
+	// Absence is the weight of the looks since it was last seen.
+	Absence   float32
+	Sightings uint32
+	// FirstLook and LastLook number the frames that it was seen on. Bit n of Seen is the frame n before LastLook.
+	FirstLook, LastLook uint32
+	Seen                uint64
+	Depth               depth
+
+	Place place
+	// Settled says that the first pass is over, so Place is final.
+	Settled bool
+	// Counted is the verdict last reported, and Moved says that Place has changed since.
+	Counted, Moved bool
+
+	Signature signature
+	Views     []uint32
+}
+
+// place is a fruit's sighting nearest to the picture's centre.
+type place struct {
+	TimeMS            int64
+	Right, Down, Size float32
+}
+
+func (p place) offCentre() float32 { return p.Right*p.Right + p.Down*p.Down }
+
+// evidence is the cubic mean of a fruit's scores over all viewpoints, a miss being 0. A mean does not grow with the
+// number of looks, as a best score would; the cube lets a few clear views through a gap in the leaves prevail.
+func (f *fruit) evidence() float64 {
+	if f.Weight == 0 {
+		return 0
+	}
+	return math.Cbrt(float64(f.Cubes / f.Weight))
+}
+
+func (f *fruit) clear() bool        { return f.evidence() >= clearScore }
+func (f *fruit) worthKeeping() bool { return f.Counted || f.evidence() >= keptEvidence }
+
+func (f *fruit) counts() bool {
+	if f.Depth.behind() {
+		return false
+	}
+	if f.Sightings == 1 {
+		return f.evidence() >= glimpseEvidence
+	}
+	return f.evidence() >= countedEvidence
+}
+
+// tooFar says that a fruit has shrunk out of sight, as it does behind a drone that flies backwards.
+func (f *fruit) tooFar(size float64) bool { return size < 0.2*float64(f.Place.Size) }
+
+// weigh adds this frame to the evidence of every fruit in view, seen or not.
+func (s *scene) weigh(now *sight, seen []*spot, moved similarity, seconds float64, out *report) {
+	weight := float32(min(moved.travel()+hoverWeight*seconds, heaviestLook))
+	s.Trail.add(moved, weight)
+	for i, t := range s.Tracks {
+		r, p := &t.Record, seen[i]
+		if p == nil {
+			if t.placed() && outside(t.Filter.At, s.Corner) < -t.Size/2 && r.Absence < longestAbsence {
+				r.Weight, r.Absence = r.Weight+weight, r.Absence+weight
+			}
+			continue
+		}
+		if r.Sightings == 0 {
+			r.FirstLook, r.Weight = s.Looks, s.Trail.missed(p, s.Corner)
+		}
+		r.Cubes, r.Weight, r.Absence = r.Cubes+weight*float32(p.score*p.score*p.score), r.Weight+weight, 0
+		r.Sightings, r.Seen, r.LastLook = r.Sightings+1, r.Seen<<(s.Looks-r.LastLook)|1, s.Looks
+		r.moveTo(place{s.TimeMS, float32(p.at.X), float32(p.at.Y), float32(t.Size)})
+		out.sight(now.frame, r.ID, p.detection)
+	}
+}
+
+func (f *fruit) moveTo(p place) {
+	if f.Place.Size == 0 || !f.Settled && p.offCentre() < f.Place.offCentre() {
+		f.Place, f.Moved = p, true
+	}
+}
+
+// judge brings the count up to date with a fruit's evidence.
+func (s *scene) judge(f *fruit, out *report) {
+	counts := f.Into == 0 && f.counts()
+	if counts == f.Counted && (!counts || !f.Moved) {
+		return
+	}
+	if counts && !f.Counted {
+		s.Count++
+	} else if !counts {
+		s.Count--
+	}
+	f.Counted, f.Moved = counts, false
+	out.tally.Changed = append(out.tally.Changed, &schemas.Fruit{
+		Id: f.ID, Counted: counts, TimeMs: f.Place.TimeMS, Right: f.Place.Right, Down: f.Place.Down, Size: f.Place.Size,
+	})
+}
+
+// trail is the camera's last stretch, newest last. It tells how long a new fruit's place was in view without it.
+type trail []stride
+
+type stride struct {
+	Back   similarity
+	Weight float32
+}
+
+func (t *trail) add(moved similarity, weight float32) {
+	const finest = longestAbsence / 50.0
+	if n := len(*t) - 1; n >= 0 && (*t)[n].Weight < finest {
+		(*t)[n] = stride{moved.inverse().then((*t)[n].Back), (*t)[n].Weight + weight}
+		return
+	}
+	*t = append((*t)[max(0, len(*t)-longestAbsence/finest):], stride{moved.inverse(), weight})
+}
+
+// missed returns the weight of the earlier looks at a spot's place.
+func (t trail) missed(p *spot, corner point) (weight float32) {
+	at, size := p.at, p.size
+	for i := len(t) - 1; i > 0 && weight < longestAbsence; i-- {
+		// From much further away it was too small to find.
+		if at, size = t[i].Back.apply(at), size*t[i].Back.zoom(); outside(at, corner) > -size/2 || size < 0.7*p.size {
+			break
+		}
+		weight += t[i-1].Weight
+	}
+	return weight
+}

@@ -1,0 +1,78 @@
+package track
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"image"
+	"math"
+	"slices"
+
+	"bushel/internal/geometry"
+	"bushel/schemas"
+)
+
+// MostPerFrame is the most boxes that Link takes on one frame, several times what the densest canopy shows.
+const MostPerFrame = 20_000
+
+// Boxes is a detector's output without the video.
+type Boxes struct {
+	// Sightings may come in any order; their identities are ignored.
+	Sightings []*schemas.Sighting
+	Size      image.Point
+	FPS       float64
+	// Threshold is the score at which the detector's misses and false detections balance.
+	Threshold float32
+}
+
+// Link tracks boxes by their pattern alone. It returns the last tally and the counted fruit's sightings.
+func Link(ctx context.Context, boxes Boxes, settings *schemas.Settings) (*schemas.Tally, []*schemas.Sighting, error) {
+	frames, err := boxes.frames()
+	if err != nil {
+		return nil, nil, err
+	}
+	flight, tally := New(settings), &schemas.Tally{}
+	var counted Counted
+	const framesAtOnce = 30
+	for some := range slices.Chunk(frames, framesAtOnce) {
+		if ctx.Err() != nil {
+			return nil, nil, ctx.Err()
+		}
+		last := some[len(some)-1]
+		var tracks *schemas.Tracks
+		tracks, tally = flight.Advance(&schemas.Detections{Segment: flight.Next(), Frames: last.Number + 1 - tally.Frames, EndMs: last.TimeMs, Looked: some})
+		counted.Add(tracks, tally)
+	}
+	return tally, counted.Sightings(), nil
+}
+
+// frames leaves out the frames without a box, since a detector may have skipped them.
+func (b Boxes) frames() ([]*schemas.Frame, error) {
+	// The order within a frame is fixed too, so that the order of a file's rows changes nothing.
+	sorted := slices.SortedFunc(slices.Values(b.Sightings), func(p, q *schemas.Sighting) int {
+		return cmp.Or(cmp.Compare(p.Frame, q.Frame), cmp.Compare(p.Box.Left, q.Box.Left), cmp.Compare(p.Box.Top, q.Box.Top),
+			cmp.Compare(p.Box.Width, q.Box.Width), cmp.Compare(p.Box.Height, q.Box.Height))
+	})
+	picture := &schemas.Box{Width: float32(b.Size.X), Height: float32(b.Size.Y)}
+	var frames []*schemas.Frame
+	var strays int
+	for _, s := range sorted {
+		if len(frames) == 0 || frames[len(frames)-1].Number != s.Frame {
+			frames = append(frames, &schemas.Frame{
+				Number: s.Frame, TimeMs: int64(math.Round(float64(s.Frame) * 1000 / b.FPS)),
+				Width: uint32(b.Size.X), Height: uint32(b.Size.Y), Threshold: b.Threshold,
+			})
+		}
+		frame := frames[len(frames)-1]
+		if frame.Detections = append(frame.Detections, &schemas.Detection{Box: s.Box, Score: s.Score}); len(frame.Detections) > MostPerFrame {
+			return nil, fmt.Errorf("frame %d has more than %d boxes, which is the limit", s.Frame+1, MostPerFrame)
+		}
+		if geometry.Overlap(s.Box, picture) == 0 {
+			strays++
+		}
+	}
+	if strays > len(sorted)/20 {
+		return nil, fmt.Errorf("%d of the %d boxes lie outside a picture of %dx%d: check the size", strays, len(sorted), b.Size.X, b.Size.Y)
+	}
+	return frames, nil
+}

@@ -1,0 +1,160 @@
+package track
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+)
+
+const (
+	// viewsRecalled is how many views are laid over a frame by shared fruit, and how many by looks.
+	viewsRecalled = 3
+	// wakeOutside is how far outside the picture a fruit is woken, so that it is ready when it comes in.
+	wakeOutside = 0.25
+	// sureCosine is a likeness so close that two such fruit identify a place where there are no more.
+	sureCosine = 0.8
+)
+
+// recall brings back from the map the fruit that should be in or near the view. The way to a view is the fruit that
+// it shares with this frame or, after a cut or a detour, the fruit that looks like this frame's new fruit.
+func (t *tracker) recall() {
+	tracked := make(map[uint32]*track, len(t.Tracks))
+	var seen []*track
+	for _, track := range t.Tracks {
+		tracked[track.Record.ID] = track
+		if track.Record.LastLook == t.Looks && track.Score >= 1 {
+			seen = append(seen, track)
+		}
+	}
+	slices.SortStableFunc(seen, func(a, b *track) int { return cmp.Compare(b.Score, a.Score) })
+	shared, alike := map[uint32]int{}, map[uint32]int{}
+	var strangers []*track
+	for _, track := range seen {
+		for _, v := range track.Record.Views {
+			shared[v]++
+		}
+		if len(track.Record.Views) < 2 && len(strangers) < mostAnchors {
+			strangers = append(strangers, track)
+			if twin := t.twinOf(track, tracked); twin != nil {
+				for _, v := range twin.Views {
+					alike[v]++
+				}
+			}
+		}
+	}
+	for _, v := range mostVoted(shared) {
+		t.overlay(t.atlas.views[v], t.sharedPairs(t.atlas.views[v], tracked), tracked)
+	}
+	for _, v := range mostVoted(alike) {
+		t.overlay(t.atlas.views[v], t.alikePairs(t.atlas.views[v], strangers, tracked), tracked)
+	}
+}
+
+func mostVoted(votes map[uint32]int) []uint32 {
+	views := slices.SortedFunc(maps.Keys(votes), func(a, b uint32) int { return cmp.Or(votes[b]-votes[a], cmp.Compare(b, a)) })
+	return views[:min(len(views), viewsRecalled)]
+}
+
+// astray says that a fruit on the map is not tracked, or not where it can be found.
+func astray(t *track) bool { return t == nil || !t.placed() }
+
+// twinOf returns the fruit astray that looks most like a track, or nil.
+func (t *tracker) twinOf(stranger *track, tracked map[uint32]*track) (twin *fruit) {
+	s, fewest := stranger.Look.signature(), lookalikeSigns*3/4
+	for id := range t.atlas.index.like(s) {
+		if f := t.atlas.fruit[id]; f.Signature.differing(s) < fewest && astray(tracked[id]) && f.LastLook < stranger.Record.FirstLook {
+			twin, fewest = f, f.Signature.differing(s)
+		}
+	}
+	return twin
+}
+
+// link is a landmark and the track that it is now.
+type link struct {
+	pair
+	relief float64 // the track's
+}
+
+func linkOf(l landmark, t *track) link {
+	return link{pair{from: l.filter(), to: t.Filter.At, noise: t.Filter.AtSpread, size: t.Size, growth: t.Size / l.size()}, t.Filter.Relief}
+}
+
+func (t *tracker) sharedPairs(v view, tracked map[uint32]*track) (links []link) {
+	for _, l := range v {
+		if track := tracked[t.atlas.find(l.ID).ID]; track != nil && track.Record.LastLook == t.Looks {
+			links = append(links, linkOf(l, track))
+		}
+	}
+	if len(links) < 2 {
+		return nil
+	}
+	return links
+}
+
+// alikePairs links a view's fruit astray to the strangers that look like it, if enough of them lie as they did.
+func (t *tracker) alikePairs(v view, strangers []*track, tracked map[uint32]*track) (links []link) {
+	signatures := make([]signature, len(v))
+	for i, l := range v {
+		if f := t.atlas.find(l.ID); astray(tracked[f.ID]) {
+			signatures[i] = f.Signature
+		}
+	}
+	sure := 0
+	for _, stranger := range strangers {
+		if i := nearestSignature(stranger.Look.signature(), signatures); i >= 0 {
+			if cosine := stranger.cosine(signatures[i].appearance()) / signLoss; cosine >= lookalikeCosine {
+				links = append(links, linkOf(v[i], stranger))
+				if cosine >= sureCosine {
+					sure++
+				}
+			}
+		}
+	}
+	_, agreeing := agree(&camera{}, pairsOf(links))
+	if n := len(agreeing); n >= fewestAnchors+2 && 2*n >= len(links) || n >= 2 && n == len(links) && sure >= 2 && 3*n >= min(len(strangers), len(v)) {
+		return links
+	}
+	return nil
+}
+
+func pairsOf(links []link) []pair {
+	pairs := make([]pair, len(links))
+	for i, l := range links {
+		pairs[i] = l.pair
+	}
+	return pairs
+}
+
+// overlay fits a view to the frame, and tracks its fruit wherever that places it better than it is placed now.
+func (t *tracker) overlay(v view, links []link, tracked map[uint32]*track) {
+	if len(links) == 0 || !slices.ContainsFunc(v, func(l landmark) bool { return astray(tracked[t.atlas.find(l.ID).ID]) }) {
+		return
+	}
+	rough, agreeing := agree(&camera{}, pairsOf(links))
+	expected := expect(rough, 0.05, 1)
+	moved := expected.refine(agreeing)
+	var offsets []weighted
+	for _, l := range links {
+		offsets = append(offsets, weighted{l.relief - l.from.Relief, 1})
+	}
+	reliefOffset := median(offsets)
+	for _, l := range v {
+		record := t.atlas.find(l.ID)
+		old := tracked[record.ID]
+		if !astray(old) {
+			continue
+		}
+		size := l.size() * moved.growth(l.filter())
+		f := moved.carry(l.filter(), swayPerSecond*square(size))
+		f.Relief += reliefOffset
+		switch deviation := f.AtSpread.deviation(); {
+		case old != nil:
+			if deviation < old.Filter.AtSpread.deviation() {
+				old.Filter, old.Size = f, size
+			}
+		case outside(f.At, t.Corner) < wakeOutside && deviation < lostTrack/2 && !record.tooFar(size):
+			tracked[record.ID] = &track{Record: *record, Filter: f, Size: size, Look: record.Signature.appearance(), Coarse: true}
+			t.Tracks = append(t.Tracks, tracked[record.ID])
+		}
+	}
+}

@@ -1,0 +1,103 @@
+package track
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+const (
+	// The row behind is two to three times as far as the one in front. A fruit is in it if it is under smallShare
+	// of the front row's size and under slowShare of its speed, or under tinyShare of its size at any speed.
+	tinyShare, smallShare, slowShare = 0.36, 0.72, 0.62
+	// rowMemory is the travel, in picture widths, over which the front row's size is learnt and forgotten. It
+	// bridges a missing tree; more would lose fruit when the next row is flown from further away.
+	rowMemory = 1.5
+)
+
+// row follows the nearest row of trees.
+type row struct {
+	// Size is a typical fruit's diameter there, or 0 when no fruit is in view.
+	Size float64
+	// Remembered is that size over the last stretch, as it would appear now.
+	Remembered float64
+}
+
+// depth compares a fruit with the nearest row.
+type depth struct {
+	// Size is its largest share of that row's fruit size: flying along an alley, every fruit starts small.
+	Size float32
+	// Moved and RowMoved are how far it and that row moved in the picture while it was seen.
+	Moved, RowMoved float32
+}
+
+func (d depth) behind() bool {
+	const telling = 0.05 // picture widths
+	return d.Size < tinyShare || d.Size < smallShare && d.RowMoved > telling && d.Moved < slowShare*d.RowMoved
+}
+
+func (d depth) plus(e depth) depth {
+	return depth{max(d.Size, e.Size), d.Moved + e.Moved, d.RowMoved + e.RowMoved}
+}
+
+// follow measures the nearest row on the tracks that were seen, and compares each with it. Speeds are the distances
+// that the tracks moved in this step; new tracks have none.
+func (r *row) follow(moved *camera, seen []*spot, speeds []float64, tracks []*track) {
+	var sizes, paces, reliefs []weighted
+	for i, p := range seen {
+		if t := tracks[i]; p != nil && p.score >= 1 && !t.Clipped {
+			// By area, rows weigh the same at any distance; by score, the clearer one wins.
+			weight := square(t.Size) * p.score
+			sizes = append(sizes, weighted{t.Size, weight})
+			if i < len(speeds) {
+				paces, reliefs = append(paces, weighted{speeds[i], weight}), append(reliefs, weighted{t.Filter.Relief, weight})
+			}
+		}
+	}
+	size, speed, relief := median(sizes), median(paces), median(reliefs)
+	plane := moved.plane()
+	learnt := 1 - math.Exp(-plane.travel()/rowMemory)
+	if moved.covariance[shiftX][shiftX] >= square(lostDeviation) {
+		r.Remembered = 0
+	}
+	r.Remembered *= plane.zoom()
+	if r.Remembered == 0 && len(sizes) >= 2*fewestAnchors {
+		r.Remembered = size
+	} else if r.Remembered > 0 {
+		r.Remembered += learnt * (size - r.Remembered)
+	}
+	r.Size = 0
+	if size > 0 {
+		r.Size = max(size, r.Remembered)
+		speed *= r.Size / size
+	}
+	for i, t := range tracks {
+		// Relief is relative, and stays so to the nearest row.
+		t.Filter.Relief -= relief
+		if seen[i] == nil {
+			continue
+		}
+		now := depth{Size: float32(t.Size / max(r.Size, t.Size))}
+		if i < len(speeds) && speed > 0 {
+			now.Moved, now.RowMoved = float32(speeds[i]), float32(speed)
+		}
+		t.Record.Depth = t.Record.Depth.plus(now)
+	}
+}
+
+type weighted struct{ value, weight float64 }
+
+// median returns the value at half of the total weight, or 0 if there is none.
+func median(values []weighted) float64 {
+	slices.SortStableFunc(values, func(a, b weighted) int { return cmp.Compare(a.value, b.value) })
+	var total, below float64
+	for _, v := range values {
+		total += v.weight
+	}
+	for _, v := range values {
+		if below += v.weight; below >= total/2 {
+			return v.value
+		}
+	}
+	return 0
+}

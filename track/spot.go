@@ -1,0 +1,78 @@
+package track
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"bushel/internal/geometry"
+	"bushel/schemas"
+)
+
+// point is a place in picture widths from the picture's centre, so a change of resolution changes nothing.
+type point = geometry.Point
+
+// boxJitter is the deviation of a detected box's centre, in fruit diameters.
+const boxJitter = 0.11
+
+// spot is a detection in the tracker's units.
+type spot struct {
+	at   point
+	size float64
+	// score is in thresholds: 1 is as likely false as true.
+	score float64
+	look  appearance
+	noise spread
+	// clipped says that the picture's edge cuts the box, so its centre and size are off.
+	clipped   bool
+	detection *schemas.Detection
+}
+
+// sight is one frame in the tracker's units.
+type sight struct {
+	frame *schemas.Frame
+	spots []spot // best first
+	near  *geometry.Grid
+	// corner is the picture's bottom right.
+	corner point
+}
+
+func newSight(frame *schemas.Frame) *sight {
+	width := float64(frame.Width)
+	s := &sight{frame: frame, near: geometry.NewGrid(0.04), corner: point{X: 0.5, Y: float64(frame.Height) / width / 2}}
+	for _, d := range frame.Detections {
+		if b := d.Box; b != nil && b.Width > 0 && b.Height > 0 {
+			s.spots = append(s.spots, s.spot(d))
+		}
+	}
+	slices.SortStableFunc(s.spots, func(a, b spot) int { return cmp.Compare(b.score, a.score) })
+	for i, p := range s.spots {
+		s.near.Add(p.at, i)
+	}
+	return s
+}
+
+func (s *sight) spot(d *schemas.Detection) spot {
+	b, width := d.Box, float64(s.frame.Width)
+	p := spot{
+		at: geometry.Centre(b).Times(1 / width).Minus(s.corner), size: geometry.Diameter(b) / width,
+		score: float64(d.Score / s.frame.Threshold), look: appearanceOf(d.Appearance), detection: d,
+	}
+	p.noise = round(boxJitter * p.size)
+	longer := max(b.Width, b.Height)
+	edge, cutOff := longer/16, square(0.4*float64(longer)/width)
+	if b.Left < edge || b.Left+b.Width > float32(s.frame.Width)-edge {
+		p.clipped, p.noise.XX = true, cutOff
+	}
+	if b.Top < edge || b.Top+b.Height > float32(s.frame.Height)-edge {
+		p.clipped, p.noise.YY = true, cutOff
+	}
+	return p
+}
+
+// outside returns how far a place lies beyond the picture's edge; it is negative inside.
+func outside(at, corner point) float64 {
+	return max(math.Abs(at.X)-corner.X, math.Abs(at.Y)-corner.Y)
+}
+
+func square(x float64) float64 { return x * x }

@@ -1,0 +1,86 @@
+package track
+
+import (
+	"math"
+
+	"bushel/internal/geometry"
+)
+
+// track is a fruit in or near the view.
+type track struct {
+	Record fruit
+	Filter filter
+	// Size is the diameter now. Clipped says that only boxes cut by the picture's edge have measured it.
+	Size    float64
+	Clipped bool
+	// Score is that of the last sighting, in thresholds.
+	Score float64
+	Look  appearance
+	// Coarse says that Look was made from a signature, and not yet refreshed.
+	Coarse bool
+}
+
+// newTrack starts a track on a spot. Its relief is taken from the neighbours of its own size, and is the more
+// doubtful the less they are like it: a small fruit among large ones may hang in the row behind.
+func newTrack(id uint32, p *spot, tracks []*track, near *geometry.Grid) *track {
+	const reach, canopyRelief = 0.12, 0.1
+	weights, relief, squares, growth := 0.05, 0.0, 0.0, 0.0
+	for i := range near.Near(p.at, reach) {
+		n := tracks[i]
+		ratio := math.Log(p.size / n.Size)
+		weight := max(0, 1-n.Filter.At.Minus(p.at).Length()/reach) / (1 + square(ratio/0.3)) / (1 + n.Filter.ReliefVariance/square(canopyRelief/2))
+		weights += weight
+		relief, squares, growth = relief+weight*n.Filter.Relief, squares+weight*square(n.Filter.Relief), growth+weight*ratio
+	}
+	relief, squares, growth = relief/weights, squares/weights, growth/weights
+	variance := square(canopyRelief) + squares - square(relief) + square(0.4*growth) + square(0.15)/(1+10*weights)
+	return &track{
+		Record: fruit{ID: id}, Size: p.size, Clipped: p.clipped,
+		Filter: filter{At: p.at, AtSpread: p.noise, Relief: relief, ReliefVariance: variance},
+	}
+}
+
+// see takes a spot's size and looks.
+func (t *track) see(p *spot) {
+	// A clear sighting replaces more of the past than a faint one.
+	share := min(max(0.3*p.score/max(t.Record.evidence(), 1), 0.1), 0.5)
+	switch {
+	case t.Clipped:
+		t.Size, t.Clipped = p.size, p.clipped
+	case !p.clipped:
+		t.Size += share * (p.size - t.Size)
+	}
+	if len(p.look) > 0 {
+		if t.Coarse || t.Record.Sightings == 1 {
+			share = 0.5
+		}
+		t.Look, t.Coarse = t.Look.blend(p.look, share), false
+	}
+	t.Score = p.score
+}
+
+// cosine compares the track's looks with others. It is NaN if either is unknown.
+func (t *track) cosine(look appearance) float64 {
+	if len(t.Look) == 0 || len(look) == 0 {
+		return math.NaN()
+	}
+	if t.Coarse {
+		return t.Look.cosine(look) / signLoss
+	}
+	return t.Look.cosine(look)
+}
+
+func (t *track) pairWith(p *spot) pair {
+	return pair{from: t.Filter, to: p.at, noise: p.noise, size: p.size, growth: p.size / t.Size}
+}
+
+// placed says that the track's place is known well enough to miss it there, or to put it on the map.
+func (t *track) placed() bool { return t.Filter.AtSpread.deviation() < max(1.5*t.Size, 0.02) }
+
+func gridOf(tracks []*track) *geometry.Grid {
+	near := geometry.NewGrid(0.06)
+	for i, t := range tracks {
+		near.Add(t.Filter.At, i)
+	}
+	return near
+}

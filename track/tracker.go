@@ -1,0 +1,167 @@
+package track
+
+import (
+	"slices"
+
+	"bushel/internal/assign"
+	"bushel/internal/geometry"
+	"bushel/schemas"
+)
+
+const (
+	// bornScore, in thresholds, is the faintest spot that starts a track.
+	bornScore = 0.7
+	// clearScore, in thresholds, is a spot or a fruit that is very likely true.
+	clearScore = 1.4
+	// swayPerSecond is the variance that wind adds to a fruit's place, in squared diameters.
+	swayPerSecond = 0.02
+	// A track leaves for the map once it is this far outside the picture, or its place this doubtful, in picture widths.
+	farOutside, lostTrack = 0.35, 0.3
+)
+
+// tracker is the default linker.
+type tracker struct {
+	scene
+	atlas *atlas
+}
+
+// scene is the part of a tracker's state that does not grow with the flight.
+type scene struct {
+	Tracks []*track
+	LastID uint32
+	Count  uint32
+
+	// Of the last frame. Looks counts the frames so far.
+	Looks  uint32
+	TimeMS int64
+	Width  uint32
+	Corner point
+
+	// Speed is the picture's motion in a second, as measured SpeedAge seconds ago.
+	Speed    similarity
+	SpeedAge float64
+	HasSpeed bool
+
+	Trail trail
+	Row   row
+	// Unmapped is the travel since the last view was put on the map.
+	Unmapped float64
+}
+
+func (t *tracker) step(frame *schemas.Frame, out *report) {
+	now := newSight(frame)
+	seconds := max(float64(frame.TimeMs-t.TimeMS), 1) / 1000
+
+	// The anchors give a first camera, and everything matched under it gives the final one.
+	expected, anchors := t.locate(now, seconds)
+	moved := expected.refine(anchors)
+	var pairs []pair
+	for _, m := range match(t.Tracks, t.predict(&moved, seconds), now) {
+		if p := &now.spots[m.Col]; p.score >= bornScore {
+			pairs = append(pairs, t.Tracks[m.Row].pairWith(p))
+		}
+	}
+	moved = expected.refine(pairs)
+	predicted := t.predict(&moved, seconds)
+	matches := match(t.Tracks, predicted, now)
+
+	measured := t.Looks > 0 && (len(pairs) > 0 || len(frame.Motion) > 0)
+	t.mapView(moved.plane().travel(), len(pairs) > 0)
+	t.advance(now, &moved, seconds, measured)
+	speeds := make([]float64, len(t.Tracks))
+	for i, track := range t.Tracks {
+		speeds[i] = predicted[i].At.Minus(track.Filter.At).Length()
+		track.Size *= moved.growth(track.Filter)
+		track.Filter = predicted[i]
+	}
+	seen := t.update(now, matches)
+	t.Row.follow(&moved, seen, speeds, t.Tracks)
+	t.weigh(now, seen, moved.plane(), seconds, out)
+
+	t.recall()
+	t.merge(out)
+	t.retire(out)
+	shift := moved.plane().Shift
+	out.tally.Path = append(out.tally.Path, &schemas.Pose{
+		TimeMs: frame.TimeMs, Right: float32(-real(shift)), Down: float32(-imag(shift)), Measured: measured, FruitSize: float32(t.Row.Size),
+	})
+}
+
+func (s *scene) predict(moved *camera, seconds float64) []filter {
+	predicted := make([]filter, len(s.Tracks))
+	for i, t := range s.Tracks {
+		predicted[i] = moved.carry(t.Filter, swayPerSecond*min(seconds, 2)*square(t.Size))
+	}
+	return predicted
+}
+
+func (s *scene) advance(now *sight, moved *camera, seconds float64, measured bool) {
+	s.Looks++
+	s.TimeMS, s.Width, s.Corner = now.frame.TimeMs, now.frame.Width, now.corner
+	s.SpeedAge += seconds
+	if measured {
+		s.Speed, s.SpeedAge, s.HasSpeed = moved.plane().times(1/seconds), 0, true
+	}
+}
+
+// update corrects the matched tracks and starts new ones. It returns each track's spot, or nil.
+func (s *scene) update(now *sight, matches []assign.Edge) []*spot {
+	seen, taken := make([]*spot, len(s.Tracks)), make([]bool, len(now.spots))
+	for _, m := range matches {
+		t, p := s.Tracks[m.Row], &now.spots[m.Col]
+		t.Filter = t.Filter.update(p.at, p.noise)
+		seen[m.Row], taken[m.Col] = p, true
+	}
+	near := gridOf(s.Tracks)
+	for i := range now.spots {
+		if p := &now.spots[i]; !taken[i] && p.score >= bornScore && !now.nested(i, taken) {
+			s.LastID++
+			s.Tracks, seen, taken[i] = append(s.Tracks, newTrack(s.LastID, p, s.Tracks, near)), append(seen, p), true
+		}
+	}
+	for i, p := range seen {
+		if p != nil {
+			s.Tracks[i].see(p)
+		}
+	}
+	return seen
+}
+
+// nested says that a spot is a second box on a fruit that is taken: a part of it, or it with a neighbour.
+func (s *sight) nested(i int, taken []bool) bool {
+	const inside = 0.75
+	p := &s.spots[i]
+	for j := range s.near.Near(p.at, p.size) {
+		if q := &s.spots[j]; taken[j] && q.score > p.score {
+			smaller := min(geometry.Diameter(p.detection.Box), geometry.Diameter(q.detection.Box))
+			if geometry.Overlap(p.detection.Box, q.detection.Box) > inside*square(smaller) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// retire moves the tracks that have left to the map, and forgets those that were never fruit.
+func (t *tracker) retire(out *report) {
+	t.Tracks = slices.DeleteFunc(t.Tracks, func(track *track) bool {
+		r := &track.Record
+		left := outside(track.Filter.At, t.Corner) > farOutside || track.Filter.AtSpread.deviation() > lostTrack || r.tooFar(track.Size)
+		if faded := !r.worthKeeping() && t.Looks > r.LastLook+2 && len(r.Views) == 0; !left && !faded {
+			return false
+		}
+		t.judge(r, out)
+		if r.worthKeeping() || len(r.Views) > 0 {
+			r.Settled = true
+			t.atlas.keep(track)
+		}
+		return true
+	})
+}
+
+func (t *tracker) settle(out *report) uint32 {
+	for _, track := range t.Tracks {
+		t.judge(&track.Record, out)
+	}
+	return t.Count
+}
