@@ -25,7 +25,7 @@ func parseNumber(cell string, commaSeparated bool) (float64, error) {
 		return value, nil
 	}
 	cell = strings.Replace(cell, "−", "-", 1)
-	if commaSeparated && oneMark.MatchString(cell) {
+	if commaSeparated && strings.Contains(cell, ",") && oneMark.MatchString(cell) {
 		return 0, errAmbiguous
 	}
 	if value, ok := parsePlain(strings.Replace(cell, ",", ".", 1)); ok && !strings.HasSuffix(cell, ",") {

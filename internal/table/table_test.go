@@ -38,6 +38,7 @@ func TestNumbersAsPeopleSaveThem(t *testing.T) {
 	for name, text := range map[string]string{
 		"clean":             "1,2.5,-3\n4,1234.5,6\n",
 		"padded":            " 1, 2.5 , -3\n4, 1234.5, 6,,",
+		"typeset":           "1,2.5,−3.000\n4,1234.5,6\n",
 		"semicolons":        "1;2,5;-3\n4;1.234,5;6\n",
 		"tabs":              "1\t2,5\t−3\n4\t1 234,5\t6\n",
 		"spaces":            "  1   2.5 -3 \n4 1.2345e3 6\n",

@@ -1,0 +1,118 @@
+package sim
+
+import (
+	"math"
+	"reflect"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"bushel/internal/geometry"
+)
+
+func flightOver(t testing.TB, o *Orchard, route string) Flight {
+	t.Helper()
+	path, err := o.Route(route, 2)
+	if err != nil {
+		t.Fatal(err)
+	}
+	flight := NewFlight(o, path)
+	flight.FPS = 5
+	return flight
+}
+
+func TestEveryRouteSeesMostOfItsSide(t *testing.T) {
+	o := NewOrchard(Layout{Seed: 1, Rows: 2, Trees: 4})
+	side, onSide := RowSide{1, Right}, 0
+	for _, f := range o.Fruit {
+		if f.RowSide == side {
+			onSide++
+		}
+	}
+	for _, route := range Routes() {
+		truth := flightOver(t, o, route).Truth()
+		seen := 0
+		for _, s := range truth.Sides {
+			for id := range s.AlongM {
+				if s.RowSide == side && o.Fruit[id-1].RowSide == side {
+					seen++
+				}
+			}
+		}
+		if seen < onSide*3/4 || truth.Count < seen {
+			t.Errorf("%s saw %d of %d, and counts %d", route, seen, onSide, truth.Count)
+		}
+	}
+}
+
+func TestTheSameSeedGivesTheSameFlight(t *testing.T) {
+	truth := func(seed uint64) Truth {
+		return flightOver(t, NewOrchard(Layout{Seed: seed, Rows: 1, Trees: 2}), "sideways").Truth()
+	}
+	if first := truth(1); !reflect.DeepEqual(first, truth(1)) || reflect.DeepEqual(first, truth(2)) {
+		t.Fatal("the flight does not follow from the seed")
+	}
+}
+
+func TestLeavesHideFruitAndTheRowBehindShows(t *testing.T) {
+	side := RowSide{2, Right}
+	flight := NewFlight(NewOrchard(Layout{Seed: 1, Rows: 2, Trees: 4}), Pass(side, 4, -HeadlandM, 2))
+	var behind, partlyHidden int
+	for _, boxes := range flight.Boxes() {
+		for _, box := range boxes {
+			if box.Behind != (box.Fruit.Row == 1) {
+				t.Fatalf("row %d is behind: %v", box.Fruit.Row, box.Behind)
+			}
+			if box.Behind {
+				behind++
+			} else if box.Visible < 0.8 {
+				partlyHidden++
+			}
+		}
+	}
+	if behind == 0 || partlyHidden == 0 {
+		t.Fatalf("%d boxes are behind, and %d partly hidden", behind, partlyHidden)
+	}
+}
+
+func TestARayLeadsBackToItsPixel(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		some := func() float64 { return float64(rapid.IntRange(-360, 360).Draw(t, "some")) }
+		c := NewCamera(Pose{Vec{some(), some(), some()}, some(), some(), some()}, 640, 360)
+		want := geometry.Point{X: some(), Y: some()}
+		if got, _ := c.project(c.locate(c.At.Plus(c.Ray(want).Times(3)))); got.Minus(want).Length() > 1e-6 {
+			t.Fatalf("got %v, want %v", got, want)
+		}
+	})
+}
+
+func TestFromTheRightTheRowRunsToTheRight(t *testing.T) {
+	c := NewCamera(Facing(RowSide{1, Right}, 0), 900, 600)
+	got, _ := c.project(c.locate(Vec{X: standOffM / 2, Z: canopyMiddleM + standOffM/4}))
+	if want := (geometry.Point{X: 750, Y: 150}); got.Minus(want).Length() > 1e-6 {
+		t.Fatalf("got %v, want %v", got, want)
+	}
+}
+
+func TestTelemetry(t *testing.T) {
+	flight := flightOver(t, NewOrchard(Layout{Rows: 1, Trees: 2}), "sideways")
+	srt := flight.SRT()
+	const second = "\n\n2\n00:00:00,200 --> 00:00:00,400\n<font size=\"28\">FrameCnt: 2, DiffTime: 200ms\n2026-09-10 10:00:00.200\n"
+	if strings.Count(srt, "-->") != flight.Frames() || !strings.Contains(srt, second) || !strings.Contains(srt, "gb_yaw: -60.") {
+		t.Fatal(srt)
+	}
+	for frame := range flight.Frames() {
+		if off := flight.Fix(frame).Minus(flight.Pose(frame).At).Length(); off == 0 || off > math.Sqrt2*flight.GPSErrorM {
+			t.Fatalf("fix %d is %v m out", frame, off)
+		}
+	}
+}
+
+func BenchmarkBoxes(b *testing.B) {
+	flight := NewFlight(NewOrchard(Layout{Rows: 4, Trees: 12}), Start(Facing(RowSide{4, Right}, 6)))
+	var view View
+	for b.Loop() {
+		flight.boxes(&view, 0)
+	}
+}

@@ -1,0 +1,107 @@
+package sim
+
+import (
+	"iter"
+	"math"
+	"slices"
+
+	"bushel/schemas"
+)
+
+const (
+	// leastVisible is the share of a fruit that must show for it to have a box.
+	leastVisible = 0.4
+	// judgingPx is the width of the picture on which that is judged. A wider one is finer and slower.
+	judgingPx = 480
+)
+
+// Box is a fruit in view: the whole of it within the picture, hidden parts included.
+type Box struct {
+	*schemas.Box
+	Fruit *Fruit
+	// Visible is the share that nothing hides.
+	Visible float64
+	DepthM  float64
+	// Behind marks fruit that should not count, because its row is not beside the drone.
+	Behind bool
+}
+
+// Boxes yields each frame's number and its true boxes, in order of fruit.
+func (f Flight) Boxes() iter.Seq2[int, []Box] {
+	return func(yield func(int, []Box) bool) {
+		var view View
+		for frame := range f.Frames() {
+			if !yield(frame, f.boxes(&view, frame)) {
+				return
+			}
+		}
+	}
+}
+
+func (f Flight) boxes(view *View, frame int) []Box {
+	scale := float64(f.Width) / judgingPx
+	camera := NewCamera(f.Pose(frame), judgingPx, int(math.Round(float64(f.Height)/scale)))
+	view.Look(f.Orchard, camera, detailM)
+	var boxes []Box
+	for place, s := range view.Shapes {
+		if s.Fruit == nil {
+			continue
+		}
+		x, y, radius := s.Centre.X*scale, s.Centre.Y*scale, s.A.X*scale
+		width, height, visible := float64(f.Width), float64(f.Height), view.visible(place)
+		if visible < leastVisible || x < 0 || y < 0 || x > width || y > height {
+			continue
+		}
+		left, top, right, bottom := max(x-radius, 0), max(y-radius, 0), min(x+radius, width), min(y+radius, height)
+		boxes = append(boxes, Box{
+			Box:   &schemas.Box{Left: float32(left), Top: float32(top), Width: float32(right - left), Height: float32(bottom - top)},
+			Fruit: s.Fruit, Visible: visible, DepthM: camera.locate(s.Fruit.At).Z,
+			Behind: math.Abs(camera.At.Y-rowY(s.Fruit.Row)) > RowSpacingM,
+		})
+	}
+	return boxes
+}
+
+// Truth is what a perfect counter would find on a flight.
+type Truth struct {
+	// Count is the fruit that shows in the rows beside the drone.
+	Count  int `json:"count"`
+	Frames int `json:"frames"`
+	// Sides are in the order first flown.
+	Sides []SideTruth `json:"sides"`
+	// Sightings are the counted fruit's boxes, by frame.
+	Sightings []*schemas.Sighting `json:"-"`
+}
+
+// SideTruth is the fruit of a row that showed while one of its sides was surveyed. A few show from both sides.
+type SideTruth struct {
+	RowSide
+	AlongM map[uint32]float64 `json:"fruit_along_row_m"`
+}
+
+// Truth looks at every frame.
+func (f Flight) Truth() Truth {
+	truth := Truth{Frames: f.Frames()}
+	counted := map[uint32]bool{}
+	for frame, boxes := range f.Boxes() {
+		side := f.Surveying(frame)
+		place := slices.IndexFunc(truth.Sides, func(s SideTruth) bool { return s.RowSide == side })
+		if place < 0 && side.Row > 0 {
+			place, truth.Sides = len(truth.Sides), append(truth.Sides, SideTruth{side, map[uint32]float64{}})
+		}
+		for _, box := range boxes {
+			if box.Behind {
+				continue
+			}
+			counted[box.Fruit.ID] = true
+			truth.Sightings = append(truth.Sightings, &schemas.Sighting{
+				Frame: uint32(frame), TimeMs: f.TimeMS(frame), Fruit: box.Fruit.ID, Box: box.Box, Score: 1,
+			})
+			if box.Fruit.Row == side.Row {
+				truth.Sides[place].AlongM[box.Fruit.ID] = math.Round(100*box.Fruit.At.X) / 100
+			}
+		}
+	}
+	truth.Count = len(counted)
+	return truth
+}

@@ -1,0 +1,129 @@
+package sim
+
+import (
+	"math"
+
+	"bushel/internal/geometry"
+)
+
+const (
+	// nearestM is the least depth that is drawn.
+	nearestM = 0.15
+	// detailM is how far off a tree still shows its fruit and every leaf. It takes in the row behind the nearest.
+	detailM = 9.0
+	// coarseness is how many leaves of a tree beyond that are drawn as one.
+	coarseness = 9
+)
+
+// Shape is a fruit or a blade as a camera sees it: the ellipse of the points Centre + u*A + v*B with u² + v² < 1.
+type Shape struct {
+	Centre, A, B geometry.Point
+	DepthM       float32
+	// One of these is set.
+	Fruit *Fruit
+	Blade *Blade
+}
+
+// View says which shape is nearest at each pixel. Its zero value is ready for Look, which reuses its memory.
+type View struct {
+	// Shapes starts with a blank, which stands for the ground and the sky.
+	Shapes []Shape
+	// Nearest holds places in Shapes, row by row.
+	Nearest []int32
+
+	width, height int
+	depthM        []float32
+}
+
+// Look draws the trees within rangeM of a camera.
+func (v *View) Look(o *Orchard, c *Camera, rangeM float64) {
+	v.width, v.height, v.Shapes = c.Width, c.Height, append(v.Shapes[:0], Shape{})
+	if pixels := c.Width * c.Height; len(v.Nearest) != pixels {
+		v.Nearest, v.depthM = make([]int32, pixels), make([]float32, pixels)
+	}
+	clear(v.Nearest)
+	for i := range v.depthM {
+		v.depthM[i] = math.MaxFloat32
+	}
+	for i := range o.trees {
+		t := &o.trees[i]
+		at := c.locate(t.middle())
+		if at.Length() > rangeM || !c.maySee(at, treeReachM) {
+			continue
+		}
+		foliage := t.foliage()
+		v.drawBlades(c, foliage.wood, 1)
+		if at.Length() > detailM {
+			v.drawBlades(c, foliage.leaves[:leavesPerTree/coarseness], math.Sqrt(coarseness))
+			continue
+		}
+		v.drawFruit(c, t.fruit)
+		v.drawBlades(c, foliage.leaves, 1)
+	}
+}
+
+func (v *View) drawFruit(c *Camera, fruit []Fruit) {
+	for i := range fruit {
+		f := &fruit[i]
+		if at := c.locate(f.At); at.Z > nearestM && c.maySee(at, f.RadiusM) {
+			centre, zoom := c.project(at)
+			// Its front is what hides, and what is hidden.
+			radius, depth := f.RadiusM*zoom, float32(at.Z-f.RadiusM/2)
+			v.draw(Shape{Centre: centre, A: geometry.Point{X: radius}, B: geometry.Point{Y: radius}, DepthM: depth, Fruit: f})
+		}
+	}
+}
+
+func (v *View) drawBlades(c *Camera, blades []Blade, scale float64) {
+	const longestM = 0.15
+	for i := range blades {
+		b := &blades[i]
+		if at := c.locate(b.At); at.Z > nearestM && c.maySee(at, scale*longestM) {
+			centre, _ := c.project(at)
+			long, short := c.projectAxis(at, b.Long).Times(scale), c.projectAxis(at, b.Short).Times(scale)
+			v.draw(Shape{Centre: centre, A: long, B: short, DepthM: float32(at.Z), Blade: b})
+		}
+	}
+}
+
+// draw fills the pixels whose centres lie in the shape, where nothing is nearer.
+func (v *View) draw(s Shape) {
+	place := int32(len(v.Shapes))
+	v.Shapes = append(v.Shapes, s)
+	reachSquared := s.A.Y*s.A.Y + s.B.Y*s.B.Y
+	reach := math.Sqrt(reachSquared)
+	lean := (s.A.X*s.A.Y + s.B.X*s.B.Y) / reachSquared
+	breadth := math.Abs(s.A.X*s.B.Y-s.A.Y*s.B.X) / reachSquared
+	top, bottom := pixelsWithin(s.Centre.Y, reach, v.height)
+	for y := top; y < bottom; y++ {
+		dy := float64(y) + 0.5 - s.Centre.Y
+		left, right := pixelsWithin(s.Centre.X+lean*dy, breadth*math.Sqrt(math.Abs(reachSquared-dy*dy)), v.width)
+		for i := y*v.width + left; i < y*v.width+right; i++ {
+			if s.DepthM < v.depthM[i] {
+				v.depthM[i], v.Nearest[i] = s.DepthM, place
+			}
+		}
+	}
+}
+
+func pixelsWithin(middle, reach float64, size int) (from, to int) {
+	return max(int(middle-reach+0.5), 0), min(int(middle+reach+0.5), size)
+}
+
+// visible returns the share of a round shape's pixels, of those in the picture, at which it is the nearest.
+func (v *View) visible(place int) float64 {
+	s := v.Shapes[place]
+	var all, shown float64
+	top, bottom := pixelsWithin(s.Centre.Y, s.A.X, v.height)
+	for y := top; y < bottom; y++ {
+		dy := float64(y) + 0.5 - s.Centre.Y
+		left, right := pixelsWithin(s.Centre.X, math.Sqrt(math.Abs(s.A.X*s.A.X-dy*dy)), v.width)
+		for x := left; x < right; x++ {
+			all++
+			if int(v.Nearest[y*v.width+x]) == place {
+				shown++
+			}
+		}
+	}
+	return shown / max(all, 1)
+}
