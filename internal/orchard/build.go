@@ -1,0 +1,220 @@
+package orchard
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/maruel/natural"
+	"github.com/paulmach/orb"
+	"github.com/paulmach/orb/planar"
+	"gonum.org/v1/gonum/spatial/r2"
+
+	"bushel/schemas"
+)
+
+const (
+	minRowM = 1.0
+	// Outlines are drawn by hand: a row may lie this far outside along its length, and reach this far out anywhere.
+	besideM, overshootM = 0.5, 5.0
+	// sameRowM is the distance within which two lines are one row drawn twice, which would double its estimate.
+	sameRowM = 0.3
+)
+
+// builder turns a drawing into an orchard. Its slices have one entry for each block.
+type builder struct {
+	Orchard
+	plane    Plane
+	outlines []orb.MultiPolygon // in metres
+	features []feature
+	byName   map[string]int
+	rows     int
+	rowsM    float64
+}
+
+func (d drawing) orchard() (*Orchard, error) {
+	b := builder{Orchard: Orchard{Name: cmp.Or(d.name, "Orchard")}, byName: map[string]int{}}
+	if err := b.addBlocks(d.features); err != nil {
+		return nil, err
+	}
+	for _, f := range d.features {
+		if len(f.areas) == 0 && len(f.lines) > 0 {
+			if err := b.addDrawnRow(f); err != nil {
+				return nil, err
+			}
+		}
+	}
+	for i := range b.Blocks {
+		if err := b.finishBlock(i); err != nil {
+			return nil, fmt.Errorf("block %.40q: %w", b.Blocks[i].Name, err)
+		}
+	}
+	if err := NewGround(&b.Orchard).checkRowsApart(); err != nil {
+		return nil, err
+	}
+	return &b.Orchard, nil
+}
+
+func (b *builder) addBlocks(features []feature) error {
+	ids := map[string]bool{}
+	for _, f := range features {
+		if len(f.areas) == 0 {
+			continue
+		}
+		name := cmp.Or(f.text("block", "block_name", "name", "block_id", "id"), fmt.Sprint("Block ", len(b.Blocks)+1))
+		if _, taken := b.byName[nameKey(name)]; taken {
+			return fmt.Errorf("two blocks are named %.40q; give each its own name", name)
+		}
+		for _, polygon := range f.areas {
+			if len(polygon) == 0 || slices.ContainsFunc(polygon, func(ring orb.Ring) bool { return len(ring) < 3 }) {
+				return fmt.Errorf("block %.40q: an outline needs at least three points", name)
+			}
+			for i, ring := range polygon {
+				if !ring.Closed() {
+					polygon[i] = append(ring, ring[0])
+				}
+			}
+		}
+		stem := "block"
+		if key(name) != "" {
+			stem = schemas.IDFrom(name)
+		}
+		id := stem
+		for n := len(b.Blocks) + 1; ids[id]; n++ {
+			id = fmt.Sprint(stem, "-", n)
+		}
+		ids[id], b.byName[nameKey(name)] = true, len(b.Blocks)
+		b.Blocks = append(b.Blocks, Block{ID: id, Name: name, Cultivar: f.text("cultivar", "variety"), Outline: f.areas})
+		b.features = append(b.features, f)
+	}
+	if len(b.Blocks) == 0 {
+		return errors.New("no block was found: draw each block as a polygon")
+	}
+	b.plane = b.Orchard.plane()
+	for _, block := range b.Blocks {
+		outline := b.plane.outline(block.Outline)
+		if bound := outline.Bound(); max(-bound.Min[0], -bound.Min[1], bound.Max[0], bound.Max[1]) > maxSpanM/2 {
+			return fmt.Errorf("the blocks spread over more than the limit of %d km; if the coordinates are in metres, "+
+				"they are projected: export them in WGS 84 (EPSG:4326)", maxSpanM/1000)
+		}
+		b.outlines = append(b.outlines, outline)
+	}
+	return nil
+}
+
+func (b *builder) addDrawnRow(f feature) error {
+	name := withoutRow(f.text("row", "row_number", "row_no", "row_id", "name"))
+	var courses []Course
+	for _, line := range f.lines {
+		if courses = append(courses, b.plane.line(line)); courses[len(courses)-1].LengthM() < minRowM {
+			return fmt.Errorf("row %.40q is shorter than %g m", name, minRowM)
+		}
+	}
+	named := f.text("block", "block_name", "block_id")
+	block, known := b.byName[nameKey(named)]
+	if named == "" {
+		block = slices.IndexFunc(b.outlines, func(outline orb.MultiPolygon) bool { return outsideM(outline, courses[0]) == 0 })
+		if block < 0 {
+			return fmt.Errorf("row %.40q lies outside every block; redraw it, or widen its block", name)
+		}
+	} else if !known {
+		return fmt.Errorf("row %.40q belongs to block %.40q, but no polygon has that name", name, named)
+	}
+	name = cmp.Or(name, strconv.Itoa(len(b.Blocks[block].Rows)+1))
+	for _, course := range courses {
+		if distanceM := outsideM(b.outlines[block], course); distanceM > 0 {
+			return fmt.Errorf("row %.40q lies up to %.1f m outside its block %.40q; redraw it, or widen the block", name, distanceM, b.Blocks[block].Name)
+		}
+	}
+	spacingM, err := treeSpacingM(f)
+	if err != nil {
+		return fmt.Errorf("row %.40q: %w", name, err)
+	}
+	return b.addRow(block, name, f.lines, spacingM)
+}
+
+// addRow adds a row's parts. Where a track or a pond cuts row 7, they are 7a and 7b.
+func (b *builder) addRow(block int, name string, parts []orb.LineString, treeSpacingM float64) error {
+	for i, line := range parts {
+		row := Row{Name: name, Line: line, TreeSpacingM: treeSpacingM}
+		if len(parts) > 1 {
+			row.Name += strings.Repeat("z", min(i/26, 9)) + string(rune('a'+i%26))
+		}
+		b.Blocks[block].Rows = append(b.Blocks[block].Rows, row)
+		if b.rows, b.rowsM = b.rows+1, b.rowsM+b.plane.line(line).LengthM(); b.rows > MaxRows || b.rowsM > maxRowsM {
+			return fmt.Errorf("more than the limit of %d rows, or of %d km of row", MaxRows, maxRowsM/1000)
+		}
+	}
+	return nil
+}
+
+func (b *builder) finishBlock(block int) error {
+	if planar.Area(b.outlines[block]) < 1 {
+		return errors.New("its outline encloses no area")
+	}
+	if len(b.Blocks[block].Rows) == 0 {
+		if err := b.deriveRows(block); err != nil {
+			return err
+		}
+	}
+	spacingM, err := treeSpacingM(b.features[block])
+	if err != nil {
+		return err
+	}
+	rows, names := b.Blocks[block].Rows, map[string]bool{}
+	for i, row := range rows {
+		if names[rowKey(row.Name)] {
+			return fmt.Errorf("two rows are named %.40q; give each its own name or number", row.Name)
+		}
+		names[rowKey(row.Name)], rows[i].TreeSpacingM = true, cmp.Or(row.TreeSpacingM, spacingM)
+	}
+	slices.SortStableFunc(rows, func(a, b Row) int { return natural.Compare(a.Name, b.Name) })
+	return nil
+}
+
+func treeSpacingM(f feature) (float64, error) {
+	spacingM, err := f.number(0.1, 30, "tree_spacing_m", "tree_spacing")
+	return orDefault(spacingM, 0), err
+}
+
+// outsideM returns how far a row strays from an outline, or 0 if it is as good as inside.
+func outsideM(outline orb.MultiPolygon, row Course) float64 {
+	const steps = 10
+	worstM, outside, bound := 0.0, 0, outline.Bound().Pad(overshootM)
+	for i := range steps + 1 {
+		point, _ := row.At(row.LengthM() * float64(i) / steps)
+		if planar.MultiPolygonContains(outline, flat(point)) {
+			continue
+		}
+		distanceM := planar.DistanceFrom(outline, flat(point))
+		if worstM = max(worstM, distanceM); distanceM > besideM {
+			outside++
+		}
+		if i == 0 && !bound.Contains(flat(point)) {
+			break
+		}
+	}
+	if worstM <= overshootM && outside <= steps/2 {
+		return 0
+	}
+	return worstM
+}
+
+func (g *Ground) checkRowsApart() error {
+	for number, row := range g.Rows {
+		middle, direction := row.At(row.LengthM() / 2)
+		for other, distanceM := range g.Near(middle) {
+			if other == number || distanceM > sameRowM {
+				continue
+			}
+			if _, _, theirs := g.Rows[other].Locate(middle); r2.Dot(direction, theirs)*r2.Dot(direction, theirs) > 0.9 {
+				return fmt.Errorf("row %.40q of block %.40q lies on row %.40q of block %.40q; remove one of them",
+					row.Name, g.Blocks[row.Block].Name, g.Rows[other].Name, g.Blocks[g.Rows[other].Block].Name)
+			}
+		}
+	}
+	return nil
+}

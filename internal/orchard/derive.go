@@ -1,0 +1,78 @@
+package orchard
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/paulmach/orb"
+	"gonum.org/v1/gonum/spatial/r2"
+)
+
+// deriveRows fills a block with parallel rows. They start at the end that the bearing leads away from, and are numbered
+// from the left.
+func (b *builder) deriveRows(block int) error {
+	f := b.features[block]
+	spacingM, err1 := f.number(1, 30, "row_spacing_m", "row_spacing", "spacing_m", "spacing")
+	bearing, err2 := f.number(-360, 360, "bearing", "row_bearing", "bearing_deg", "row_bearing_deg", "bearing_degrees", "azimuth")
+	firstM, err3 := f.number(0, 100, "first_row_m")
+	headlandM, err4 := f.number(0, 100, "headland_m")
+	if err := errors.Join(err1, err2, err3, err4); err != nil {
+		return err
+	}
+	if math.IsNaN(spacingM) || math.IsNaN(bearing) {
+		return errors.New("it has no rows: draw them as lines, or give the block row_spacing_m and bearing (degrees clockwise from north)")
+	}
+	forward := Bearing(bearing)
+	right := RightOf(forward)
+	edges, leftmost, rightmost := edgesOf(b.outlines[block], right, forward)
+	firstM, headlandM = orDefault(firstM, spacingM/2), orDefault(headlandM, 0)
+	// A row on the outline itself stays, where rounding would put it just outside.
+	const insideM = 0.02
+	for x, number := leftmost+firstM, 1; x <= rightmost+insideM; x += spacingM {
+		var parts []orb.LineString
+		at := func(y float64) orb.Point { return b.plane.Degrees(r2.Add(r2.Scale(x, right), r2.Scale(y, forward))) }
+		for pair := range slices.Chunk(crossings(edges, min(max(x, leftmost+insideM), rightmost-insideM)), 2) {
+			if from, to := pair[0]+headlandM, pair[1]-headlandM; to-from >= 2*minRowM {
+				parts = append(parts, orb.LineString{at(from), at(to)})
+			}
+		}
+		if err := b.addRow(block, strconv.Itoa(number), parts, 0); err != nil {
+			return err
+		}
+		number += min(len(parts), 1)
+	}
+	if len(b.Blocks[block].Rows) == 0 {
+		return fmt.Errorf("no row fits in it at a spacing of %g m", spacingM)
+	}
+	return nil
+}
+
+// edgesOf turns an outline so that X runs across the rows and Y along them.
+func edgesOf(outline orb.MultiPolygon, right, forward r2.Vec) (edges [][2]r2.Vec, leftmost, rightmost float64) {
+	turn := func(p orb.Point) r2.Vec {
+		v := r2.Vec{X: p[0], Y: p[1]}
+		return r2.Vec{X: r2.Dot(v, right), Y: r2.Dot(v, forward)}
+	}
+	leftmost, rightmost = math.Inf(1), math.Inf(-1)
+	for _, ring := range slices.Concat(outline...) {
+		for i := range len(ring) - 1 {
+			edges = append(edges, [2]r2.Vec{turn(ring[i]), turn(ring[i+1])})
+			leftmost, rightmost = min(leftmost, turn(ring[i]).X), max(rightmost, turn(ring[i]).X)
+		}
+	}
+	return edges, leftmost, rightmost
+}
+
+// crossings returns where the line at x enters and leaves the outline, in order. Closed rings make their number even.
+func crossings(edges [][2]r2.Vec, x float64) (ys []float64) {
+	for _, e := range edges {
+		if (e[0].X <= x) != (e[1].X <= x) {
+			ys = append(ys, e[0].Y+(e[1].Y-e[0].Y)*(x-e[0].X)/(e[1].X-e[0].X))
+		}
+	}
+	slices.Sort(ys)
+	return ys
+}

@@ -1,0 +1,109 @@
+// Package orchard reads what a grower knows of an orchard: its blocks and rows, hand-counted panels and weighed samples.
+package orchard
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/paulmach/orb"
+
+	"bushel/internal/document"
+)
+
+// Limits on input, each well above an orchard of 1,000 ha.
+const (
+	// MaxBytes is the size of the largest file, before and after unpacking.
+	MaxBytes = 64 << 20
+	// MaxRows is the most rows in an orchard.
+	MaxRows = 100_000
+	// maxRowsM is the rows' greatest total length.
+	maxRowsM = 20_000_000
+	// maxSpanM is the greatest distance across an orchard, within which a flat map is true to about half a percent.
+	maxSpanM = 60_000
+)
+
+// Orchard is a grower's blocks. Its points are WGS 84 longitude and latitude.
+type Orchard struct {
+	Name   string  `json:"name"`
+	Blocks []Block `json:"blocks"`
+}
+
+// Block is a planting that is picked as one.
+type Block struct {
+	// ID is unique in the orchard, and safe in a subject.
+	ID       string           `json:"id"`
+	Name     string           `json:"name"`
+	Cultivar string           `json:"cultivar,omitempty"`
+	Outline  orb.MultiPolygon `json:"outline"`
+	Rows     []Row            `json:"rows"`
+}
+
+// Row is a line of trees. Places along it are measured from its first point, and its sides are named looking from there.
+type Row struct {
+	Name string         `json:"name"`
+	Line orb.LineString `json:"line"`
+	// TreeSpacingM is 0 when unknown.
+	TreeSpacingM float64 `json:"tree_spacing_m,omitempty"`
+}
+
+// Read reads an orchard from GeoJSON, KML or KMZ.
+func Read(r io.Reader) (*Orchard, error) {
+	drawn, err := readDrawing(r)
+	if err != nil {
+		return nil, err
+	}
+	return drawn.orchard()
+}
+
+// ReadFiles reads one orchard from several files, as when blocks and rows are layers of their own.
+func ReadFiles(paths ...string) (*Orchard, error) {
+	var all drawing
+	for _, path := range paths {
+		drawn, err := ReadFile(path, readDrawing)
+		if err != nil {
+			return nil, err
+		}
+		if all.name == "" {
+			all.name = drawn.name
+		}
+		all.features = append(all.features, drawn.features...)
+	}
+	orchard, err := all.orchard()
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", strings.Join(paths, ", "), err)
+	}
+	return orchard, nil
+}
+
+// ReadFile gives a file to one of this package's readers, and names it in any error.
+func ReadFile[T any](path string, read func(io.Reader) (T, error)) (result T, err error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return result, err
+	}
+	defer file.Close()
+	if result, err = read(file); err != nil {
+		err = fmt.Errorf("%s: %w", path, err)
+	}
+	return result, err
+}
+
+func readDrawing(r io.Reader) (drawing, error) {
+	data, err := document.ReadAll(document.Text(r), MaxBytes)
+	if err != nil {
+		return drawing{}, err
+	}
+	switch text := bytes.TrimSpace(data); {
+	case document.IsZip(data):
+		return readKMZ(data)
+	case bytes.HasPrefix(text, []byte("<")):
+		return readKML(text)
+	case bytes.HasPrefix(text, []byte("{")):
+		return readGeoJSON(text)
+	}
+	return drawing{}, errors.New("not GeoJSON, KML or KMZ; in QGIS, use Export > Save Features As > GeoJSON")
+}

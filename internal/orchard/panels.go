@@ -1,0 +1,125 @@
+package orchard
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"math"
+
+	"bushel/internal/table"
+)
+
+// panelSlackM is how far a panel may reach past its row's end, as the tape and the map seldom agree.
+const panelSlackM = 2.0
+
+// Panel is a stretch of row whose fruit was counted by hand, on the whole trees.
+type Panel struct {
+	Block string  `json:"block"`
+	Row   string  `json:"row"`
+	FromM float64 `json:"from_m"`
+	ToM   float64 `json:"to_m"`
+	Fruit int     `json:"fruit"`
+	// Survey is empty for the survey nearest in time to the panel's entry.
+	Survey string `json:"survey,omitempty"`
+}
+
+func (p Panel) String() string {
+	return fmt.Sprintf("the hand count of block %.40q, row %.40q, %g to %g m", p.Block, p.Row, p.FromM, p.ToM)
+}
+
+// ReadPanels reads hand counts from CSV or XLSX.
+func ReadPanels(r io.Reader) ([]Panel, error) {
+	return readRecords(r, "block, row, from_m, to_m and fruit", func(header table.Row) func(table.Row) (Panel, error) {
+		block, row, survey := header.Column("block", "block name"), header.Column("row", "row number", "row no"), header.Column("survey")
+		from, to := header.Column("from_m", "start_m", "from", "start"), header.Column("to_m", "end_m", "to", "end")
+		fruit := header.Column("fruit", "hand count", "fruit count", "count", "fruits", "apples")
+		if min(row, from, to, fruit) < 0 {
+			return nil
+		}
+		return func(line table.Row) (Panel, error) {
+			fromM, err1 := line.Number(from)
+			toM, err2 := line.Number(to)
+			count, err3 := line.Count(fruit)
+			return Panel{line.Text(block), line.Text(row), min(fromM, toM), max(fromM, toM), count, line.Text(survey)}, cmp.Or(err1, err2, err3, checkWidth(line, header))
+		}
+	})
+}
+
+// checkWidth catches a decimal comma between cells that commas separate, which would shift every later number.
+func checkWidth(line, header table.Row) error {
+	if _, err := line.Number(header.Width()); err == nil {
+		return line.Errorf("more numbers than the header has columns; with decimal commas, separate the cells by semicolons")
+	}
+	return nil
+}
+
+// FindPanel returns the number of a panel's row, or why the panel is not in the orchard.
+func (g *Ground) FindPanel(p Panel) (int, error) {
+	row, err := g.FindRow(p.Block, p.Row)
+	if err != nil {
+		return 0, fmt.Errorf("%v: %w", p, err)
+	}
+	lengthM := g.Rows[row].LengthM()
+	if inside := min(p.ToM, lengthM) - max(p.FromM, 0); !(inside > 0) || p.FromM < -panelSlackM || p.ToM > lengthM+panelSlackM {
+		return 0, fmt.Errorf("%v is no stretch of that row, which is %.1f m long", p, lengthM)
+	}
+	if p.Fruit < 0 {
+		return 0, fmt.Errorf("%v is below zero", p)
+	}
+	return row, nil
+}
+
+// The mean mass of a sample must lie between a cherry's and a pomelo's; outside, its unit is wrong.
+const minMassG, maxMassG = 3, 2000
+
+// Sample is a number of fruit that were weighed together.
+type Sample struct {
+	// Block is empty for a sample of the whole orchard.
+	Block  string  `json:"block,omitempty"`
+	Fruit  int     `json:"fruit"`
+	MassKG float64 `json:"mass_kg"`
+	// Survey is as in a Panel.
+	Survey string `json:"survey,omitempty"`
+}
+
+// CheckMass refuses a mean mass that no fruit has.
+func CheckMass(massG float64) error {
+	if massG >= minMassG && massG <= maxMassG {
+		return nil
+	}
+	return fmt.Errorf("a mean mass of %.4g g is outside %d to %d g; check the unit and the number of fruit", massG, minMassG, maxMassG)
+}
+
+// MassG is the mean mass of the sample's fruit.
+func (s Sample) MassG() float64 { return 1000 * s.MassKG / math.Max(float64(s.Fruit), 0) }
+
+// ReadSamples reads weighed samples from CSV or XLSX. Without a fruit column, each line is one fruit.
+func ReadSamples(r io.Reader) ([]Sample, error) {
+	return readRecords(r, "block, fruit, and mass_kg, mass_g or mass_lb", func(header table.Row) func(table.Row) (Sample, error) {
+		block, survey := header.Column("block", "block name"), header.Column("survey")
+		fruit := header.Column("fruit", "fruit count", "count", "fruits", "apples")
+		mass, kilograms := -1, 0.0
+		for _, unit := range []struct {
+			name      string
+			kilograms float64
+		}{{"lb", 0.45359237}, {"g", 0.001}, {"kg", 1}} {
+			if column := header.Column("mass_"+unit.name, "weight_"+unit.name); column >= 0 {
+				mass, kilograms = column, unit.kilograms
+			}
+		}
+		if mass < 0 {
+			return nil
+		}
+		return func(line table.Row) (Sample, error) {
+			value, err := line.Number(mass)
+			sample := Sample{line.Text(block), 1, value * kilograms, line.Text(survey)}
+			if fruit >= 0 && err == nil {
+				sample.Fruit, err = line.Count(fruit)
+			}
+			if err = cmp.Or(err, checkWidth(line, header)); err == nil && CheckMass(sample.MassG()) != nil {
+				err = line.Errorf("%w", CheckMass(sample.MassG()))
+			}
+			return sample, err
+		}
+	})
+}
