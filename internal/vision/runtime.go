@@ -2,6 +2,7 @@
 package vision
 
 import (
+	"errors"
 	"fmt"
 	"runtime"
 	"sync"
@@ -83,8 +84,13 @@ func (r *Runtime) sessionOptions() (*ort.SessionOptions, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Callers run one picture a core. That beats sharing a picture among cores, which spin while they wait.
-	if err = options.SetIntraOpNumThreads(1); err == nil && r.Device == CUDA {
+	err = errors.Join(
+		// Callers run one picture a core. That beats sharing a picture among cores, which spin while they wait.
+		options.SetIntraOpNumThreads(1),
+		// On x86 without VNNI the fastest int8 instruction saturates, which costs the detector 0.06 of its F1.
+		options.AddSessionConfigEntry("session.x64quantprecision", "1"),
+	)
+	if err == nil && r.Device == CUDA {
 		err = useCUDA(options)
 	}
 	if err != nil {
