@@ -26,8 +26,6 @@ type Flight struct {
 	Recording string `json:"recording,omitempty"`
 	// Withdrawn takes the flight out of every total.
 	Withdrawn bool `json:"withdrawn,omitempty"`
-	// Pruned says that the video was deleted from the archive. The counts remain.
-	Pruned bool `json:"pruned,omitempty"`
 	// Current is the number of the run that gives the flight's count.
 	Current int `json:"current"`
 	// Runs are numbered from 1, without holes.

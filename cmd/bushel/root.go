@@ -14,6 +14,8 @@ func rootCommand() *cobra.Command {
 		SilenceErrors: true,
 	}
 	root.PersistentFlags().Bool("json", false, "print the result as one JSON value")
+	root.AddCommand(countCommand(), serveCommand(), ingestCommand(), detectCommand(), trackCommand(), aggregateCommand())
+	root.AddCommand(uploadCommand(), flightsCommand(), watchCommand(), replayCommand(), promoteCommand(), exportCommand(), pruneCommand())
 	root.AddCommand(evalCommand())
 	return root
 }

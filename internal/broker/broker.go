@@ -20,6 +20,7 @@ const unlimited = 1 << 60
 type Broker struct {
 	server  *server.Server
 	scratch bool
+	unlock  func() error // of the data folder, if there is one
 }
 
 // Scratch starts a server that has no listener and keeps everything in memory.
@@ -74,4 +75,7 @@ func (k *Broker) Connect(ctx context.Context) (*bus.Bus, error) {
 func (k *Broker) Close() {
 	k.server.Shutdown()
 	k.server.WaitForShutdown()
+	if k.unlock != nil {
+		_ = k.unlock() // the lock ends with the process anyway
+	}
 }

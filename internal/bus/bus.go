@@ -9,7 +9,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"net"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -28,6 +31,8 @@ type Options struct {
 	Replicas int
 	// Patience is how long an operation retries while the server is away; 0 is for ever.
 	Patience time.Duration
+	// Startup is how long Connect waits for a server that is not listening yet.
+	Startup time.Duration
 	// Scratch keeps streams in memory, and has workers drop video once it is counted. Nothing survives a crash.
 	Scratch bool
 }
@@ -39,12 +44,13 @@ type Bus struct {
 	options Options
 	streams sync.Map // schemas.Stream to jetstream.Stream
 	worker  string
+	room    atomic.Pointer[time.Time] // when there was last room for video
 }
 
 // Connect reaches the servers at a comma-separated list of URLs, and reconnects for as long as the bus is open.
 func Connect(ctx context.Context, urls string, options Options) (*Bus, error) {
 	log := zerolog.Ctx(ctx)
-	conn, err := nats.Connect(urls, append([]nats.Option{
+	conn, err := dial(ctx, urls, options.Startup, append([]nats.Option{
 		nats.Name("bushel"),
 		nats.MaxReconnects(-1),
 		nats.ReconnectWait(250 * time.Millisecond),
@@ -53,7 +59,7 @@ func Connect(ctx context.Context, urls string, options Options) (*Bus, error) {
 		nats.DisconnectErrHandler(func(_ *nats.Conn, err error) { log.Warn().Err(err).Msg("lost the NATS server") }),
 		nats.ReconnectHandler(func(*nats.Conn) { log.Info().Msg("reached the NATS server again") }),
 		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { log.Warn().Err(err).Msg("NATS") }),
-	}, options.NATS...)...)
+	}, options.NATS...))
 	if err != nil {
 		return nil, fmt.Errorf("cannot reach NATS (is `bushel serve` running, and is --nats right?): %w", err)
 	}
@@ -73,6 +79,16 @@ func Connect(ctx context.Context, urls string, options Options) (*Bus, error) {
 		return nil, err
 	}
 	return &Bus{conn: conn, js: js, options: options, worker: nuid.Next()}, nil
+}
+
+func dial(ctx context.Context, urls string, patience time.Duration, options []nats.Option) (*nats.Conn, error) {
+	for deadline := time.Now().Add(patience); ; {
+		conn, err := nats.Connect(urls, options...)
+		away := errors.Is(err, nats.ErrNoServers) || errors.As(err, new(*net.OpError)) || errors.Is(err, io.EOF)
+		if !away || time.Now().After(deadline) || Sleep(ctx, retryPause) != nil {
+			return conn, err
+		}
+	}
 }
 
 // Close sends what is still buffered, and disconnects.

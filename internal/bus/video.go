@@ -9,23 +9,34 @@ import (
 	"bushel/schemas"
 )
 
-// PutSegment archives a segment, which must follow the flight's last. It gives ErrConflict if its number is taken.
+// PutSegment archives a segment, which must follow the flight's last. It gives ErrConflict if its number is taken,
+// and ErrFull if there is no room for video.
 func (b *Bus) PutSegment(ctx context.Context, flight schemas.FlightKey, segment *schemas.Segment) error {
+	if len(segment.Packets) > 0 {
+		if err := b.CheckRoom(ctx); err != nil {
+			return err
+		}
+	}
 	// Protobuf merges concatenated messages, so the head alone is the outline, and head and parts are the segment.
 	packets, err := proto.Marshal(&schemas.Segment{Packets: segment.Packets})
 	if err != nil {
 		return err
 	}
+	head, err := proto.Marshal(OutlineOf(segment))
+	if err != nil {
+		return err
+	}
+	return b.putParts(ctx, flight.VideoSubject(segment.Number), head, packets)
+}
+
+// OutlineOf gives a segment without its packets.
+func OutlineOf(segment *schemas.Segment) *schemas.Segment {
 	outline := &schemas.Segment{}
 	for field, value := range segment.ProtoReflect().Range {
 		outline.ProtoReflect().Set(field, value)
 	}
 	outline.Packets = nil
-	head, err := proto.Marshal(outline)
-	if err != nil {
-		return err
-	}
-	return b.putParts(ctx, flight.VideoSubject(segment.Number), head, packets)
+	return outline
 }
 
 // Segment reads a segment, or gives nil if it is not in the archive.

@@ -63,7 +63,12 @@ func (w *Watcher) Close() {
 
 // Until calls check now, and after each change under a filter, until it reports true or fails.
 func (b *Bus) Until(ctx context.Context, filter string, check func() (bool, error)) error {
-	watcher, err := b.Watch(filter)
+	return b.UntilAny(ctx, []string{filter}, check)
+}
+
+// UntilAny is Until for several filters.
+func (b *Bus) UntilAny(ctx context.Context, filters []string, check func() (bool, error)) error {
+	watcher, err := b.Watch(filters...)
 	if err != nil {
 		return err
 	}
@@ -76,6 +81,11 @@ func (b *Bus) Until(ctx context.Context, filter string, check func() (bool, erro
 			return err
 		}
 	}
+}
+
+// AwaitStored waits until something is stored under a subject.
+func (b *Bus) AwaitStored(ctx context.Context, subject string) error {
+	return b.Until(ctx, subject, func() (bool, error) { return b.Has(ctx, subject) })
 }
 
 // Await gives the JSON value under a subject once there is one that is ready.

@@ -73,34 +73,25 @@ func check(output string, protected []fs.FileInfo) error {
 	return errors.Join(probe.Close(), os.Remove(probe.Name()))
 }
 
-// draftOf keeps the extension, from which encoders take the format.
-func draftOf(path string) string {
-	return filepath.Join(filepath.Dir(path), ".bushel-"+rand.Text()+filepath.Ext(path))
-}
+func draftOf(path string) string { return filepath.Join(filepath.Dir(path), ".bushel-"+rand.Text()) }
 
-// Make has write create a file at a path beside the given one, which it replaces on success.
-func Make(path string, write func(draft string) error) error {
+// Write fills a draft beside a path, which it replaces on success. A pipe or a device is written directly.
+func Write(path string, write func(io.Writer) error) error {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return write(path) // a pipe or a device
-	}
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
+		return fill(path, write)
 	}
 	draft := draftOf(path)
 	defer os.Remove(draft)
-	if err := write(draft); err != nil {
+	if err := fill(draft, write); err != nil {
 		return fmt.Errorf("write %s: %w", path, err)
 	}
 	return os.Rename(draft, path)
 }
 
-// Write is Make for what takes a writer.
-func Write(path string, write func(io.Writer) error) error {
-	return Make(path, func(draft string) error {
-		file, err := os.Create(draft)
-		if err != nil {
-			return err
-		}
-		return errors.Join(write(file), file.Close())
-	})
+func fill(path string, write func(io.Writer) error) error {
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(write(file), file.Close())
 }

@@ -1,0 +1,42 @@
+package main
+
+import (
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"bushel/internal/bus"
+	"bushel/internal/pipeline"
+	"bushel/internal/progress"
+)
+
+func exportCommand() *cobra.Command {
+	var orchard string
+	var export pipeline.Export
+	cmd := &cobra.Command{
+		Use:     "export ID",
+		Short:   "Write an archived flight's video, its tracks or an annotated video",
+		Example: "  bushel export drone1 --video drone1.mp4\n  bushel export row3-east --run 2 --tracks row3.txt --annotate seen.mp4",
+		Args:    cobra.ExactArgs(1),
+	}
+	addOrchardFilter(cmd, &orchard)
+	cmd.Flags().StringVar(&export.Video, "video", "", "write the archived video, without re-encoding, to this MP4 file")
+	cmd.Flags().StringVar(&export.Tracks, "tracks", "", "write the counted fruit's boxes to this MOTChallenge file")
+	cmd.Flags().StringVar(&export.Annotated, "annotate", "", "write the video with boxes, identities and the running count to this MP4 file")
+	cmd.Flags().IntVar(&export.Run, "run", 0, "the run whose fruit is written (default the current one)")
+	cmd.MarkFlagsOneRequired("video", "tracks", "annotate")
+	return asClient(cmd, func(ctx context.Context, cmd *cobra.Command, b *bus.Bus, ids []string) error {
+		flights, err := pipeline.Find(ctx, b, orchard, ids...)
+		if err != nil {
+			return err
+		}
+		bar := progress.New(cmd.ErrOrStderr(), "Exporting")
+		err = export.Write(ctx, b, flights[0], bar)
+		bar.Close()
+		if err != nil {
+			return err
+		}
+		return printResult(cmd, export, strings.Join(pipeline.Wrote(export.Video, export.Tracks, export.Annotated), "\n")+"\n")
+	})
+}

@@ -1,0 +1,38 @@
+package main
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"bushel/internal/bus"
+	"bushel/internal/pipeline"
+	"bushel/schemas"
+)
+
+func pruneCommand() *cobra.Command {
+	var orchard string
+	cmd := &cobra.Command{
+		Use:     "prune ID...",
+		Short:   "Delete flights' video from the archive, and keep their counts",
+		Long:    "Nothing else ever deletes video. A pruned flight cannot be replayed until its recording is uploaded again.",
+		Example: "  bushel export row3-east --video row3-east.mp4 && bushel prune row3-east",
+		Args:    cobra.MinimumNArgs(1),
+	}
+	addOrchardFilter(cmd, &orchard)
+	return asClient(cmd, func(ctx context.Context, cmd *cobra.Command, b *bus.Bus, ids []string) error {
+		flights, failures := pipeline.Find(ctx, b, orchard, ids...)
+		if failures != nil {
+			return failures
+		}
+		pruned, text := []schemas.FlightKey{}, ""
+		for _, flight := range flights {
+			err := pipeline.Prune(ctx, b, flight)
+			if failures = errors.Join(failures, err); err == nil {
+				pruned, text = append(pruned, flight.FlightKey), text+"Deleted the video of "+flight.ID+"\n"
+			}
+		}
+		return errors.Join(failures, printResult(cmd, pruned, text))
+	})
+}

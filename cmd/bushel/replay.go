@@ -1,0 +1,78 @@
+package main
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"bushel/internal/bus"
+	"bushel/internal/pipeline"
+	"bushel/internal/progress"
+	"bushel/schemas"
+)
+
+func replayCommand() *cobra.Command {
+	var orchard string
+	var all, wait bool
+	var options pipeline.ReplayOptions
+	cmd := &cobra.Command{
+		Use:   "replay ID... | --all",
+		Short: "Count archived flights again",
+		Long: "A replay is a new run with the settings of the flight's current run, and replaces it when done. With another\n" +
+			"model or other settings it is a trial until promoted. With --json, several flights give a list.",
+		Example: "  bushel replay row3-east --wait\n" +
+			"  bushel replay row3-east --model tuned.onnx --wait\n" +
+			"  bushel replay --all --orchard north --model tuned.onnx --promote",
+	}
+	addOrchardFilter(cmd, &orchard)
+	addSettingsFlags(cmd)
+	cmd.Flags().Lookup("model").Usage = "ONNX detector to use instead of the current run's"
+	cmd.Flags().BoolVar(&all, "all", false, "replay every flight")
+	cmd.Flags().BoolVar(&wait, "wait", false, "wait for the counts")
+	cmd.Flags().BoolVar(&options.Promote, "promote", false, "let the run replace the current one even though its settings differ")
+	return asClient(cmd, func(ctx context.Context, cmd *cobra.Command, b *bus.Bus, ids []string) error {
+		if all == (len(ids) > 0) {
+			return errors.New("name the flights to replay, or give --all")
+		}
+		flights, err := pipeline.Find(ctx, b, orchard, ids...)
+		if err != nil {
+			return err
+		}
+		if options.Change, err = settingsChange(ctx, cmd, b); err != nil {
+			return err
+		}
+		bar := progress.New(cmd.ErrOrStderr(), "Replaying")
+		runs, err := pipeline.ReplayAll(ctx, b, flights, options)
+		var text string
+		for _, run := range runs {
+			if wait && ctx.Err() == nil {
+				err = errors.Join(err, run.Wait(ctx, b, bar))
+			}
+			text += run.String()
+		}
+		bar.Close()
+		switch {
+		case len(ids) != 1:
+			return errors.Join(err, printResult(cmd, runs, text))
+		case len(runs) == 1:
+			return errors.Join(err, printResult(cmd, runs[0], text))
+		}
+		return err
+	})
+}
+
+// settingsChange checks the flags, stores their model, and gives what they do to a run's settings.
+func settingsChange(ctx context.Context, cmd *cobra.Command, b *bus.Bus) (func(*schemas.Settings) error, error) {
+	var hash string
+	err := applySettingsFlags(cmd, &schemas.Settings{})
+	if path, _ := cmd.Flags().GetString("model"); path != "" && err == nil {
+		hash, err = pipeline.StoreModel(ctx, b, path)
+	}
+	return func(settings *schemas.Settings) error {
+		if hash != "" && hash != settings.Model {
+			settings.Model, settings.Threshold = hash, 0 // a threshold belongs to its model
+		}
+		return applySettingsFlags(cmd, settings)
+	}, err
+}

@@ -1,0 +1,52 @@
+package main
+
+import (
+	"github.com/rs/zerolog"
+	"github.com/spf13/cobra"
+
+	"bushel/internal/broker"
+)
+
+func serveCommand() *cobra.Command {
+	var options broker.Options
+	var reserveMB uint64
+	cmd := &cobra.Command{
+		Use:   "serve --data DIR",
+		Short: "Run every role and the NATS server in one process",
+		Long:  "Serve takes live streams and uploads, archives them in DIR, and publishes their counts until it is stopped.",
+		Example: "  bushel serve --data orchard-data\n" +
+			"  ffmpeg -re -i row3.mp4 -c copy -f flv rtmp://127.0.0.1/live/drone1",
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			ctx, err := logContext(cmd)
+			if err != nil {
+				return err
+			}
+			server, err := broker.Durable(ctx, options)
+			if err != nil {
+				return err
+			}
+			defer server.Close()
+			b, err := server.Connect(ctx)
+			if err != nil {
+				return err
+			}
+			defer b.Close()
+			if err := b.GuardRoom(func() error { return broker.CheckDisk(options.Folder, reserveMB*1e6) }); err != nil {
+				return err
+			}
+			zerolog.Ctx(ctx).Info().Str("url", server.URL()).Msg("NATS is listening")
+			return runRoles(ctx, cmd, b, map[string]roleStarter{
+				"ingest": startIngest, "detect": startDetect, "track": startTrack, "aggregate": startAggregate,
+			})
+		},
+	}
+	cmd.Flags().StringVar(&options.Folder, "data", "", "folder for the archive and the counts")
+	cmd.Flags().StringVar(&options.Listen, "nats-listen", "127.0.0.1:4222", "address for NATS clients and further workers")
+	cmd.Flags().Uint64Var(&reserveMB, "reserve-mb", 1000, "refuse new video while the disk has less than this free")
+	_ = cmd.MarkFlagRequired("data")
+	addIngestFlags(cmd)
+	addDetectionFlags(cmd)
+	addLogFlags(cmd)
+	return cmd
+}

@@ -1,0 +1,55 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"bushel/internal/pipeline"
+	"bushel/schemas"
+)
+
+// addSettingsFlags adds the flags that decide a count.
+func addSettingsFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.String("model", "", "ONNX detector to use instead of the shipped one")
+	flags.Float32("threshold", 0, "score, between 0 and 1, at which the detector's misses and false detections balance")
+	flags.Bool("every-frame", false, "detect on every frame, not only as often as the motion needs")
+	flags.String("tracker", "map", "map, or deepsort for the textbook method as a baseline")
+}
+
+// applySettingsFlags changes those settings, other than the model, that the user gave.
+func applySettingsFlags(cmd *cobra.Command, settings *schemas.Settings) error {
+	flags := cmd.Flags()
+	if flags.Changed("threshold") {
+		if settings.Threshold, _ = flags.GetFloat32("threshold"); !(settings.Threshold > 0 && settings.Threshold < 1) {
+			return fmt.Errorf("--threshold is %v, and must lie between 0 and 1", settings.Threshold)
+		}
+	}
+	if flags.Changed("every-frame") {
+		settings.EveryFrame, _ = flags.GetBool("every-frame")
+	}
+	if flags.Changed("tracker") {
+		name, _ := flags.GetString("tracker")
+		tracker, known := schemas.Tracker_value["TRACKER_"+strings.ToUpper(name)]
+		if !known {
+			return fmt.Errorf("--tracker is %q, and must be map or deepsort", name)
+		}
+		settings.Tracker = schemas.Tracker(tracker)
+	}
+	return nil
+}
+
+// addDetectionFlags adds the flags of a command that runs a detector.
+func addDetectionFlags(cmd *cobra.Command) {
+	addSettingsFlags(cmd)
+	cmd.Flags().String("device", "auto", "auto, cpu or cuda")
+}
+
+func detectionFlags(cmd *cobra.Command) (pipeline.Detection, error) {
+	options := pipeline.Detection{Settings: &schemas.Settings{}}
+	options.Device, _ = cmd.Flags().GetString("device")
+	options.Model, _ = cmd.Flags().GetString("model")
+	return options, applySettingsFlags(cmd, options.Settings)
+}

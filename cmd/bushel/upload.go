@@ -1,0 +1,48 @@
+package main
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"bushel/internal/bus"
+	"bushel/internal/pipeline"
+	"bushel/internal/progress"
+	"bushel/schemas"
+)
+
+func uploadCommand() *cobra.Command {
+	var orchard, id string
+	var wait bool
+	cmd := &cobra.Command{
+		Use:   "upload VIDEO...",
+		Short: "Send recordings to a running pipeline",
+		Long: "Upload returns once the recordings are in the archive. Run it again after an interruption, and it goes on\n" +
+			"where it stopped. The same recording is one flight under any file name, unless --flight asks for another.",
+		Example: "  bushel upload DCIM/*.MP4\n  bushel upload DJI_0007.MP4 --flight row3-east --wait",
+		Args:    cobra.MinimumNArgs(1),
+	}
+	cmd.Flags().StringVar(&orchard, "orchard", schemas.DefaultOrchard, "orchard that the flights belong to")
+	cmd.Flags().StringVar(&id, "flight", "", "ID of the flight (default from the file's name)")
+	cmd.Flags().BoolVar(&wait, "wait", false, "wait for the counts too")
+	return asClient(cmd, func(ctx context.Context, cmd *cobra.Command, b *bus.Bus, paths []string) error {
+		inputs, named := pipeline.Inputs(orchard, paths), cmd.Flags().Changed("flight")
+		if named && len(inputs) > 1 {
+			return errors.New("--flight names one flight: give it one recording")
+		} else if named {
+			inputs[0].Flight.ID = id
+		}
+		bar := progress.New(cmd.ErrOrStderr(), "Uploading")
+		var uploads pipeline.Uploads
+		for i := 0; i < len(inputs) && ctx.Err() == nil; i++ {
+			uploads = append(uploads, pipeline.Upload(ctx, b, inputs[i], named, bar))
+		}
+		bar.Close()
+		err := ctx.Err()
+		if wait {
+			err = uploads.Wait(ctx, b)
+		}
+		return errors.Join(printResult(cmd, uploads, uploads.String()), uploads.Err(), err)
+	})
+}

@@ -1,0 +1,116 @@
+package ingest
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net"
+	"strings"
+	"time"
+
+	"github.com/rs/zerolog"
+	"golang.org/x/sync/errgroup"
+
+	"bushel/internal/bus"
+	"bushel/schemas"
+)
+
+// LiveOptions says where live video comes from.
+type LiveOptions struct {
+	// RTMP takes drones that publish; nil for none.
+	RTMP net.Listener
+	// RTSP holds the addresses to pull, by stream name: NAME or ORCHARD/NAME.
+	RTSP map[string]string
+	// Orchard takes the streams that name none.
+	Orchard string
+	Limits  Limits
+	// Identify gives a sender's orchard and drone, or an error that wraps ErrRefused. If nil, any sender is who it says.
+	Identify func(context.Context, Sender) (orchard, name string, err error)
+}
+
+// Worker archives live streams as flights. Any number can run at once, and a drone may reconnect to any of them.
+type Worker struct {
+	*Live
+	bus     *bus.Bus
+	options LiveOptions
+}
+
+// NewWorker gives a worker that logs to the context's logger.
+func NewWorker(ctx context.Context, b *bus.Bus, options LiveOptions) *Worker {
+	options.Orchard = cmp.Or(options.Orchard, schemas.DefaultOrchard)
+	options.Limits.Silence = cmp.Or(options.Limits.Silence, DefaultLimits().Silence)
+	if options.Identify == nil {
+		options.Identify = func(_ context.Context, sender Sender) (string, string, error) {
+			return SplitStream(sender.Name, options.Orchard)
+		}
+	}
+	log := zerolog.Ctx(ctx).With().Str("role", "ingest").Logger()
+	live := NewLive(&busStore{bus: b, options: options}, options.Limits, log)
+	live.storing = log.WithContext(live.storing)
+	return &Worker{Live: live, bus: b, options: options}
+}
+
+// SplitStream reads NAME or ORCHARD/NAME. Its error does not quote them, since a sender may have put a key there.
+func SplitStream(path, defaultOrchard string) (orchard, name string, err error) {
+	orchard, name, found := strings.Cut(path, "/")
+	if !found {
+		orchard, name = defaultOrchard, path
+	}
+	if (schemas.FlightKey{Orchard: orchard, ID: name}).Check() != nil || schemas.IDFrom(name) != name {
+		return "", "", fmt.Errorf("%w: a stream is named NAME or ORCHARD/NAME, each of up to 48 letters, digits, - and _", ErrRefused)
+	}
+	return orchard, name, nil
+}
+
+// Run works until the context ends, and then stores the video that has arrived.
+func (w *Worker) Run(ctx context.Context) error {
+	defer w.Close()
+	group, ctx := errgroup.WithContext(ctx)
+	if w.options.RTMP != nil {
+		group.Go(func() error { return w.ServeRTMP(ctx, w.options.RTMP) })
+	}
+	for path, address := range w.options.RTSP {
+		group.Go(func() error {
+			orchard, name, err := SplitStream(path, w.options.Orchard)
+			if err != nil {
+				return err
+			}
+			return w.PullRTSP(ctx, streamName(orchard, name), address)
+		})
+	}
+	group.Go(func() error {
+		return bus.Share(ctx, w.bus, bus.Duties[schemas.FlightKey]{
+			Role: "ingest", Records: schemas.FlightKey{Orchard: "*", ID: "*"}.RecordSubject(), Of: liveFlight, Do: w.endIfAbandoned,
+		})
+	})
+	return group.Wait()
+}
+
+func liveFlight(record *bus.Message) ([]schemas.FlightKey, error) {
+	flight, err := bus.Decode[schemas.Flight](record)
+	if err != nil || !flight.Live || flight.Run(flight.Current).State == schemas.StateDone {
+		return nil, err
+	}
+	return []schemas.FlightKey{flight.FlightKey}, nil
+}
+
+// endIfAbandoned ends a live flight once no process has had it open for the length of a silence, as after a crash.
+// It counts checks and not time, so that an outage of the server is no silence.
+func (w *Worker) endIfAbandoned(ctx context.Context, flight schemas.FlightKey) error {
+	interval := min(time.Second, w.options.Limits.Silence/4)
+	for quiet := time.Duration(0); ; quiet += interval {
+		if err := bus.Sleep(ctx, interval); err != nil {
+			return err
+		}
+		latest, err := w.bus.LastOutline(ctx, flight)
+		if err != nil || latest.GetLast() {
+			return err
+		}
+		if _, err := w.bus.Conn().Request(writerSubject(flight), nil, time.Second); err == nil {
+			quiet = 0
+		} else if quiet >= w.options.Limits.Silence {
+			zerolog.Ctx(ctx).Info().Str("orchard", flight.Orchard).Str("flight", flight.ID).Msg("ending a flight whose drone did not return")
+			return w.bus.PutSegment(ctx, flight, Ending(latest))
+		}
+	}
+}

@@ -1,0 +1,139 @@
+package ingest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/rs/zerolog"
+	"google.golang.org/protobuf/proto"
+
+	"bushel/internal/bus"
+	"bushel/schemas"
+)
+
+// A flight that nobody could end, because the whole system was down, is not continued after this many silences.
+const staleAfterSilences = 10
+
+// busStore is the Store on the bus. It names a stream ORCHARD.NAME.
+type busStore struct {
+	bus     *bus.Bus
+	options LiveOptions
+}
+
+// streamState is what one writer of a stream leaves to the next.
+type streamState struct {
+	// Flight is the ID of the stream's latest flight, which is its Flights-th.
+	Flight  string `json:"flight"`
+	Flights int    `json:"flights"`
+}
+
+func (s *busStore) Authorise(ctx context.Context, sender Sender) (string, error) {
+	orchard, name, err := s.options.Identify(ctx, sender)
+	if err != nil {
+		return "", err
+	}
+	return streamName(orchard, name), refusal(s.bus.CheckRoom(ctx))
+}
+
+func streamName(orchard, name string) string { return orchard + "." + schemas.IDFrom(name) }
+
+// refusal marks the errors that trying again cannot cure.
+func refusal(err error) error {
+	if errors.Is(err, bus.ErrFull) {
+		return fmt.Errorf("%w: %w", ErrRefused, err)
+	}
+	return err
+}
+
+func (s *busStore) Open(ctx context.Context, stream string) (Flight, error) {
+	if err := s.bus.CheckRoom(ctx); err != nil {
+		return nil, refusal(err)
+	}
+	fence, err := bus.Seize[streamState](ctx, s.bus, schemas.StreamCheckpoints.Subject(stream, "owner"))
+	if err != nil {
+		return nil, refusal(err)
+	}
+	orchard, name, _ := strings.Cut(stream, ".")
+	f := &busFlight{bus: s.bus, fence: fence, key: schemas.FlightKey{Orchard: orchard, ID: fence.State.Flight}}
+	resumed, err := f.resume(ctx, staleAfterSilences*s.options.Limits.Silence)
+	if err == nil && !resumed {
+		err = f.begin(ctx, name)
+	}
+	if err != nil {
+		return nil, refusal(err)
+	}
+	zerolog.Ctx(ctx).Info().Str("orchard", orchard).Str("flight", f.key.ID).Bool("resumed", resumed).Msg("live flight")
+	f.presence, err = s.bus.Conn().Subscribe(writerSubject(f.key), func(ping *nats.Msg) { _ = ping.Respond(nil) })
+	return f, err
+}
+
+// writerSubject is answered by the process that has a live flight open.
+func writerSubject(flight schemas.FlightKey) string { return "bushel.writer." + flight.String() }
+
+// busFlight is a live flight under its stream's fence.
+type busFlight struct {
+	bus      *bus.Bus
+	fence    *bus.Fence[streamState]
+	key      schemas.FlightKey
+	latest   *schemas.Segment
+	presence *nats.Subscription
+}
+
+// resume reports whether the stream's latest flight can go on.
+func (f *busFlight) resume(ctx context.Context, stale time.Duration) (bool, error) {
+	if f.key.ID == "" {
+		return false, nil
+	}
+	flight, err := f.bus.Flight(ctx, f.key)
+	if err != nil || flight.Run(1).State != schemas.StateCounting {
+		return false, bus.Ignore(err, bus.ErrNotFound)
+	}
+	latest, err := f.bus.LastOutline(ctx, f.key)
+	if err != nil || latest.GetLast() || latest != nil && time.Since(time.UnixMilli(latest.ArrivedUnixMs)) > stale {
+		return false, err
+	}
+	f.latest = latest
+	return true, nil
+}
+
+// begin starts a flight named after the stream: NAME, then NAME-2 and so on.
+func (f *busFlight) begin(ctx context.Context, name string) error {
+	for state := &f.fence.State; ; {
+		state.Flights++
+		if state.Flight = name; state.Flights > 1 {
+			state.Flight = fmt.Sprintf("%s-%d", name, state.Flights)
+		}
+		f.key.ID = state.Flight
+		err := f.bus.CreateFlight(ctx, schemas.NewFlight(f.key, name, schemas.PriorityLive, time.Now().UTC()))
+		if err == nil {
+			return f.fence.Commit(ctx)
+		} else if !errors.Is(err, bus.ErrConflict) {
+			return err
+		}
+	}
+}
+
+func (f *busFlight) Latest() *schemas.Segment { return f.latest }
+
+func (f *busFlight) Put(ctx context.Context, segment *schemas.Segment) error {
+	if err := f.fence.Check(ctx); errors.Is(err, bus.ErrConflict) {
+		return fmt.Errorf("%w: another ingest has taken over flight %s", ErrRefused, f.key.ID)
+	} else if err != nil {
+		return err
+	}
+	if err := f.bus.PutSegment(ctx, f.key, segment); !errors.Is(err, bus.ErrConflict) {
+		return refusal(err)
+	}
+	stored, err := f.bus.Outline(ctx, f.key, segment.Number)
+	if err != nil || proto.Equal(stored, bus.OutlineOf(segment)) {
+		return err
+	}
+	// An ending, or the last writer's final segment, came first. Either way, Open finds where to go on.
+	return ErrFlightEnded
+}
+
+func (f *busFlight) Close() { _ = f.presence.Unsubscribe() } // fails only on a closed connection

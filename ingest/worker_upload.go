@@ -1,0 +1,71 @@
+package ingest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"bushel/internal/bus"
+	"bushel/schemas"
+)
+
+// Upload is a recording on its way to the archive.
+type Upload struct {
+	Recording *Recording
+	// Name is the recording's file name.
+	Name string
+	// Flight is the flight to make. Unless Named, it gives way to the flight that already holds the recording, and
+	// gets a suffix if another recording has its ID, as every card's DJI_0001 would.
+	Flight schemas.FlightKey
+	Named  bool
+}
+
+// Claim gives the flight that the recording belongs in, which it creates unless an earlier upload did. Send then
+// stores what the archive lacks.
+func (u Upload) Claim(ctx context.Context, b *bus.Bus) (schemas.FlightKey, error) {
+	key := u.Flight
+	if err := key.Check(); err != nil {
+		return key, err
+	}
+	hash, err := u.Recording.Fingerprint(ctx)
+	if err != nil {
+		return key, err
+	}
+	index := schemas.RecordSubject(key.Orchard, "recording", hash)
+	known, _, err := bus.Load[schemas.FlightKey](ctx, b, index)
+	if err != nil {
+		return key, err
+	}
+	if known != nil && !u.Named {
+		return *known, nil
+	}
+	if err := b.CheckRoom(ctx); err != nil {
+		return key, err
+	}
+	err = u.create(ctx, b, key, hash)
+	if errors.Is(err, errTaken) && !u.Named {
+		key.ID += "-" + hash[:8]
+		err = u.create(ctx, b, key, hash)
+	}
+	if err != nil {
+		return key, err
+	}
+	_, err = b.Save(ctx, index, key, 0)
+	return key, bus.Ignore(err, bus.ErrConflict)
+}
+
+var errTaken = errors.New("holds other video: choose another ID")
+
+func (u Upload) create(ctx context.Context, b *bus.Bus, key schemas.FlightKey, hash string) error {
+	flight := schemas.NewFlight(key, u.Name, schemas.PriorityUpload, time.Now().UTC())
+	flight.Recording = hash
+	if err := b.CreateFlight(ctx, flight); !errors.Is(err, bus.ErrConflict) {
+		return err
+	}
+	flight, err := b.Flight(ctx, key)
+	if err == nil && flight.Recording != hash {
+		return fmt.Errorf("flight %s %w", key.ID, errTaken)
+	}
+	return err
+}

@@ -1,0 +1,177 @@
+package track
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"time"
+
+	"github.com/rs/zerolog"
+	"golang.org/x/sync/semaphore"
+
+	"bushel/internal/bus"
+	"bushel/schemas"
+)
+
+const (
+	// Runs over recordings that a worker holds in memory at once, for each priority. The others wait their turn.
+	recordingsAtOnce = 8
+	// A run that has had no video for this long gives up its memory and its turn.
+	parkAfter = 45 * time.Second
+)
+
+// errParked ends a spell of work on a run that waits for video.
+var errParked = errors.New("no video is arriving")
+
+// Worker tracks its share of the runs that are counting. Any number can run at once.
+type Worker struct {
+	bus   *bus.Bus
+	ahead uint32
+	turns map[schemas.Priority]*semaphore.Weighted
+}
+
+// NewWorker gives a worker whose runs can keep at least the given number of detector slots busy.
+func NewWorker(b *bus.Bus, slots int) *Worker {
+	recordings := int64(max(recordingsAtOnce, slots+1))
+	return &Worker{bus: b, ahead: uint32(max(recordingAhead, 2*slots)), turns: map[schemas.Priority]*semaphore.Weighted{
+		schemas.PriorityLive:   semaphore.NewWeighted(1 << 30),
+		schemas.PriorityUpload: semaphore.NewWeighted(recordings),
+		schemas.PriorityReplay: semaphore.NewWeighted(recordings),
+	}}
+}
+
+// Run works until the context ends.
+func (w *Worker) Run(ctx context.Context) error {
+	return bus.Share(ctx, w.bus, bus.Duties[schemas.RunKey]{
+		Role: "track", Records: schemas.FlightKey{Orchard: "*", ID: "*"}.RecordSubject(), Of: openRuns, Do: w.own,
+	})
+}
+
+func openRuns(record *bus.Message) (runs []schemas.RunKey, err error) {
+	flight, err := bus.Decode[schemas.Flight](record)
+	if err != nil {
+		return nil, err
+	}
+	for _, run := range flight.Runs {
+		if run.State == schemas.StateCounting {
+			runs = append(runs, schemas.RunKey{Flight: flight.FlightKey, Number: run.Number})
+		}
+	}
+	return runs, nil
+}
+
+// own takes a run from wherever it stands to its end.
+func (w *Worker) own(ctx context.Context, key schemas.RunKey) (err error) {
+	ctx = bus.WithRun(ctx, key)
+	defer func() {
+		// The core is deterministic, so a panic would go on to kill every tracker that took over.
+		if cause := recover(); cause != nil {
+			zerolog.Ctx(ctx).Error().Bytes("stack", debug.Stack()).Msgf("tracker fault: %v", cause)
+			err = w.bus.FailRun(ctx, key, fmt.Errorf("a fault in the tracker, which is a bug: %v", cause))
+		}
+	}()
+	run, err := w.pin(ctx, key)
+	if err != nil {
+		return err
+	}
+	for {
+		tally, err := w.bus.LastTally(ctx, key)
+		if err != nil {
+			return err
+		}
+		if tally.GetLast() {
+			return w.finish(ctx, key, tally)
+		}
+		var needed uint32
+		if tally != nil {
+			needed = tally.Segment + 1
+		}
+		if err := w.bus.AwaitStored(ctx, key.Flight.VideoSubject(needed)); err != nil {
+			return err
+		}
+		if err := w.follow(ctx, key, run); bus.Ignore(err, errParked) != nil {
+			return err
+		}
+	}
+}
+
+// pin gives a run's record. A first run takes the installation's settings, which it has once a detector has started.
+func (w *Worker) pin(ctx context.Context, key schemas.RunKey) (*schemas.Run, error) {
+	flight, err := w.bus.Flight(ctx, key.Flight)
+	if err != nil {
+		return nil, err
+	}
+	if flight.Run(key.Number).Settings == nil {
+		defaults, err := bus.Await(ctx, w.bus, schemas.DefaultsSubject, func(*schemas.Settings) bool { return true })
+		if err != nil {
+			return nil, err
+		}
+		flight, err = w.bus.UpdateFlight(ctx, key.Flight, func(flight *schemas.Flight) error {
+			if run := flight.Run(key.Number); run.Settings == nil {
+				run.Settings = defaults
+			}
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return flight.Run(key.Number), nil
+}
+
+// follow tracks segments in order, from the run's checkpoint, until it has stored the last or video stops arriving.
+func (w *Worker) follow(ctx context.Context, key schemas.RunKey, run *schemas.Run) error {
+	if err := w.turns[run.Priority].Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer w.turns[run.Priority].Release(1)
+	saved, flight, err := resume(ctx, w.bus, key, run.Settings)
+	if err != nil {
+		return err
+	}
+	zerolog.Ctx(ctx).Info().Uint32("segment", flight.Next()).Msg("tracking")
+	orders, err := newOrders(ctx, w.bus, key, run, flight.Next(), w.ahead)
+	if err != nil {
+		return err
+	}
+	defer orders.close()
+	for {
+		detections, err := orders.await(ctx, flight.Next())
+		if err != nil {
+			return err
+		}
+		tracks, tally := flight.Advance(detections)
+		if err := w.publish(ctx, key, tracks, tally); err != nil || tally.Last {
+			return err
+		}
+		if err := saved.update(ctx, flight); err != nil {
+			return err
+		}
+	}
+}
+
+// publish stores the tally last, because it tells everyone that the segment is done.
+func (w *Worker) publish(ctx context.Context, key schemas.RunKey, tracks *schemas.Tracks, tally *schemas.Tally) error {
+	if err := w.bus.Put(ctx, key.TracksSubject(tally.Segment), tracks); err != nil {
+		return err
+	}
+	if err := w.bus.Put(ctx, key.TallySubject(tally.Segment), tally); err != nil || !w.bus.Scratch() {
+		return err
+	}
+	return w.bus.Drop(ctx, key.Flight.VideoSubject(tally.Segment), key.DetectionsSubject(tally.Segment))
+}
+
+// finish deletes what only the run needed before it closes the record, so that a crash in between leaks nothing.
+func (w *Worker) finish(ctx context.Context, key schemas.RunKey, last *schemas.Tally) error {
+	err := w.bus.Purge(ctx, schemas.StreamDetections.Subject(key, ">"), schemas.StreamCheckpoints.Subject(key, ">"))
+	if err != nil {
+		return err
+	}
+	zerolog.Ctx(ctx).Info().Uint32("count", last.Count).Uint32("frames", last.Frames).Msg("counted")
+	_, err = w.bus.UpdateFlight(ctx, key.Flight, func(flight *schemas.Flight) error {
+		flight.Finish(key.Number, last.Count)
+		return nil
+	})
+	return err
+}

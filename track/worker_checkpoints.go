@@ -1,0 +1,92 @@
+package track
+
+import (
+	"context"
+	"crypto/rand"
+
+	"github.com/rs/zerolog"
+
+	"bushel/internal/bus"
+	"bushel/schemas"
+)
+
+const (
+	// Segments between checkpoints. Fewer cost more writes; more leave more to track again after a takeover.
+	checkpointEvery = 5
+	// A new snapshot is due once the deltas outweigh the last one, or after this many, which bounds a takeover's reads.
+	maxDeltas = 120
+)
+
+// savedState names a snapshot and the deltas after it. Only what a run's fence names counts as saved.
+type savedState struct {
+	Generation string `json:"generation"`
+	Deltas     int    `json:"deltas"`
+}
+
+// checkpoints saves a run's state under its fence.
+type checkpoints struct {
+	bus   *bus.Bus
+	key   schemas.RunKey
+	fence *bus.Fence[savedState]
+	// roomBytes is what deltas may still add. It starts at none, so an owner never adds to another's generation.
+	roomBytes int
+}
+
+// resume fences the run's last owner, and gives the flight as that owner last saved it.
+func resume(ctx context.Context, b *bus.Bus, key schemas.RunKey, settings *schemas.Settings) (*checkpoints, *Flight, error) {
+	fence, err := bus.Seize[savedState](ctx, b, schemas.StreamCheckpoints.Subject(key, "owner"))
+	if err != nil {
+		return nil, nil, err
+	}
+	c := &checkpoints{bus: b, key: key, fence: fence}
+	if fence.State.Generation == "" {
+		return c, New(settings), nil
+	}
+	flight, err := c.restore(ctx, settings)
+	if err != nil && ctx.Err() == nil {
+		// The run's detections are all still there, so this costs time and nothing else.
+		zerolog.Ctx(ctx).Warn().Err(err).Msg("cannot use the checkpoint; tracking again from the start")
+		return c, New(settings), nil
+	}
+	return c, flight, err
+}
+
+func (c *checkpoints) restore(ctx context.Context, settings *schemas.Settings) (*Flight, error) {
+	parts := make([][]byte, 1+c.fence.State.Deltas)
+	for i := range parts {
+		var err error
+		if parts[i], err = c.bus.Blob(ctx, c.subject(c.fence.State.Generation, i)); err != nil {
+			return nil, err
+		}
+	}
+	return Restore(settings, parts[0], parts[1:]...)
+}
+
+func (c *checkpoints) subject(generation string, part any) string {
+	return schemas.StreamCheckpoints.Subject(c.key, generation, part)
+}
+
+// update saves the flight if a checkpoint is due. It gives bus.ErrConflict once the run has another owner.
+func (c *checkpoints) update(ctx context.Context, flight *Flight) error {
+	if c.bus.Scratch() || flight.Next()%checkpointEvery != 0 {
+		return nil
+	}
+	before := c.fence.State
+	var part []byte
+	if c.roomBytes > 0 && before.Deltas < maxDeltas {
+		part = flight.Delta()
+		c.fence.State.Deltas++
+		c.roomBytes -= len(part)
+	} else {
+		part = flight.Snapshot()
+		c.fence.State = savedState{Generation: rand.Text()}
+		c.roomBytes = len(part)
+	}
+	if err := c.bus.PutBlob(ctx, c.subject(c.fence.State.Generation, c.fence.State.Deltas), part); err != nil {
+		return err
+	}
+	if err := c.fence.Commit(ctx); err != nil || before.Generation == "" || before.Generation == c.fence.State.Generation {
+		return err
+	}
+	return c.bus.Purge(ctx, c.subject(before.Generation, ">"))
+}
