@@ -6,6 +6,12 @@ import (
 	"time"
 )
 
+const (
+	usualHeight    = 540
+	usualFPS       = 15
+	usualGPSErrorM = 0.6
+)
+
 // Flight is one recording of an orchard. Every frame is a pure function of these fields.
 type Flight struct {
 	Orchard       *Orchard
@@ -23,7 +29,7 @@ type Flight struct {
 // NewFlight returns a flight at 960x540 and 15 frames a second, on which near fruit is about 25 px wide.
 func NewFlight(orchard *Orchard, path Path) Flight {
 	return Flight{
-		Orchard: orchard, Path: path, Width: 960, Height: 540, FPS: 15, GPSErrorM: 0.6,
+		Orchard: orchard, Path: path, Width: usualHeight * 16 / 9, Height: usualHeight, FPS: usualFPS, GPSErrorM: usualGPSErrorM,
 		Began: time.Date(2026, time.September, 10, 10, 0, 0, 0, time.UTC),
 	}
 }

@@ -14,6 +14,8 @@ const (
 	TreeSpacingM = 1.0
 )
 
+const usualFruitPerTree = 40
+
 // Side is a side of a row, looking from the row's start.
 type Side string
 
@@ -44,6 +46,8 @@ type Layout struct {
 	Rows, Trees int
 	// FruitPerTree is the mean over both sides; 0 takes 40.
 	FruitPerTree int
+	// GapEvery leaves out one tree in so many, so that the row behind shows plainly; 0 leaves out none.
+	GapEvery int
 }
 
 // Orchard is one block of straight rows. It is safe for concurrent use.
@@ -68,11 +72,14 @@ type Fruit struct {
 // NewOrchard plants an orchard.
 func NewOrchard(layout Layout) *Orchard {
 	if layout.FruitPerTree == 0 {
-		layout.FruitPerTree = 40
+		layout.FruitPerTree = usualFruitPerTree
 	}
 	o := &Orchard{Layout: layout}
 	for row := 1; row <= layout.Rows; row++ {
 		for place := range layout.Trees {
+			if layout.GapEvery > 0 && (place+row)%layout.GapEvery == 0 {
+				continue
+			}
 			// Each tree has its own stream, so that its leaves can wait until a camera comes near.
 			random := rand.New(rand.NewPCG(layout.Seed, uint64(row)<<32|uint64(place)))
 			t := newTree(Vec{(float64(place) + 0.5) * TreeSpacingM, rowY(row), 0}, random)

@@ -57,7 +57,7 @@ func TestTheSameSeedGivesTheSameFlight(t *testing.T) {
 
 func TestLeavesHideFruitAndTheRowBehindShows(t *testing.T) {
 	side := RowSide{2, Right}
-	flight := NewFlight(NewOrchard(Layout{Seed: 1, Rows: 2, Trees: 4}), Pass(side, 4, -HeadlandM, 2))
+	flight := NewFlight(NewOrchard(Layout{Seed: 1, Rows: 2, Trees: 4, GapEvery: 3}), Pass(side, 4, -HeadlandM, 2))
 	var behind, partlyHidden int
 	for _, boxes := range flight.Boxes() {
 		for _, box := range boxes {
@@ -105,6 +105,21 @@ func TestTelemetry(t *testing.T) {
 	for frame := range flight.Frames() {
 		if off := flight.Fix(frame).Minus(flight.Pose(frame).At).Length(); off == 0 || off > math.Sqrt2*flight.GPSErrorM {
 			t.Fatalf("fix %d is %v m out", frame, off)
+		}
+	}
+}
+
+func TestPlansOutOfBoundsAreRefused(t *testing.T) {
+	for want, change := range map[string]func(*Plan){
+		"trees in all rows must be from 1 to 2000, not 10000": func(p *Plan) { p.Rows = 1000 },
+		"frame rate must be":       func(p *Plan) { p.FPS = math.NaN() },
+		`unknown path "zigzag"`:    func(p *Plan) { p.Route = "zigzag" },
+		"frames, beyond the limit": func(p *Plan) { p.Trees, p.MetresPerSecond = 2000, 0.1 },
+	} {
+		plan := DefaultPlan()
+		change(&plan)
+		if _, err := plan.Flight(); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
 		}
 	}
 }

@@ -16,6 +16,9 @@ const (
 	leafSpreadM = 0.19
 	fruitNearM  = 0.2
 	fruitFarM   = 0.55
+	// Within coreM of that plane, leaves are coreScale times larger. That closes the canopy with few of them.
+	coreM     = 0.06
+	coreScale = 2.0
 )
 
 type tree struct {
@@ -82,6 +85,9 @@ func (t tree) grow(random *rand.Rand) foliage {
 		facing := direction(random).Plus(Vec{Y: math.Copysign(1.1, offset.Y), Z: 0.3}).unit()
 		long := facing.cross(direction(random)).unit()
 		size := between(random, 0.036, 0.06)
+		if math.Abs(offset.Y) < coreM {
+			size *= coreScale
+		}
 		exposure := min(0.3+1.6*math.Abs(offset.Y)+0.12*up, 1)
 		f.leaves = append(f.leaves, Blade{
 			At: t.middle().Plus(offset), Long: long.Times(size), Short: facing.cross(long).Times(0.52 * size),

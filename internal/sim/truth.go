@@ -80,10 +80,16 @@ type SideTruth struct {
 }
 
 // Truth looks at every frame.
-func (f Flight) Truth() Truth {
+func (f Flight) Truth() Truth { return f.TruthWhile(func() bool { return true }) }
+
+// TruthWhile is Truth for the frames before proceed first says no.
+func (f Flight) TruthWhile(proceed func() bool) Truth {
 	truth := Truth{Frames: f.Frames()}
 	counted := map[uint32]bool{}
 	for frame, boxes := range f.Boxes() {
+		if !proceed() {
+			break
+		}
 		side := f.Surveying(frame)
 		place := slices.IndexFunc(truth.Sides, func(s SideTruth) bool { return s.RowSide == side })
 		if place < 0 && side.Row > 0 {

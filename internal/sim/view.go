@@ -2,6 +2,7 @@ package sim
 
 import (
 	"math"
+	"slices"
 
 	"bushel/internal/geometry"
 )
@@ -28,22 +29,21 @@ type Shape struct {
 type View struct {
 	// Shapes starts with a blank, which stands for the ground and the sky.
 	Shapes []Shape
-	// Nearest holds places in Shapes, row by row.
-	Nearest []int32
 
 	width, height int
-	depthM        []float32
+	// pixels holds a depth's bits above a place in Shapes, so that the least value is the nearest, without a branch.
+	pixels []uint64
 }
+
+// Nearest returns the place in Shapes of what shows at a pixel.
+func (v *View) Nearest(x, y int) int { return int(uint32(v.pixels[y*v.width+x])) }
 
 // Look draws the trees within rangeM of a camera.
 func (v *View) Look(o *Orchard, c *Camera, rangeM float64) {
 	v.width, v.height, v.Shapes = c.Width, c.Height, append(v.Shapes[:0], Shape{})
-	if pixels := c.Width * c.Height; len(v.Nearest) != pixels {
-		v.Nearest, v.depthM = make([]int32, pixels), make([]float32, pixels)
-	}
-	clear(v.Nearest)
-	for i := range v.depthM {
-		v.depthM[i] = math.MaxFloat32
+	v.pixels = slices.Grow(v.pixels[:0], c.Width*c.Height)[:c.Width*c.Height]
+	for i := range v.pixels {
+		v.pixels[i] = math.MaxUint32 << 32
 	}
 	for i := range o.trees {
 		t := &o.trees[i]
@@ -88,7 +88,7 @@ func (v *View) drawBlades(c *Camera, blades []Blade, scale float64) {
 
 // draw fills the pixels whose centres lie in the shape, where nothing is nearer.
 func (v *View) draw(s Shape) {
-	place := int32(len(v.Shapes))
+	pixel := uint64(math.Float32bits(s.DepthM))<<32 | uint64(len(v.Shapes))
 	v.Shapes = append(v.Shapes, s)
 	reachSquared := s.A.Y*s.A.Y + s.B.Y*s.B.Y
 	reach := math.Sqrt(reachSquared)
@@ -98,10 +98,9 @@ func (v *View) draw(s Shape) {
 	for y := top; y < bottom; y++ {
 		dy := float64(y) + 0.5 - s.Centre.Y
 		left, right := pixelsWithin(s.Centre.X+lean*dy, breadth*math.Sqrt(math.Abs(reachSquared-dy*dy)), v.width)
-		for i := y*v.width + left; i < y*v.width+right; i++ {
-			if s.DepthM < v.depthM[i] {
-				v.depthM[i], v.Nearest[i] = s.DepthM, place
-			}
+		row := v.pixels[y*v.width:][:max(right, 0)]
+		for x := left; x < len(row); x++ {
+			row[x] = min(row[x], pixel)
 		}
 	}
 }
@@ -120,7 +119,7 @@ func (v *View) visible(place int) float64 {
 		left, right := pixelsWithin(s.Centre.X, math.Sqrt(math.Abs(s.A.X*s.A.X-dy*dy)), v.width)
 		for x := left; x < right; x++ {
 			all++
-			if int(v.Nearest[y*v.width+x]) == place {
+			if v.Nearest(x, y) == place {
 				shown++
 			}
 		}
