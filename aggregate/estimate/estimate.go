@@ -1,0 +1,80 @@
+// Package estimate turns what the cameras saw into the fruit on the trees, with a 95 % interval.
+//
+// It fills in what was not flown (unflown.go), multiplies by the factor from hand counts (factor.go), and follows the
+// error of both from rows to blocks to the orchard (spread.go).
+package estimate
+
+// Relative spreads that stand in where the data are too few to show them. They are assumptions, and err on the wide side.
+const (
+	// assumedMetre, assumedRow and assumedBlock are those of the crop of one metre of a side, of a row and of a block.
+	assumedMetre, assumedRow, assumedBlock = 0.8, 0.25, 0.35
+	// assumedPanel is that of one panel's factor within its block, and assumedFactor that of a block's within the orchard.
+	assumedPanel, assumedFactor = 0.15, 0.15
+	// assumedHidden is that of the factor when nothing was counted by hand.
+	assumedHidden = 0.25
+	// minFreedom is the fewest degrees of freedom for a measured spread. With one, the interval is 13 spreads wide.
+	minFreedom = 2
+)
+
+// Block is the evidence about one block.
+type Block struct {
+	Rows   []Row
+	Panels []Panel
+}
+
+// Row is the evidence about one row.
+type Row struct {
+	// SidesM is twice the row's length.
+	SidesM float64
+	// Flown are the parts of its sides that were flown, cut to some tens of metres.
+	Flown []Piece
+}
+
+// Piece is a length of one side, and its visible fruit.
+type Piece struct{ LengthM, Visible float64 }
+
+// Panel is a hand count beside the visible fruit of the same trees, which is above 0.
+type Panel struct{ LengthM, Fruit, Visible float64 }
+
+// Fruit is an estimate and its 95 % interval.
+type Fruit struct {
+	Mean, Low, High float64
+	// Factor is the fruit for each that is, or would be, visible.
+	Factor float64
+}
+
+// Result has the shape of the evidence.
+type Result struct {
+	Calibrated bool
+	Orchard    Fruit
+	Blocks     []Fruit
+	Rows       [][]Fruit
+}
+
+// Of estimates an orchard's fruit.
+func Of(blocks []Block) Result {
+	crop, factors := newCrop(blocks), newFactors(blocks)
+	freedom := [causes]float64{crop.row.freedom, crop.block.freedom, factors.panel.freedom, factors.block.freedom}
+	result := Result{Calibrated: factors.calibrated}
+	var orchard sum
+	sums := make([]sum, len(blocks))
+	for b, block := range blocks {
+		rows := make([]Fruit, len(block.Rows))
+		for r, row := range block.Rows {
+			one := factors.apply(b, row, crop.fill(b, row))
+			rows[r] = one.fruit(freedom, factors.of(b))
+			sums[b].add(one)
+		}
+		result.Rows, result.Blocks = append(result.Rows, rows), append(result.Blocks, sums[b].fruit(freedom, factors.of(b)))
+		orchard.pooled += sums[b].pooled
+	}
+	for b, block := range sums {
+		// The pooled factor errs as the factors that it is made of do.
+		block.inBlock[byPanels] += orchard.pooled * factors.share(b) * factors.spreadOf(b)
+		block.pooled = 0
+		orchard.add(block.closed())
+	}
+	orchard.pooled, orchard.inOrchard[byPanels] = 0, 0
+	result.Orchard = orchard.fruit(freedom, factors.pooled)
+	return result
+}

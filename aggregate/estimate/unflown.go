@@ -1,0 +1,118 @@
+package estimate
+
+import "math"
+
+// crop is a model of visible fruit per metre of side: the orchard's mean, from which blocks, rows and metres each stray.
+// What was not flown takes its row's mean as far as that is known, then its block's, then the orchard's.
+type crop struct {
+	metre, row, block variance
+	// perM is the orchard's mean and spread its relative error.
+	perM, spread float64
+	blocks       []blockCrop
+}
+
+type blockCrop struct {
+	Piece
+	rowSquares float64 // the sum of its rows' squared flown lengths
+	// trust is the weight of the block's own mean against the orchard's, and perM the result.
+	trust, perM float64
+}
+
+func (r Row) flown() (all Piece) {
+	for _, piece := range r.Flown {
+		all = Piece{all.LengthM + piece.LengthM, all.Visible + piece.Visible}
+	}
+	return all
+}
+
+func (p Piece) density() float64 {
+	if p.LengthM == 0 {
+		return 0
+	}
+	return p.Visible / p.LengthM
+}
+
+func newCrop(blocks []Block) *crop {
+	c := &crop{blocks: make([]blockCrop, len(blocks))}
+	var all Piece
+	for b, block := range blocks {
+		for _, row := range block.Rows {
+			flown, sums := row.flown(), &c.blocks[b]
+			sums.LengthM, sums.Visible, sums.rowSquares = sums.LengthM+flown.LengthM, sums.Visible+flown.Visible, sums.rowSquares+square(flown.LengthM)
+		}
+		all = Piece{all.LengthM + c.blocks[b].LengthM, all.Visible + c.blocks[b].Visible}
+	}
+	c.perM = all.density()
+	c.measureRows(blocks)
+	var squares, flownBlocks float64
+	for _, block := range c.blocks {
+		if block.LengthM > 0 && c.perM > 0 {
+			squares, flownBlocks = squares+square(block.density()/c.perM-1), flownBlocks+1
+		}
+	}
+	c.block = measured(squares, flownBlocks-1, assumedBlock)
+	for b := range c.blocks {
+		block := &c.blocks[b]
+		if block.LengthM > 0 {
+			block.trust = trust(c.block.value, c.meanVariance(b))
+			c.spread += square(block.LengthM/all.LengthM) * (c.block.value + c.meanVariance(b))
+		}
+		block.perM = block.trust*block.density() + (1-block.trust)*c.perM
+	}
+	c.spread = math.Sqrt(c.spread)
+	return c
+}
+
+// measureRows is an analysis of variance within and between rows, pooled over the blocks.
+func (c *crop) measureRows(blocks []Block) {
+	var within, withinFreedom, between, betweenFreedom, weightM float64
+	for b, block := range blocks {
+		mean := c.blocks[b].density()
+		if mean == 0 {
+			continue
+		}
+		for _, row := range block.Rows {
+			if flown := row.flown(); flown.LengthM > 0 {
+				for _, piece := range row.Flown {
+					within += piece.LengthM * square((piece.density()-flown.density())/mean)
+				}
+				withinFreedom, betweenFreedom = withinFreedom+float64(len(row.Flown)-1), betweenFreedom+1
+				between += flown.LengthM * square(flown.density()/mean-1)
+			}
+		}
+		betweenFreedom, weightM = betweenFreedom-1, weightM+c.blocks[b].LengthM-c.blocks[b].rowSquares/c.blocks[b].LengthM
+	}
+	c.metre = measured(within, withinFreedom, assumedMetre)
+	c.row = measured(max(between-betweenFreedom*c.metre.value, 0)/weightM*betweenFreedom, betweenFreedom, assumedRow)
+}
+
+// meanVariance is the relative variance of a flown block's own mean.
+func (c *crop) meanVariance(b int) float64 {
+	return c.row.value*c.blocks[b].rowSquares/square(c.blocks[b].LengthM) + c.metre.value/c.blocks[b].LengthM
+}
+
+// trust is the best weight for a measurement against the mean of its kind.
+func trust(kindVariance, measurementVariance float64) float64 {
+	if measurementVariance == 0 {
+		return 1
+	}
+	return kindVariance / (kindVariance + measurementVariance)
+}
+
+// fill estimates the fruit that would be visible if the whole row were flown.
+func (c *crop) fill(b int, row Row) (s sum) {
+	block, flown, own := c.blocks[b], row.flown(), 0.0
+	if flown.LengthM > 0 {
+		own = trust(c.row.value, c.metre.value/flown.LengthM)
+	}
+	unflownM := max(row.SidesM-flown.LengthM, 0)
+	s.visible = flown.Visible + unflownM*(own*flown.density()+(1-own)*block.perM)
+	s.own[byRows] = square(block.perM) * (square(unflownM)*c.row.value*(1-own) + unflownM*c.metre.value)
+	borrowed, cause := unflownM*(1-own)*block.perM, byBlocks
+	if block.LengthM > 0 {
+		cause = byRows
+	}
+	s.inBlock[cause] = borrowed * math.Sqrt((1-block.trust)*c.block.value)
+	s.inOrchard[cause] = borrowed * (1 - block.trust) * c.spread
+	return s
+}

@@ -1,0 +1,176 @@
+package place
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/paulmach/orb"
+
+	"bushel/internal/telemetry"
+	"bushel/schemas"
+)
+
+// widthUnit is the step in which a fruit's offset is kept, in picture widths.
+const widthUnit = 1.0 / 8192
+
+// Flight collects one run's tallies and the flight's telemetry, compactly: an orchard may hold millions of fruit.
+type Flight struct {
+	fruit    []fruit // by id
+	count    int
+	poses    []pose
+	arrivals []arrival
+	gaps     []*schemas.Gap
+	// next is the segment whose tally is due. Others are repeats.
+	next uint32
+}
+
+type fruit struct {
+	id      uint32
+	timeMS  int32
+	right   int16
+	counted bool
+}
+
+type pose struct {
+	timeMS           int32
+	right, fruitSize float32
+	measured         bool
+}
+
+// arrival ties a live segment's start to the clock.
+type arrival struct{ startMS, offsetMS int64 }
+
+// Add takes a run's tallies in order. It ignores one that it has had.
+func (f *Flight) Add(t *schemas.Tally) {
+	if t.Segment < f.next {
+		return
+	}
+	f.next, f.gaps = t.Segment+1, t.Gaps
+	for _, changed := range t.Changed {
+		f.put(fruit{changed.Id, int32(changed.TimeMs), int16(min(max(finite(changed.Right), -2), 2) / widthUnit), changed.Counted})
+	}
+	for _, p := range t.Path {
+		next := pose{int32(p.TimeMs), float32(finite(p.Right)), float32(finite(p.FruitSize)), p.Measured}
+		switch n := len(f.poses); {
+		case n > 0 && next.timeMS <= f.poses[n-1].timeMS:
+		case n > 1 && f.poses[n-1].timeMS-f.poses[n-2].timeMS < poseStepMS && next.timeMS-f.poses[n-1].timeMS < poseStepMS:
+			next.right, next.measured = next.right+f.poses[n-1].right, next.measured && f.poses[n-1].measured
+			f.poses[n-1] = next
+		default:
+			f.poses = append(f.poses, next)
+		}
+	}
+	if t.ArrivedUnixMs != 0 {
+		f.arrivals = append(f.arrivals, arrival{t.StartMs, t.ArrivedUnixMs - t.StartMs})
+	}
+	if t.Last {
+		f.fruit = slices.Clone(slices.DeleteFunc(f.fruit, func(one fruit) bool { return !one.counted }))
+		f.poses = slices.Clone(f.poses) // without the room that append left
+	}
+}
+
+func (f *Flight) put(one fruit) {
+	i, found := len(f.fruit), false
+	if i > 0 && one.id <= f.fruit[i-1].id {
+		i, found = slices.BinarySearchFunc(f.fruit, one.id, func(other fruit, id uint32) int { return cmp.Compare(other.id, id) })
+	}
+	if !found {
+		f.fruit = slices.Insert(f.fruit, i, fruit{})
+	}
+	if f.fruit[i].counted {
+		f.count--
+	}
+	if f.fruit[i] = one; one.counted {
+		f.count++
+	}
+}
+
+// Count is the flight's unique fruit.
+func (f *Flight) Count() int { return f.count }
+
+// DurationMS is the length of the video so far.
+func (f *Flight) DurationMS() int64 {
+	if len(f.poses) == 0 {
+		return 0
+	}
+	return int64(f.poses[len(f.poses)-1].timeMS)
+}
+
+// Track collects a flight's telemetry. It outlives runs.
+type Track struct {
+	fixes        []fix
+	sorted       bool
+	orderAssumed bool
+	decimals     uint32
+}
+
+// fix has NaN for what is unknown. Its timeMS is noTime when only the clock is known.
+type fix struct {
+	unixMS                         int64
+	place                          orb.Point
+	timeMS                         int32
+	heightM, heading, pitch, focal float32
+}
+
+const noTime = math.MinInt32
+
+// Add takes telemetry in any order.
+func (t *Track) Add(message *schemas.Telemetry) {
+	t.sorted, t.orderAssumed, t.decimals = false, t.orderAssumed || message.OrderAssumed, max(t.decimals, message.Decimals)
+	if message.Decimals == 0 && len(message.Fixes) > 0 {
+		t.decimals = math.MaxUint32
+	}
+	optional := func(value *float32) float32 {
+		if value == nil || math.IsInf(float64(*value), 0) {
+			return float32(math.NaN())
+		}
+		return *value
+	}
+	t.fixes = slices.Grow(t.fixes, len(message.Fixes))
+	for _, f := range message.Fixes {
+		one := fix{
+			f.UnixMs, orb.Point{f.Longitude, f.Latitude}, noTime,
+			optional(f.HeightM), optional(f.HeadingDegrees), optional(f.PitchDegrees), float32(finite(f.FocalMm)),
+		}
+		if f.TimeMs != nil {
+			one.timeMS = int32(*f.TimeMs)
+		}
+		if telemetry.Valid(f) {
+			t.fixes = append(t.fixes, one)
+		}
+	}
+}
+
+// inOrder returns one fix for each time: first those with only a clock time, then those with a time in the video.
+func (t *Track) inOrder() []fix {
+	if !t.sorted {
+		slices.SortFunc(t.fixes, func(a, b fix) int {
+			return cmp.Or(cmp.Compare(a.timeMS, b.timeMS), cmp.Compare(a.unixMS, b.unixMS),
+				cmp.Compare(b.heading, a.heading), slices.Compare(a.place[:], b.place[:]))
+		})
+		t.fixes = slices.CompactFunc(t.fixes, func(a, b fix) bool { return a.timeMS == b.timeMS && (a.timeMS != noTime || a.unixMS == b.unixMS) })
+		t.sorted = true
+	}
+	return t.fixes
+}
+
+// BeganUnixMS is the clock at the flight's start, or 0 if nothing tells it.
+func BeganUnixMS(f *Flight, t *Track) int64 {
+	if len(f.arrivals) > 0 {
+		return f.arrivals[0].offsetMS
+	}
+	for _, one := range t.inOrder() {
+		if one.timeMS != noTime && one.unixMS > 24*60*60*1000 { // a log without a clock starts at 0
+			return one.unixMS - int64(one.timeMS)
+		}
+	}
+	return 0
+}
+
+func finite(value float32) float64 {
+	if v := float64(value); math.Abs(v) < 1e6 {
+		return v
+	}
+	return 0
+}

@@ -1,0 +1,99 @@
+package place
+
+import (
+	"math"
+	"slices"
+	"sort"
+
+	"gonum.org/v1/gonum/spatial/r2"
+
+	"bushel/internal/orchard"
+	"bushel/schemas"
+)
+
+// wholeRowShare is how much of its row's length a video must seem to show, by the size of its fruit, to be all of it.
+const wholeRowShare = 0.7
+
+// addNamed makes passes of the samples that the operator spoke for, and hides those from the search for others.
+func (s finder) addNamed(all []sample, n orchard.Naming) {
+	from := func(seconds float64) int {
+		return sort.Search(len(all), func(i int) bool { return float64(all[i].timeMS) >= 1000*seconds })
+	}
+	samples := all[from(n.StartSeconds):from(n.End())]
+	row, err := s.ground.FindRow(n.Block, n.Row)
+	if err != nil {
+		s.Why = "the row that was named for it is gone: " + err.Error()
+		return
+	}
+	sign := 1.0
+	if n.Side == schemas.SideLeft {
+		sign = -1
+	}
+	var passes []*Pass
+	if n.ToM == 0 {
+		passes = s.alongByGPS(slices.Clone(samples), row, sign)
+	}
+	if w := (sweep{samples: samples, axis: row, sign: sign}); len(passes) == 0 && w.widthByFruitM() > 0 {
+		passes = append(passes, s.alongByVideo(w, n))
+	}
+	for _, p := range passes {
+		p.Named = true
+	}
+	s.Passes = append(s.Passes, passes...)
+	for i := range samples {
+		samples[i].row = -1
+	}
+}
+
+// alongByGPS takes only the place along the row from telemetry.
+func (s finder) alongByGPS(samples []sample, row int, sign float64) (passes []*Pass) {
+	course := s.ground.Rows[row].Course
+	for i := range samples {
+		one := &samples[i]
+		_, rightM, direction := course.Locate(one.at)
+		if one.row, one.look = -1, r2.Scale(-sign, orchard.RightOf(direction)); one.located && math.Abs(rightM) < orchard.ReachM {
+			one.row = row
+		}
+	}
+	for _, w := range sweepsOf(samples, s.ground) {
+		if o := w.measure(course); w.surveys(o) && !o.backwards {
+			p := newPass(s.flight, s.byTime, w, o)
+			p.options = []option{{row: row, scale: 1, sign: sign}}
+			passes = append(passes, p)
+		}
+	}
+	return passes
+}
+
+// alongByVideo measures a sweep by its fruit's size, and fits it to the named stretch or to the row.
+func (s finder) alongByVideo(w sweep, n orchard.Naming) *Pass {
+	o := odometry{widthM: w.widthByFruitM()}
+	for _, one := range w.samples {
+		o.centreM = append(o.centreM, w.sign*o.widthM*(one.view-w.samples[0].view))
+	}
+	p := newPass(s.flight, s.byTime, w, o)
+	shown := [2]float64{p.lowM - o.widthM/2, p.highM + o.widthM/2}
+	for end, e := range p.edges {
+		if e.spreadM > 0 {
+			shown[end] = e.alongM
+		}
+	}
+	fromM, toM, shownM := n.FromM, n.ToM, shown[1]-shown[0]
+	if lengthM := s.ground.Rows[w.axis].LengthM(); toM == 0 {
+		// A part of a row lies against the end where its trees stop, or else against the end that it flies away from.
+		atStart := p.edges[0].spreadM > 0 || p.edges[1].spreadM == 0 && p.startM <= p.endM
+		switch {
+		case shownM >= wholeRowShare*lengthM:
+			toM = lengthM
+		case atStart:
+			toM = shownM
+		default:
+			fromM, toM = lengthM-shownM, lengthM
+		}
+	}
+	scale := (toM - fromM) / shownM
+	p.options = []option{{row: w.axis, offsetM: fromM - scale*shown[0], scale: scale, sign: w.sign}}
+	p.edges, p.lowM, p.highM = [2]edge{}, min(p.lowM, shown[0]), max(p.highM, shown[1])
+	p.widthM = 0 // the stretch is known, so it has no fringe
+	return p
+}

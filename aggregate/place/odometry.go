@@ -1,0 +1,121 @@
+package place
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/spatial/r2"
+	"gonum.org/v1/gonum/stat"
+
+	"bushel/internal/orchard"
+)
+
+// odometry is a sweep as measured.
+type odometry struct {
+	// centreM is, for each sample, how far along the axis the picture's centre is.
+	centreM []float64
+	// widthM is the length of row in the picture, and distanceM the camera's distance from the fruit; 0 if unknown.
+	widthM, distanceM float64
+	// rightM is the camera's usual distance to the right of the axis, and driftM how much that changes over the sweep.
+	rightM, driftM float64
+	// backwards says that the view slides the wrong way for the heading.
+	backwards bool
+}
+
+// measure joins the video's motion, which is smooth but drifts, with GPS, which does neither.
+func (w sweep) measure(axis orchard.Course) odometry {
+	n := len(w.samples)
+	gpsM, rightM, slant, travel := make([]float64, n), make([]float64, n), make([]float64, n), make([]float64, n)
+	reach := make([]float64, n) // the camera's distance from the row, for each metre of the picture's width
+	for i, s := range w.samples {
+		var direction r2.Vec
+		gpsM[i], rightM[i], direction = axis.Locate(s.at)
+		square := math.Abs(r2.Cross(s.look, direction))
+		slant[i], reach[i] = r2.Dot(s.look, direction)/square, s.focal*s.level*square*square
+		// Hovers and turns say little of the lane, so samples weigh by the way made.
+		travel[i] = 1e-6 + math.Abs(gpsM[i]-gpsM[max(i-1, 0)])
+	}
+	o := odometry{rightM: stat.Mean(rightM, travel)}
+	if _, drift := stat.LinearRegression(gpsM, rightM, travel, false); !math.IsNaN(drift) {
+		o.driftM = math.Abs(drift) * (slices.Max(gpsM) - slices.Min(gpsM))
+	}
+	square := stat.Mean(reach, travel) / (w.samples[0].focal * w.samples[0].level)
+	o.widthM, o.backwards = w.widthM(gpsM, slant, w.widthByFruitM()/math.Sqrt(square))
+	o.distanceM = o.widthM * stat.Mean(reach, travel)
+	o.centreM = make([]float64, n)
+	for i, s := range w.samples {
+		gpsM[i] += o.distanceM * slant[i]
+		if i == 0 {
+			continue
+		}
+		step := gpsM[i] - gpsM[i-1]
+		if s.measured && s.fruitSize > 0 {
+			step = w.sign * o.widthM * float64(s.right)
+		}
+		o.centreM[i] = o.centreM[i-1] + step
+	}
+	for i := range gpsM {
+		gpsM[i] -= o.centreM[i]
+	}
+	for i, pull := range w.smooth(w.smooth(gpsM)) {
+		o.centreM[i] += pull
+	}
+	return o
+}
+
+// widthByFruitM returns the picture's width by the size of its fruit, or 0 if it shows none.
+func (w sweep) widthByFruitM() float64 {
+	var sizes []float32
+	for _, s := range w.samples {
+		if s.fruitSize > 0 {
+			sizes = append(sizes, s.fruitSize)
+		}
+	}
+	if len(sizes) == 0 {
+		return 0
+	}
+	slices.Sort(sizes)
+	return fruitM / max(float64(sizes[len(sizes)/2]), 1e-3)
+}
+
+// widthM weighs the width by fruit against the metres that GPS gives for each width that the view slides.
+func (w sweep) widthM(gpsM, slant []float64, byFruitM float64) (widthM float64, backwards bool) {
+	// Only steps that the video measured count, and none in a turn. Beyond the trees, it measures the background.
+	const maxTurn = 0.1
+	var slid, flownM []float64
+	var view, alongM float64
+	for i := 1; i < len(gpsM); i++ {
+		if s := w.samples[i]; s.measured && (s.fruitSize > 0 || byFruitM == 0) && math.Abs(slant[i]-slant[i-1]) < maxTurn {
+			view, alongM = view+w.sign*float64(s.right), alongM+gpsM[i]-gpsM[i-1]
+			slid, flownM = append(slid, view), append(flownM, alongM)
+		}
+	}
+	if len(slid) < 3 {
+		return byFruitM, false
+	}
+	spanM, fit := slices.Max(flownM)-slices.Min(flownM), stat.Correlation(slid, flownM, nil)
+	if !(fit > 0.7) || spanM < minPassM {
+		return byFruitM, fit < -0.9 && spanM > 2*minPassM && byFruitM*(slices.Max(slid)-slices.Min(slid)) > spanM/2
+	}
+	byGPSM := stat.StdDev(flownM, nil) / stat.StdDev(slid, nil)
+	if byFruitM == 0 {
+		return byGPSM, false
+	}
+	trust := fruitSpread * fruitSpread / (fruitSpread*fruitSpread + wanderM*wanderM/(spanM*spanM))
+	return byFruitM * math.Pow(byGPSM/byFruitM, trust), false
+}
+
+// smooth returns each sample's mean of values over pullMS before and after it.
+func (w sweep) smooth(values []float64) []float64 {
+	means, sum, from, to := make([]float64, len(values)), 0.0, 0, 0
+	for i, s := range w.samples {
+		for ; to < len(values) && w.samples[to].timeMS <= s.timeMS+pullMS; to++ {
+			sum += values[to]
+		}
+		for ; w.samples[from].timeMS < s.timeMS-pullMS; from++ {
+			sum -= values[from]
+		}
+		means[i] = sum / float64(to-from)
+	}
+	return means
+}

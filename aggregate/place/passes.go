@@ -1,0 +1,176 @@
+package place
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/spatial/r2"
+
+	"bushel/internal/orchard"
+)
+
+// Sortie is one flight over one orchard: its passes, and what became of its other fruit.
+type Sortie struct {
+	Passes []*Pass
+	// Transit is the fruit seen between passes. Unplaced is that which could be anywhere, and Why says why.
+	Transit, Unplaced int
+	Why               string
+	// From and To are where the drone was first and last located, if it has passes that are not named.
+	From, To r2.Vec
+}
+
+const nameIt = "; name its row and side"
+
+// Find cuts a flight into passes. The result holds until the flight, its track, the orchard or the namings change.
+func Find(f *Flight, t *Track, g *orchard.Ground, namings []orchard.Naming) *Sortie {
+	samples, why := samplesOf(f, t, g)
+	findRows(samples, g)
+	var byTime []uint32
+	for i, one := range f.fruit {
+		if one.counted {
+			byTime = append(byTime, uint32(i))
+		}
+	}
+	slices.SortFunc(byTime, func(a, b uint32) int { return cmp.Compare(f.fruit[a].timeMS, f.fruit[b].timeMS) })
+	s := finder{Sortie: &Sortie{}, flight: f, ground: g, byTime: byTime}
+	for _, naming := range namings {
+		s.addNamed(samples, naming)
+	}
+	deriveHeadings(samples, g)
+	s.addFound(sweepsOf(samples, g))
+	slices.SortFunc(s.Passes, func(a, b *Pass) int { return cmp.Compare(a.StartMS, b.StartMS) })
+	s.account(samples, why)
+	return s.Sortie
+}
+
+type finder struct {
+	*Sortie
+	flight *Flight
+	ground *orchard.Ground
+	byTime []uint32
+}
+
+// addFound keeps the sweeps that show a row side.
+func (s finder) addFound(sweeps []sweep) {
+	var kept []sweep
+	var passes []*Pass
+	for _, w := range sweeps {
+		if middle := w.samples[len(w.samples)/2].row; middle != w.axis && facing(w.samples[len(w.samples)/2], middle, s.ground) != 0 {
+			w.axis, w.sign = middle, facing(w.samples[len(w.samples)/2], middle, s.ground)
+		}
+		o := w.measure(s.ground.Rows[w.axis].Course)
+		if !w.surveys(o) {
+			continue
+		}
+		p := newPass(s.flight, s.byTime, w, o)
+		if o.backwards {
+			s.Unplaced, s.Why = s.Unplaced+p.Seen, "the telemetry's heading contradicts the video's motion"+nameIt
+			continue
+		}
+		p.findOptions(w, o, s.ground)
+		kept, passes = append(kept, w), append(passes, p)
+	}
+	if !slices.ContainsFunc(passes, func(p *Pass) bool { return p.fruitPerM() >= bareFruitPerM }) {
+		return
+	}
+	for i, p := range passes {
+		overhead := false
+		for j, other := range passes {
+			overhead = overhead || other.fruitPerM() > max(2*p.fruitPerM(), bareFruitPerM) && kept[i].overhead(kept[j])
+		}
+		if !overhead {
+			s.Passes = append(s.Passes, p)
+		}
+	}
+}
+
+// surveys reports whether a sweep runs along the rows, near enough and slowly enough to count them.
+func (w sweep) surveys(o odometry) bool {
+	first, last := w.samples[0], w.samples[len(w.samples)-1]
+	flownM := 0.0
+	for _, s := range w.samples {
+		flownM = max(flownM, r2.Norm(r2.Sub(s.at, first.at)))
+	}
+	seconds := float64(max(last.clockMS-first.clockMS, int64(last.timeMS-first.timeMS))) / 1000
+	crossing := o.driftM > laneM*0.8 && o.driftM > maxDrift*flownM
+	return flownM >= minPassM && flownM <= maxSpeedMPS*seconds && !crossing && o.distanceM > 0 && o.distanceM <= maxDistanceM
+}
+
+// account sorts the fruit that is in no pass into transit and unplaced.
+func (s finder) account(samples []sample, why string) {
+	rest, lost, near := s.flight.count-s.Unplaced, 0, false
+	for _, p := range s.Passes {
+		rest -= p.Seen
+	}
+	for _, one := range samples {
+		if one.located {
+			if s.To = one.at; s.From == (r2.Vec{}) {
+				s.From = one.at
+			}
+			near = near || one.row >= 0
+		} else if !slices.ContainsFunc(s.Passes, func(p *Pass) bool { return p.StartMS <= one.timeMS && one.timeMS <= p.EndMS }) {
+			lost += len(s.flight.during(s.byTime, one.timeMS, one.timeMS))
+		}
+	}
+	switch {
+	case why != "":
+		lost = rest
+	case len(s.Passes) > 0:
+		why = "part of the flight has no telemetry"
+	case near:
+		lost, why = rest, "no part of the flight runs along a row with the camera facing it"
+	default:
+		lost, why = rest, "the flight keeps outside the orchard's rows"
+	}
+	if s.Transit, s.Unplaced = rest-lost, s.Unplaced+lost; lost > 0 {
+		s.Why = cmp.Or(s.Why, why+nameIt)
+	}
+}
+
+// option is a row that a pass may show.
+type option struct {
+	row int
+	// A place on the pass's axis is offsetM + scale * place along the row.
+	offsetM, scale float64
+	// sign is the sweep's, on this row.
+	sign float64
+	// residualM is how far beyond the row the pass seems to look, and spacingM the distance to the next row.
+	residualM, spacingM float64
+}
+
+func (p *Pass) findOptions(w sweep, o odometry, g *orchard.Ground) {
+	axis := g.Rows[w.axis].Course
+	seen := func(alongM float64) (point, direction r2.Vec) {
+		point, direction = axis.At(alongM)
+		return r2.Add(point, r2.Scale(o.rightM-w.sign*(o.distanceM+canopyM), orchard.RightOf(direction))), direction
+	}
+	middle, direction := seen((max(p.lowM, 0) + min(p.highM, axis.LengthM())) / 2)
+	low, _ := seen(p.lowM)
+	high, _ := seen(p.highM)
+	p.look = r2.Scale(-w.sign, orchard.RightOf(direction))
+	var all []option
+	for row := range g.Near(middle) {
+		course := g.Rows[row].Course
+		_, rightM, theirs := course.Locate(middle)
+		lowM, _, _ := course.Locate(low)
+		highM, _, _ := course.Locate(high)
+		parallel, overlapM := r2.Dot(direction, theirs), min(max(lowM, highM), course.LengthM())-max(min(lowM, highM), 0)
+		if math.Abs(parallel) > 0.95 && overlapM > 0 && !slices.ContainsFunc(all, func(c option) bool { return c.row == row }) {
+			scale, sign := (highM-lowM)/(p.highM-p.lowM), math.Copysign(1, w.sign*parallel)
+			all = append(all, option{row: row, offsetM: lowM - scale*p.lowM, scale: scale, sign: sign, residualM: -sign * rightM})
+		}
+	}
+	slices.SortFunc(all, func(a, b option) int { return cmp.Compare(a.row, b.row) })
+	for _, c := range all {
+		c.spacingM = orchard.ReachM
+		for _, other := range all {
+			if apartM := math.Abs(other.residualM - c.residualM); apartM > 1 {
+				c.spacingM = min(c.spacingM, apartM)
+			}
+		}
+		if math.Abs(c.residualM) <= maxResidualM {
+			p.options = append(p.options, c)
+		}
+	}
+}

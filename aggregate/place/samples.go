@@ -1,0 +1,160 @@
+package place
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"sort"
+
+	"github.com/paulmach/orb"
+	"github.com/paulmach/orb/geo"
+	"gonum.org/v1/gonum/spatial/r2"
+
+	"bushel/internal/orchard"
+	"bushel/schemas"
+)
+
+// sample is the camera at one pose.
+type sample struct {
+	pose
+	// view is how far the picture has moved to the right since the flight began, in its own widths.
+	view float64
+	// afterGap says that video is missing before this sample.
+	afterGap bool
+
+	// The rest is known if located is.
+	located bool
+	at      r2.Vec
+	// clockMS runs with the world's time, which the video's does not do across a cut or between stills.
+	clockMS int64
+	// look is the heading as a unit vector, or zero.
+	look r2.Vec
+	// heightM may be NaN. level is the cosine of the tilt, and focal is in picture widths.
+	heightM, level, focal float64
+	// row is the nearest, or -1.
+	row int
+}
+
+// samplesOf joins a flight's poses with its telemetry. If that locates none, it says why.
+func samplesOf(f *Flight, t *Track, g *orchard.Ground) (samples []sample, why string) {
+	fixes, why := usableFixes(t, g)
+	// Live fixes have only a clock time, and sort first.
+	timed := fixes[sort.Search(len(fixes), func(i int) bool { return fixes[i].timeMS != noTime }):]
+	view, located := 0.0, false
+	samples = make([]sample, len(f.poses))
+	for i, p := range f.poses {
+		view += float64(p.right)
+		s := &samples[i]
+		*s = sample{pose: p, view: view, afterGap: i > 0 && f.missing(f.poses[i-1].timeMS, p.timeMS), row: -1, focal: defaultFocalMM / 36.0}
+		if len(timed) > 0 {
+			s.locate(timed, int64(p.timeMS), func(one fix) int64 { return int64(one.timeMS) }, g.Plane)
+		} else if len(f.arrivals) > 0 {
+			s.locate(fixes, f.unixMS(p.timeMS), func(one fix) int64 { return one.unixMS }, g.Plane)
+		}
+		located = located || s.located
+	}
+	if why == "" && !located {
+		why = "the telemetry's times do not match the video's"
+	}
+	return samples, why
+}
+
+func (f *Flight) missing(fromMS, toMS int32) bool {
+	return toMS-fromMS > maxPoseGapMS || slices.ContainsFunc(f.gaps, func(gap *schemas.Gap) bool {
+		return gap.EndMs-gap.StartMs > maxPoseGapMS/5 && gap.StartMs < int64(toMS) && gap.EndMs > int64(fromMS)
+	})
+}
+
+// unixMS returns the clock at a time in live video. The network only ever delays, so the next few segments' best is taken.
+func (f *Flight) unixMS(timeMS int32) int64 {
+	const segments = 10
+	i := max(sort.Search(len(f.arrivals), func(i int) bool { return f.arrivals[i].startMS > int64(timeMS) })-1, 0)
+	best := slices.MinFunc(f.arrivals[i:min(i+segments, len(f.arrivals))], func(a, b arrival) int { return cmp.Compare(a.offsetMS, b.offsetMS) })
+	return best.offsetMS + int64(timeMS)
+}
+
+// usableFixes returns the fixes with latitude and longitude in the order that the orchard calls for, or why there are none.
+func usableFixes(t *Track, g *orchard.Ground) ([]fix, string) {
+	fixes := t.inOrder()
+	if len(fixes) == 0 {
+		return nil, "the flight has no telemetry with a position"
+	}
+	swap := func(p orb.Point) orb.Point { return orb.Point{p[1], p[0]} }
+	awayM := distanceM(fixes, g, func(p orb.Point) orb.Point { return p })
+	if swappedM := distanceM(fixes, g, swap); awayM > farM && swappedM < awayM/10 {
+		if !t.orderAssumed {
+			return nil, "the flight is far from the orchard because latitude and longitude are swapped in the orchard's file or the telemetry"
+		}
+		fixes, awayM = slices.Clone(fixes), swappedM
+		for i := range fixes {
+			fixes[i].place = swap(fixes[i].place)
+		}
+	}
+	switch {
+	case awayM > farM:
+		return nil, fmt.Sprintf("the flight is far from the orchard, %.1f km outside its nearest block", awayM/1000)
+	case t.decimals < minDecimals:
+		return nil, fmt.Sprintf("the telemetry gives positions to %d decimals, too coarse to tell rows apart", t.decimals)
+	}
+	return fixes, ""
+}
+
+// distanceM returns about how near the fixes come to any block.
+func distanceM(fixes []fix, g *orchard.Ground, read func(orb.Point) orb.Point) float64 {
+	const tries = 16
+	nearest := math.Inf(1)
+	for _, block := range g.Blocks {
+		bound := block.Outline.Bound()
+		for i := 0; i < len(fixes) && nearest > 0; i += 1 + len(fixes)/tries {
+			p := read(fixes[i].place)
+			nearest = min(nearest, geo.DistanceHaversine(p, orb.Point{min(max(p[0], bound.Min[0]), bound.Max[0]), min(max(p[1], bound.Min[1]), bound.Max[1])}))
+		}
+	}
+	return nearest
+}
+
+// locate interpolates between the fixes around a time. Just beyond the last or first, it carries their motion on.
+func (s *sample) locate(fixes []fix, timeMS int64, timeOf func(fix) int64, plane orchard.Plane) {
+	if len(fixes) < 2 {
+		return
+	}
+	i := min(max(sort.Search(len(fixes), func(i int) bool { return timeOf(fixes[i]) > timeMS }), 1), len(fixes)-1)
+	a, b := fixes[i-1], fixes[i]
+	share := float64(timeMS-timeOf(a)) / float64(timeOf(b)-timeOf(a))
+	if timeOf(b)-timeOf(a) > maxFixGapMS || share < -1.5 || share > 2.5 {
+		return
+	}
+	from := plane.Metres(a.place)
+	s.located, s.at = true, r2.Add(from, r2.Scale(share, r2.Sub(plane.Metres(b.place), from)))
+	share = min(max(share, 0), 1)
+	s.clockMS = int64(s.timeMS)
+	if a.unixMS != 0 && b.unixMS != 0 {
+		s.clockMS = a.unixMS + int64(share*float64(b.unixMS-a.unixMS))
+	}
+	s.heightM, s.level = float64(a.heightM)+share*float64(b.heightM-a.heightM), 1
+	if heading := float64(a.heading) + share*math.Remainder(float64(b.heading-a.heading), 360); !math.IsNaN(heading) {
+		s.look = orchard.Bearing(heading)
+	}
+	if !math.IsNaN(float64(a.pitch)) {
+		s.level = math.Cos(float64(a.pitch) * math.Pi / 180)
+	}
+	if a.focal > 0 {
+		s.focal = float64(a.focal) / 36
+	}
+}
+
+// findRows gives each sample its nearest row.
+func findRows(samples []sample, g *orchard.Ground) {
+	const stepM = 1.0 // a row that is nearly the nearest serves as well
+	last := -1
+	for i := range samples {
+		switch s := &samples[i]; {
+		case !s.located:
+		case last >= 0 && r2.Norm2(r2.Sub(s.at, samples[last].at)) < stepM*stepM:
+			s.row = samples[last].row
+		default:
+			s.row, last = g.Nearest(s.at), i
+		}
+	}
+}

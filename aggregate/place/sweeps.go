@@ -1,0 +1,93 @@
+package place
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/spatial/r2"
+
+	"bushel/internal/orchard"
+)
+
+// sweep is a run of samples in which the camera faces one way from one lane.
+type sweep struct {
+	samples []sample
+	// axis is the row that the sweep is measured against. It need not be the row in view.
+	axis int
+	// sign is 1 if the picture's right is forward along the axis, so that the camera looks to the left; otherwise -1.
+	sign float64
+	// cutAtStart and cutAtEnd say that a neighbouring sweep has the fruit at that edge of the view.
+	cutAtStart, cutAtEnd bool
+}
+
+// lane is where a sweep has lately been.
+type lane struct{ alongM, rightM, heightM float64 }
+
+// sweepsOf cuts samples into sweeps, and leaves out those that face no row.
+func sweepsOf(samples []sample, g *orchard.Ground) (sweeps []sweep) {
+	for start, cut := 0, false; start < len(samples); {
+		w := sweep{axis: samples[start].row, cutAtStart: cut}
+		if w.sign = facing(samples[start], w.axis, g); w.sign == 0 {
+			start, cut = start+1, false
+			continue
+		}
+		axis := g.Rows[w.axis].Course
+		alongM, rightM, _ := axis.Locate(samples[start].at)
+		end, recent := start+1, lane{alongM, rightM, samples[start].heightM}
+		for cut = false; end < len(samples) && !cut; end++ {
+			s, before := samples[end], samples[end-1]
+			if s.afterGap || facing(s, w.axis, g) != w.sign || r2.Norm(r2.Sub(s.at, before.at)) > jumpM {
+				break
+			}
+			if cut = !recent.follow(s, before, axis) || s.row != before.row && !alongside(axis, g.Rows[s.row].Course); cut {
+				break
+			}
+		}
+		w.samples, w.cutAtEnd = samples[start:end], cut
+		sweeps, start = append(sweeps, w), end
+	}
+	return sweeps
+}
+
+// facing returns a sample's sign on an axis, or 0 if the camera does not look at the rows.
+func facing(s sample, axis int, g *orchard.Ground) float64 {
+	if s.row < 0 || s.level < minLevel {
+		return 0
+	}
+	_, _, direction := g.Rows[axis].Locate(s.at)
+	if forward := r2.Dot(orchard.RightOf(s.look), direction); math.Abs(forward) >= minFacing {
+		return math.Copysign(1, forward)
+	}
+	return 0
+}
+
+// follow moves the lane towards a sample, and reports whether the sample is in it.
+func (l *lane) follow(s, before sample, axis orchard.Course) bool {
+	alongM, rightM, _ := axis.Locate(s.at)
+	if math.Abs(rightM-l.rightM) > laneM || math.Abs(s.heightM-l.heightM) > climbM {
+		return false
+	}
+	weight := min(math.Abs(alongM-l.alongM)/memoryM+float64(s.timeMS-before.timeMS)/memoryMS, 1)
+	*l = lane{alongM, l.rightM + weight*(rightM-l.rightM), l.heightM + weight*(s.heightM-l.heightM)}
+	return true
+}
+
+// alongside tells a row's neighbour from the row that follows it end to end.
+func alongside(a, b orchard.Course) bool {
+	abreast := func(a, b orchard.Course) bool {
+		middle, _ := a.At(a.LengthM() / 2)
+		alongM, _, _ := b.Locate(middle)
+		return 0 <= alongM && alongM <= b.LengthM()
+	}
+	return abreast(a, b) || abreast(b, a)
+}
+
+// overhead reports whether a sweep flies well above another, as on the way home.
+func (w sweep) overhead(other sweep) bool {
+	middle := w.samples[len(w.samples)/2]
+	for i := 0; i < len(other.samples); i += 5 {
+		if s := &other.samples[i]; middle.heightM-s.heightM > overheadM && middle.heightM-s.heightM > overheadM+maxSlope*r2.Norm(r2.Sub(s.at, middle.at)) {
+			return true
+		}
+	}
+	return false
+}

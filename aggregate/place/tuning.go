@@ -1,0 +1,78 @@
+// Package place finds where in an orchard a flight's fruit hangs.
+//
+// GPS is too coarse to place one fruit, so whole passes are placed. A flight becomes samples of where the camera was
+// and looked (samples.go). These are cut into sweeps along one lane (sweeps.go). The video's own motion measures each
+// sweep (odometry.go), which makes it a pass (pass.go). Rows are then chosen for a drone's passes together, since their
+// GPS errors are alike (choose.go), and the row's ends fix the place along it (strip.go).
+package place
+
+// Samples.
+const (
+	// poseStepMS thins the camera's path. Shorter costs memory; longer blurs turns.
+	poseStepMS = 150
+	// Across a longer silence of telemetry, or of video, nothing is assumed. DJI's live telemetry comes every 2 s.
+	maxFixGapMS, maxPoseGapMS = 6500, 2500
+	// minDecimals is the coarsest position that can tell rows apart: five places are 1.1 m, and four 11 m.
+	minDecimals = 5
+	// defaultFocalMM is the lens of most drones, for telemetry that names none.
+	defaultFocalMM = 24
+	// farM is the distance from every block at which a flight is not over this orchard.
+	farM = 100
+)
+
+// Sweeps. Tighter limits cut good passes in two, which costs little; looser ones let transit in.
+const (
+	// minFacing is the cosine of 45 degrees between the heading and the perpendicular to the row.
+	minFacing = 0.707
+	// minLevel is the cosine of a tilt of 60 degrees. Steeper views show no one side.
+	minLevel = 0.5
+	// A sweep ends when the drone is this far beside, or above or below, its mean over the last memoryM and memoryMS.
+	laneM, climbM     = 1.8, 2.0
+	memoryM, memoryMS = 6.0, 30_000
+	// jumpM between two samples is a cut in the video.
+	jumpM = 8.0
+	// A pass is at least this long, and at most this fast and this far from its fruit.
+	minPassM, maxSpeedMPS, maxDistanceM = 3.0, 7.0, 8.0
+	// maxDrift is the metres across the rows for each metre along them, above which a sweep is crossing them.
+	maxDrift = 0.25
+	// A sweep this far above a richer one, beyond what a hill of maxSlope explains, flies over the rows.
+	overheadM, maxSlope = 2.0, 0.3
+	// bareFruitPerM is the density below which a sweep may not show a row at all.
+	bareFruitPerM = 0.2
+)
+
+// Odometry.
+const (
+	// fruitM is a typical diameter, and fruitSpread its relative error as a yardstick.
+	fruitM, fruitSpread = 0.07, 0.2
+	// wanderM is how far GPS error changes within a pass. It weighs GPS against that yardstick.
+	wanderM = 0.7
+	// GPS pulls the video's motion into place over this time. Shorter follows GPS's noise; longer the video's drift.
+	pullMS = 8000
+	// A place has been visited once it was within centralWidths of the picture's centre, and is then leftWidths away.
+	centralWidths, leftWidths = 0.3, 0.75
+	// fringeWidths is how far beyond its first and last picture's centre a pass counts.
+	fringeWidths = 0.45
+	// canopyM is how far fruit hangs in front of the row's line.
+	canopyM = 0.25
+	// endSlackM is how far from a row's drawn end its trees may be seen to stop.
+	endSlackM = 4.0
+)
+
+// The choice of rows. Costs are negative logarithms of odds, so 1 makes a choice 2.7 times less likely.
+const (
+	// GPS error has this spread on each axis, and forgets itself over gpsMemoryMS. By gpsJump it does so between passes.
+	gpsSpreadM, gpsMemoryMS, gpsJump = 1.3, 180_000, 0.15
+	// passSpreadM is a pass's own error, from its distance and from how the row was drawn.
+	passSpreadM = 0.5
+	// maxResidualM is the farthest that a pass is moved to meet a row.
+	maxResidualM = 4.5
+	// Pilots seldom film what is not on the map, repeat a side at once, skip rows, or resume in the wrong row.
+	noRowCost, bareNoRowCost    = 7.0, 2.5
+	repeatCost, laterRepeatCost = 2.0, 0.6
+	skipCost, laterSkipCost     = 1.2, 0.4
+	strayCost                   = 3.0
+	resumeM, historyPasses      = 10.0, 12
+	// doubtfulShare of the row spacing is the residual from which a choice is flagged.
+	doubtfulShare = 0.4
+)

@@ -1,0 +1,109 @@
+package yield
+
+import (
+	"cmp"
+	"math"
+
+	"bushel/aggregate/estimate"
+	"bushel/aggregate/place"
+	"bushel/internal/orchard"
+	"bushel/schemas"
+)
+
+// pieceM is the longest part of a side that the estimate takes as one observation. Neighbouring trees bear alike, so
+// shorter pieces would overstate how much is known.
+const pieceM = 25.0
+
+// accounts is a survey worked out. It never changes, and its slices follow the ground's.
+type accounts struct {
+	of     *survey
+	ground *orchard.Ground
+	sides  [][2]side // left, right
+	// flights follow the survey's.
+	flights  []schemas.FlightUse
+	panels   []schemas.PanelUse
+	rows     []schemas.Yield
+	blocks   []schemas.Yield
+	orchard  schemas.Yield
+	unplaced int
+}
+
+func sideIndex(s schemas.Side) int {
+	if s == schemas.SideLeft {
+		return 0
+	}
+	return 1
+}
+
+func (l *Ledger) account(s *survey) *accounts {
+	a := &accounts{of: s, ground: l.ground, sides: make([][2]side, len(l.ground.Rows))}
+	for i, strips := range l.lay(s) {
+		a.flights = append(a.flights, a.enter(i, strips))
+		a.unplaced += a.flights[i].Unplaced
+	}
+	evidence := make([]estimate.Block, len(l.ground.Blocks))
+	for r, row := range l.ground.Rows {
+		flown := estimate.Row{SidesM: 2 * row.LengthM()}
+		for i := range a.sides[r] {
+			a.sides[r][i] = settleSide(a.sides[r][i], row.LengthM())
+			flown.Flown = append(flown.Flown, a.sides[r][i].pieces(row.LengthM())...)
+			for _, c := range a.sides[r][i] {
+				a.flights[c.flight].Used += c.count()
+				a.flights[c.flight].Repeated -= c.count()
+			}
+		}
+		evidence[row.Block].Rows = append(evidence[row.Block].Rows, flown)
+	}
+	a.calibrate(evidence)
+	a.weigh(evidence, estimate.Of(evidence), l.plan.Harvest)
+	return a
+}
+
+// enter lists a flight's strips on their sides. All their fruit is repeated, until a claim uses it.
+func (a *accounts) enter(flight int, strips []place.Strip) schemas.FlightUse {
+	e, sortie := a.of.flights[flight], a.of.sorties[flight]
+	use := schemas.FlightUse{
+		ID: e.record.ID, Name: e.record.Name, Live: e.record.Live, Withdrawn: e.record.Withdrawn,
+		Transit: sortie.Transit, Unplaced: sortie.Unplaced, Why: sortie.Why,
+	}
+	if use.Began, _ = e.began(); !use.Withdrawn {
+		use.Count = e.flight.Count()
+	}
+	for i := range strips {
+		strip := &strips[i]
+		if astray := strip.Astray(); astray > 0 {
+			use.Unplaced, use.Why = use.Unplaced+astray, cmp.Or(use.Why, "some of its fruit hangs where the orchard's map has no row; check the map")
+		}
+		if strip.Row == place.NoRow {
+			continue
+		}
+		row, claims := a.ground.Rows[strip.Row], &a.sides[strip.Row][sideIndex(strip.Side)]
+		*claims = append(*claims, claim{strip.FromM, strip.ToM, strip, flight, use.Live})
+		use.Passes = append(use.Passes, schemas.Pass{
+			Block: a.ground.Blocks[row.Block].Name, Row: row.Name, Side: strip.Side, Named: strip.Named, Doubtful: strip.Doubtful,
+			FromM: round(max(strip.FromM-strip.FringeM, 0), 1), ToM: round(min(strip.ToM+strip.FringeM, row.LengthM()), 1),
+			StartSeconds: float64(strip.StartMS) / 1000, EndSeconds: float64(strip.EndMS) / 1000,
+		})
+	}
+	use.Repeated = use.Count - use.Transit - use.Unplaced
+	return use
+}
+
+// stretch returns the bounds of one of a row's n equal stretches.
+func stretch(i, n int, lengthM float64) (fromM, toM float64) {
+	return lengthM * (float64(i) / float64(n)), lengthM * (float64(i+1) / float64(n))
+}
+
+func (s side) pieces(lengthM float64) (pieces []estimate.Piece) {
+	n := int(math.Ceil(lengthM / pieceM))
+	for i := 0; i < n && len(s) > 0; i++ {
+		if visible, flownM := s.between(stretch(i, n, lengthM)); flownM > 0 {
+			pieces = append(pieces, estimate.Piece{LengthM: flownM, Visible: float64(visible)})
+		}
+	}
+	return pieces
+}
+
+func (a *accounts) total(s *survey) schemas.Survey {
+	return schemas.Survey{Name: s.name, From: s.from, To: s.to, Flights: len(s.flights), Current: s.current, Unplaced: a.unplaced, Yield: a.orchard}
+}

@@ -1,0 +1,120 @@
+package yield
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"bushel/aggregate/place"
+)
+
+// A pass takes a stretch from another only if it saw this share more there, beyond so many standard deviations of
+// chance. Always taking the larger count would make a row yield more the more often it is flown.
+const betterShare, betterSigmas = 0.1, 3.0
+
+// sameLengthM is the difference within which passes are equally long, so that the later is preferred.
+const sameLengthM = 5.0
+
+// claim is a stretch of a row side, and the pass that it takes its count from.
+type claim struct {
+	fromM, toM float64
+	strip      *place.Strip
+	// flight is the pass's, by its place in the survey, which is in order of time.
+	flight int
+	live   bool
+}
+
+func (c claim) count() int { return c.strip.Count(c.fromM, c.toM) }
+
+func (c claim) within(fromM, toM float64) claim {
+	c.fromM, c.toM = max(c.fromM, fromM), min(c.toM, toM)
+	return c
+}
+
+// side is a row side's claims, in order and without overlap.
+type side []claim
+
+// settleSide gives each stretch to one of the passes over it: a card's before live video, the longest, then the latest,
+// unless another saw clearly more. The fringes of a pass's view come after all the passes' middles.
+func settleSide(passes []claim, lengthM float64) (s side) {
+	for i := range passes {
+		passes[i] = passes[i].within(0, lengthM)
+	}
+	slices.SortFunc(passes, func(a, b claim) int {
+		return cmp.Or(cmp.Compare(math.Round((b.toM-b.fromM)/sameLengthM), math.Round((a.toM-a.fromM)/sameLengthM)),
+			cmp.Compare(b.flight, a.flight), cmp.Compare(a.strip.StartMS, b.strip.StartMS))
+	})
+	for _, live := range []bool{false, true} {
+		for _, c := range passes {
+			if c.live == live {
+				s = s.contest(c)
+			}
+		}
+		for _, c := range passes {
+			if reach := c.strip; c.live == live {
+				c.fromM, c.toM = reach.FromM-reach.FringeM, reach.ToM+reach.FringeM
+				s = s.contest(c.within(0, min(reach.FromM, lengthM))).contest(c.within(max(reach.ToM, 0), lengthM))
+			}
+		}
+	}
+	return s
+}
+
+// contest gives a challenger whatever part of its stretch is free, or is held by a pass that saw clearly less.
+func (s side) contest(challenger claim) side {
+	if challenger.toM <= challenger.fromM {
+		return s
+	}
+	next, doneM := make(side, 0, len(s)+2), math.Inf(-1)
+	add := func(c claim) {
+		if n := len(next) - 1; c.toM > c.fromM && n >= 0 && next[n].strip == c.strip && next[n].toM == c.fromM {
+			next[n].toM = c.toM
+		} else if c.toM > c.fromM {
+			next = append(next, c)
+		}
+	}
+	for _, held := range s {
+		add(challenger.within(doneM, held.fromM))
+		if shared := challenger.within(held.fromM, held.toM); shared.toM > shared.fromM && shared.beats(held.within(shared.fromM, shared.toM)) {
+			add(held.within(held.fromM, shared.fromM))
+			add(shared)
+			add(held.within(shared.toM, held.toM))
+		} else {
+			add(held)
+		}
+		doneM = held.toM
+	}
+	add(challenger.within(doneM, challenger.toM))
+	return next
+}
+
+func (c claim) beats(held claim) bool {
+	ours, theirs := float64(c.count()), float64(held.count())
+	return c.live == held.live && ours > (1+betterShare)*theirs+betterSigmas*math.Sqrt(ours)
+}
+
+// between returns the visible fruit and the length flown from one place to another.
+func (s side) between(fromM, toM float64) (visible int, flownM float64) {
+	for _, c := range s {
+		if c = c.within(fromM, toM); c.toM > c.fromM {
+			visible, flownM = visible+c.count(), flownM+c.toM-c.fromM
+		}
+	}
+	return visible, flownM
+}
+
+// gaps returns the stretches of at least minM that no pass covers.
+func (s side) gaps(lengthM, minM float64) (gaps [][2]float64) {
+	doneM := 0.0
+	for _, c := range append(slices.Clip(s), claim{fromM: lengthM, toM: lengthM}) {
+		if c.fromM-doneM >= minM {
+			gaps = append(gaps, [2]float64{round(doneM, 1), round(c.fromM, 1)})
+		}
+		doneM = c.toM
+	}
+	return gaps
+}
+
+func round(value float64, decimals int) float64 {
+	return math.Round(value*math.Pow10(decimals)) / math.Pow10(decimals)
+}
