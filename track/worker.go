@@ -164,7 +164,7 @@ func (w *Worker) publish(ctx context.Context, key schemas.RunKey, tracks *schema
 
 // finish deletes what only the run needed before it closes the record, so that a crash in between leaks nothing.
 func (w *Worker) finish(ctx context.Context, key schemas.RunKey, last *schemas.Tally) error {
-	err := w.bus.Purge(ctx, schemas.StreamDetections.Subject(key, ">"), schemas.StreamCheckpoints.Subject(key, ">"))
+	err := w.bus.TidyRun(ctx, key)
 	if err != nil {
 		return err
 	}

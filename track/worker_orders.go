@@ -1,7 +1,9 @@
 package track
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"time"
 
 	"bushel/internal/bus"
@@ -37,10 +39,10 @@ func newOrders(ctx context.Context, b *bus.Bus, key schemas.RunKey, run *schemas
 	}
 	for ; o.head > 0; o.head-- {
 		outline, err := b.Outline(ctx, key.Flight, o.head)
-		if err != nil {
-			return nil, err
+		if outline == nil {
+			return nil, cmp.Or(err, fmt.Errorf("the archive lacks segment %d", o.head))
 		}
-		if !outline.GetChained() {
+		if !outline.Chained {
 			break
 		}
 	}

@@ -64,7 +64,16 @@ func (b *Bus) FailRun(ctx context.Context, run schemas.RunKey, cause error) erro
 		flight.Fail(run.Number, cause.Error())
 		return nil
 	})
-	return err
+	if err != nil {
+		return err
+	}
+	return b.TidyRun(ctx, run)
+}
+
+// TidyRun deletes what a run needs only while it is counting.
+func (b *Bus) TidyRun(ctx context.Context, run schemas.RunKey) error {
+	return b.Purge(ctx, schemas.StreamJobs.Subject("*", run, "*"),
+		schemas.StreamDetections.Subject(run, ">"), schemas.StreamCheckpoints.Subject(run, ">"))
 }
 
 // LastTally gives a run's latest Tally, or nil before the first.

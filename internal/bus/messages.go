@@ -24,6 +24,13 @@ func (b *Bus) last(ctx context.Context, subject string) (*Message, error) {
 	})
 }
 
+// tip gives the latest message in a subject's whole stream, which takes no search.
+func (b *Bus) tip(ctx context.Context, subject string) (*Message, error) {
+	return b.read(ctx, subject, func(ctx context.Context, stream jetstream.Stream) (*Message, error) {
+		return stream.GetLastMsgForSubject(ctx, ">")
+	})
+}
+
 // after gives the first message under a filter that was stored after a sequence number.
 func (b *Bus) after(ctx context.Context, filter string, sequence uint64) (*Message, error) {
 	return b.read(ctx, filter, func(ctx context.Context, stream jetstream.Stream) (*Message, error) {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 
 	"github.com/nats-io/nats.go"
 )
@@ -58,11 +59,11 @@ func Update[T any](ctx context.Context, b *Bus, subject string, change func(*T) 
 	}
 }
 
-// List reads every JSON value under a filter, in the order of their last changes.
+// List reads every JSON value under a filter.
 func List[T any](ctx context.Context, b *Bus, filter string) ([]*T, error) {
 	var values []*T
 	places := map[string]int{}
-	err := b.Cursor(filter).Read(ctx, func(message *Message) error {
+	err := b.Cursor(filter).readTo(ctx, math.MaxUint64, func(message *Message) error {
 		value, err := Decode[T](message)
 		if place, again := places[message.Subject]; again {
 			values[place] = value

@@ -96,38 +96,3 @@ func Await[T any](ctx context.Context, b *Bus, subject string, ready func(*T) bo
 	})
 	return value, err
 }
-
-// Cursor reads the messages under a filter in the order that they were stored, each once.
-type Cursor struct {
-	bus      *Bus
-	filter   string
-	sequence uint64
-}
-
-// Cursor starts before the first message under a filter.
-func (b *Bus) Cursor(filter string) *Cursor { return &Cursor{bus: b, filter: filter} }
-
-// Skip moves past every message stored so far.
-func (c *Cursor) Skip(ctx context.Context) error {
-	last, err := c.bus.last(ctx, c.filter)
-	if err == nil {
-		c.sequence = last.Sequence
-	}
-	return Ignore(err, ErrNotFound)
-}
-
-// Read visits the messages that were stored since the last Read began. It ends even while more keep coming.
-func (c *Cursor) Read(ctx context.Context, visit func(*Message) error) error {
-	last, err := c.bus.last(ctx, c.filter)
-	for err == nil && c.sequence < last.Sequence {
-		var message *Message
-		if message, err = c.bus.after(ctx, c.filter, c.sequence); err != nil {
-			break
-		}
-		if err := visit(message); err != nil {
-			return err
-		}
-		c.sequence = message.Sequence
-	}
-	return Ignore(err, ErrNotFound)
-}

@@ -3,6 +3,7 @@ package pipeline
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"iter"
 
@@ -24,8 +25,8 @@ func Sightings(ctx context.Context, b *bus.Bus, run schemas.RunKey) ([]*schemas.
 			return nil, err
 		}
 		tracks, err := bus.Get[schemas.Tracks](ctx, b, run.TracksSubject(tally.Segment))
-		if err != nil {
-			return nil, err
+		if tracks == nil {
+			return nil, cmp.Or(err, fmt.Errorf("the tracks of segment %d are missing", tally.Segment))
 		}
 		counted.Add(tracks, tally)
 	}
