@@ -1,13 +1,18 @@
 DEV := toolchain/dev
 PYTHON := toolchain/python
 
-.PHONY: build test demo lint generate
+.PHONY: build test chaos demo lint generate
 
 build:
 	$(DEV) go build -o bin/bushel ./cmd/bushel
 
 test:
 	$(DEV) go test -timeout 14m ./...
+
+# The long form of the chaos tests: 50 kills on one NATS server, then 50 on a cluster of three.
+SEED ?= 1
+chaos:
+	$(DEV) go test ./internal/fleettest -run Chaos -v -count 1 -timeout 40m -chaos.kills 50 -chaos.seed $(SEED)
 
 demo: build
 	bin/bushel demo
