@@ -3,12 +3,15 @@ package ingest
 import (
 	"cmp"
 	"math"
+	"slices"
 	"time"
 )
 
 const (
 	// A container that counts milliseconds is out by under 1 ms on the time between two pictures.
 	gridTolerance = 1050 * time.Microsecond
+	// Audio encoders start at most this long before the first picture.
+	maxAudioLead = 130 * time.Millisecond
 	// A longer step in a loose clock is a jump, not a pause. FFmpeg draws the same line when it remuxes.
 	maxStep = 10 * time.Second
 	// Neither codec lets a picture be shown more places than this from where it is decoded.
@@ -36,14 +39,14 @@ type clock struct {
 	previous time.Duration
 	interval time.Duration // the shortest step so far
 	shown    timeline
-
-	arrivedUnixMS int64 // of the picture before, if live
+	recent   [2]*picture // the latest first
 }
 
 // push takes pictures in decoding order and returns them, at first late, with the flight's times.
 func (c *clock) push(p *picture) (ready []*picture) {
 	if !p.hidden {
 		if c.jumps(p) {
+			c.forgiveSeam(p)
 			ready = c.flush()
 			*c = clock{loose: c.loose, start: c.shown.end(), shown: c.shown}
 		}
@@ -51,7 +54,7 @@ func (c *clock) push(p *picture) (ready []*picture) {
 			p.damage = cmp.Or(p.damage, describeOutage(step))
 		}
 		c.note(p.time)
-		c.arrivedUnixMS = p.arrivedUnixMS
+		c.recent = [2]*picture{p, c.recent[0]}
 	}
 	if c.gridHz != 0 {
 		return append(ready, c.convert(p))
@@ -64,8 +67,23 @@ func (c *clock) push(p *picture) (ready []*picture) {
 }
 
 func (c *clock) jumps(p *picture) bool {
-	step, waited := p.time-c.latest, time.Duration(p.arrivedUnixMS-c.arrivedUnixMS)*time.Millisecond
-	return c.seen && (c.loose && step > maxStep+waited || p.Key && step < 0 || -step > max(time.Second, maxReorder*c.interval))
+	if !c.seen {
+		return false
+	}
+	step, waited := p.time-c.latest, time.Duration(p.arrivedUnixMS-c.recent[0].arrivedUnixMS)*time.Millisecond
+	return c.loose && step > maxStep+waited || p.Key && step < 0 || -step > max(time.Second, maxReorder*c.interval)
+}
+
+// forgiveSeam takes back the damage that TS files seem to have where they were joined end to end: their packet
+// counters break there, but a jump to a keyframe shows that a new recording begins.
+func (c *clock) forgiveSeam(next *picture) {
+	if c.loose && next.Key && next.arrivedUnixMS == 0 {
+		for _, p := range append(c.recent[:], next) {
+			if p != nil {
+				p.damage = ""
+			}
+		}
+	}
 }
 
 func (c *clock) note(t time.Duration) {
@@ -84,20 +102,7 @@ func (c *clock) note(t time.Duration) {
 // flush returns the pictures still held.
 func (c *clock) flush() []*picture {
 	if c.gridHz == 0 && c.seen {
-		// Every usual frame rate divides one of these.
-		narrowest := time.Duration(math.MaxInt64)
-		for _, hz := range []float64{120, 100, 120 / 1.001, 48, 48 / 1.001, 90} {
-			var low, high time.Duration
-			for _, p := range c.held {
-				if !p.hidden {
-					off := p.time - c.origin - nearest(p.time-c.origin, hz)
-					low, high = min(low, off), max(high, off)
-				}
-			}
-			if high-low < narrowest-time.Microsecond {
-				c.gridHz, narrowest = hz, high-low
-			}
-		}
+		c.findGrid()
 	}
 	ready := c.held
 	c.held = nil
@@ -105,6 +110,37 @@ func (c *clock) flush() []*picture {
 		c.convert(p)
 	}
 	return ready
+}
+
+func (c *clock) findGrid() {
+	shown := slices.DeleteFunc(slices.Clone(c.held), func(p *picture) bool { return p.hidden })
+	slices.SortStableFunc(shown, byTime)
+	var misfit time.Duration
+	if c.gridHz, misfit = fitGrid(shown); misfit <= gridTolerance || len(shown) < 4 {
+		return
+	}
+	// A muxer without edit lists lengthens the first frame to keep it in step with the audio.
+	gridHz, misfit := fitGrid(shown[1:])
+	origin := shown[1].time - nearest(shown[2].time-shown[1].time, gridHz)
+	if misfit <= gridTolerance && (origin-c.origin).Abs() <= maxAudioLead {
+		c.gridHz, c.origin, shown[0].time = gridHz, origin, origin
+	}
+}
+
+// fitGrid returns the grid that suits the times best, and the spread of their distances from it.
+func fitGrid(pictures []*picture) (gridHz float64, misfit time.Duration) {
+	misfit = math.MaxInt64
+	for _, hz := range []float64{120, 100, 120 / 1.001, 48, 48 / 1.001, 90} { // every usual frame rate divides one
+		var low, high time.Duration
+		for _, p := range pictures {
+			t := p.time - pictures[0].time
+			low, high = min(low, t-nearest(t, hz)), max(high, t-nearest(t, hz))
+		}
+		if high-low < misfit-time.Microsecond {
+			gridHz, misfit = hz, high-low
+		}
+	}
+	return gridHz, misfit
 }
 
 func (c *clock) convert(p *picture) *picture {

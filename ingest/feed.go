@@ -28,7 +28,7 @@ func newFeed(s *segmenter, codec schemas.Codec, looseClock bool, maxPixels int) 
 	s.codec = codec
 	return &feed{
 		segmenter: s, parser: nal.NewParser(codec), maxPixels: maxPixels,
-		clock: clock{loose: looseClock, start: time.Duration(s.next.TimeMS) * time.Millisecond},
+		clock: clock{loose: looseClock, start: time.Duration(s.next.GetStartMs()) * time.Millisecond},
 	}
 }
 

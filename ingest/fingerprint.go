@@ -5,9 +5,11 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+
+	"bushel/internal/media/nal"
 )
 
-// Fingerprint reads the whole recording and returns the SHA-256, in hexadecimal, of its pictures, their times and their
+// Fingerprint reads the whole recording and returns the SHA-256, in hexadecimal, of its pictures, their order and their
 // rotation. Renaming or remuxing a recording does not change it; cutting or re-encoding it does.
 func (r *Recording) Fingerprint(ctx context.Context) (string, error) {
 	hash := sha256.New()
@@ -19,8 +21,14 @@ func (r *Recording) Fingerprint(ctx context.Context) (string, error) {
 			return "", err
 		}
 		for _, packet := range segment.Packets {
-			fmt.Fprintln(hash, segment.RotationDegrees, packet.Frame, packet.TimeMs, len(packet.Data))
-			hash.Write(packet.Data)
+			parts := [][]byte{packet.Data}
+			if !r.stills {
+				parts = nal.Slices(segment.Codec, packet.Data)
+			}
+			for _, part := range parts {
+				fmt.Fprintln(hash, segment.RotationDegrees, packet.Frame, len(part))
+				hash.Write(part)
+			}
 		}
 	}
 	return hex.EncodeToString(hash.Sum(nil)), nil

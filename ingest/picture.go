@@ -31,9 +31,3 @@ func checkSize(size image.Point, maxPixels int) error {
 	}
 	return nil
 }
-
-// clockTime writes a time in a flight the way a player shows it.
-func clockTime(t time.Duration) string {
-	seconds := int(t / time.Second)
-	return fmt.Sprintf("%d:%02d", seconds/60, seconds%60)
-}

@@ -6,6 +6,7 @@ import (
 	"io"
 	"iter"
 	"os"
+	"path/filepath"
 
 	"bushel/internal/media"
 	"bushel/internal/media/nal"
@@ -32,18 +33,24 @@ func Open(path string) (*Recording, error) {
 }
 
 // Join opens videos as one flight, each starting where the one before ends, as when a camera splits a recording at 4 GB.
+// A part that cannot be read becomes a gap in the flight; Join fails only if none can.
 func Join(paths ...string) (*Recording, error) {
 	if len(paths) == 0 {
 		return nil, errors.New("no video was named")
 	}
 	r := &Recording{files: paths}
+	var failures []error
 	for _, path := range paths {
 		video, err := media.Open(path)
 		if err != nil {
-			return nil, err
+			failures = append(failures, err)
+			continue
 		}
 		r.frames += video.Frames()
 		video.Close()
+	}
+	if len(failures) == len(paths) {
+		return nil, errors.Join(failures...)
 	}
 	return r, nil
 }
@@ -76,7 +83,7 @@ func (r *Recording) Segments() iter.Seq2[*schemas.Segment, error] {
 		}
 		switch {
 		case stopped:
-		case s.next.Frame == 0:
+		case s.next.GetFirstFrame() == 0:
 			yield(nil, err)
 		default:
 			held.Last = true
@@ -91,7 +98,7 @@ func readVideos(paths []string, s *segmenter, emit func([]*schemas.Segment) bool
 		err := readVideo(path, s, emit)
 		var gap []*schemas.Segment
 		if err != nil {
-			gap = append(gap, s.empty(0))
+			gap = append(gap, s.empty())
 			gap[0].Damage = err.Error()
 		}
 		if first == nil {
@@ -111,7 +118,7 @@ func readVideo(path string, s *segmenter, emit func([]*schemas.Segment) bool) er
 		return err
 	}
 	defer video.Close()
-	firstFrame := s.next.Frame
+	firstFrame := s.next.GetFirstFrame()
 	s.rotationDegrees = video.RotationDegrees
 	f := newFeed(s, video.Codec, video.LooseClock, maxVideoPixels)
 	f.parser.Parse(nal.Split(video.Header))
@@ -122,7 +129,7 @@ func readVideo(path string, s *segmenter, emit func([]*schemas.Segment) bool) er
 		}
 		units, known := nal.Split(p.Data), picture{time: p.Time, hidden: p.Hidden}
 		if p.Damaged || len(units) == 0 {
-			known.damage = "part of the file is damaged"
+			known.damage = "part of " + filepath.Base(path) + " is damaged"
 		}
 		var done []*schemas.Segment
 		if done, err = f.push(units, known); !emit(done) {
@@ -133,9 +140,9 @@ func readVideo(path string, s *segmenter, emit func([]*schemas.Segment) bool) er
 	if errors.Is(err, io.EOF) {
 		err = errors.New("the video track holds no readable picture")
 	} else {
-		damage = err.Error()
+		damage = filepath.Base(path) + ": " + err.Error()
 	}
-	if emit(f.end(damage)); s.next.Frame == firstFrame {
+	if emit(f.end(damage)); s.next.GetFirstFrame() == firstFrame {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	return nil

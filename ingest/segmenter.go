@@ -25,21 +25,9 @@ const (
 	hiddenFrame = math.MaxUint32
 )
 
-// Position is where a flight's next segment starts.
-type Position struct {
-	Segment uint32
-	Frame   uint32
-	TimeMS  int64
-}
-
-// After returns the position that follows a segment.
-func After(s *schemas.Segment) Position {
-	return Position{Segment: s.Number + 1, Frame: s.FirstFrame + s.Frames, TimeMS: s.EndMs}
-}
-
 // segmenter cuts pictures that bear the flight's times into segments. Its cuts depend on the pictures alone.
 type segmenter struct {
-	next            Position
+	next            *schemas.Segment // an empty one that marks where the next starts; nil at the start of the flight
 	codec           schemas.Codec
 	rotationDegrees uint32
 
@@ -64,13 +52,13 @@ func (s *segmenter) flush() []*schemas.Segment {
 	return done
 }
 
-// empty returns a segment without pictures that lasts for the given time. Nothing may be pending.
-func (s *segmenter) empty(length time.Duration) *schemas.Segment {
+// empty returns the next segment, without pictures.
+func (s *segmenter) empty() *schemas.Segment {
 	segment := &schemas.Segment{
-		Number: s.next.Segment, Codec: s.codec, RotationDegrees: s.rotationDegrees,
-		FirstFrame: s.next.Frame, StartMs: s.next.TimeMS, EndMs: s.next.TimeMS + length.Milliseconds(),
+		Number: s.next.GetNumber(), Codec: s.codec, RotationDegrees: s.rotationDegrees,
+		FirstFrame: s.next.GetFirstFrame(), StartMs: s.next.GetStartMs(), EndMs: s.next.GetStartMs(),
 	}
-	s.next = After(segment)
+	s.next = emptyAfter(segment)
 	return segment
 }
 
@@ -161,7 +149,7 @@ func (s *segmenter) cutAtKey(at int, ended bool) *schemas.Segment {
 
 // emit makes the next segment. Of its pictures, carried belongs to the segment after, whose first frame is following.
 func (s *segmenter) emit(pictures []*picture, carried, following *picture) *schemas.Segment {
-	segment := s.empty(0)
+	segment := s.empty()
 	segment.Chained = s.chained
 	var owned []int
 	for i, p := range pictures {
@@ -196,9 +184,9 @@ func (s *segmenter) emit(pictures []*picture, carried, following *picture) *sche
 	default:
 		segment.EndMs = s.shown.end().Milliseconds()
 	}
-	s.next = After(segment)
+	s.next = emptyAfter(segment)
 	if i := slices.Index(pictures, carried); i >= 0 {
-		segment.Packets[i].Frame, segment.Packets[i].TimeMs = s.next.Frame, s.next.TimeMS
+		segment.Packets[i].Frame, segment.Packets[i].TimeMs = s.next.FirstFrame, s.next.StartMs
 	}
 	return segment
 }

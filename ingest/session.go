@@ -32,6 +32,7 @@ type session struct {
 	feed       *feed
 	throttle   *rate.Limiter
 	excessBits float64
+	refusal    error // the limit that the video broke
 
 	// Guarded by live.mutex.
 	stream   *stream
@@ -61,15 +62,19 @@ func (l *Live) newSession(ctx context.Context, stall time.Duration) *session {
 
 // push takes one packet's NAL units, with or without a picture. An error should end the connection.
 func (s *session) push(codec schemas.Codec, units [][]byte, shown time.Duration, damage string) error {
+	if s.refusal != nil { // RTSP may deliver a few packets more
+		return s.refusal
+	}
 	if s.feed == nil || s.segmenter.codec != codec {
-		s.flush()
+		s.flush("")
 		s.feed = newFeed(&s.segmenter, codec, true, s.live.limits.FramePixels)
 	}
 	before := s.feed.pictures
 	done, err := s.feed.push(units, picture{time: shown, damage: damage, arrivedUnixMS: time.Now().UnixMilli()})
 	s.stream.enqueue(s, done)
-	if err = cmp.Or(err, s.checkBitrate(done)); err != nil {
-		return err
+	if s.refusal = cmp.Or(err, s.checkBitrate(done)); s.refusal != nil {
+		s.flush(s.refusal.Error())
+		return s.refusal
 	}
 	if s.feed.pictures > before {
 		s.awaitRoom()
@@ -111,9 +116,9 @@ func (s *session) awaitRoom() {
 	}
 }
 
-func (s *session) flush() {
+func (s *session) flush(damage string) {
 	if s.feed != nil {
-		s.stream.enqueue(s, s.feed.end(""))
+		s.stream.enqueue(s, s.feed.end(damage))
 	}
 }
 
@@ -122,7 +127,7 @@ func (s *session) end(err error) error {
 	s.watchdog.Stop()
 	s.hangUp(err)
 	if s.stream != nil {
-		s.flush()
+		s.flush("")
 		s.live.mutex.Lock()
 		defer s.live.mutex.Unlock()
 		if s.stream.session = nil; s.pictured {

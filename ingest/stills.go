@@ -93,8 +93,8 @@ func readStill(path string) (*still, error) {
 		return nil, fmt.Errorf("%s: not a readable JPEG or PNG (%w)", path, err)
 	}
 	s := &still{codec: schemas.Codec_CODEC_JPEG}
-	s.Data, s.HasSets, s.Key, s.Size = data, true, true, image.Pt(config.Width, config.Height)
-	if err := checkSize(s.Size, maxStillPixels); err != nil {
+	s.Data, s.HasSets, s.Key = data, true, true
+	if err := checkSize(image.Pt(config.Width, config.Height), maxStillPixels); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	options := imagemeta.Options{

@@ -15,6 +15,7 @@ import (
 
 	"bushel/internal/decode"
 	"bushel/internal/media"
+	"bushel/internal/outfile"
 	"bushel/schemas"
 )
 
@@ -25,11 +26,10 @@ const maxSide = 3840
 // those of the counted fruit. Progress, which may be nil, gets the number of frames done. Frames that cannot be
 // decoded are left out. Nothing is left under the path if Write fails or is cancelled.
 func Write(ctx context.Context, out string, segments iter.Seq2[*schemas.Segment, error], sightings []*schemas.Sighting, progress func(frames int)) error {
-	v := video{path: out, timeline: newTimeline(sightings)}
-	if err := v.write(ctx, segments, progress); err != nil {
-		return fmt.Errorf("write %s: %w", out, err)
-	}
-	return nil
+	return outfile.Make(out, func(draft string) error {
+		v := video{path: draft, timeline: newTimeline(sightings)}
+		return v.write(ctx, segments, progress)
+	})
 }
 
 type video struct {

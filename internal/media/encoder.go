@@ -41,7 +41,6 @@ type Encoder struct {
 }
 
 // NewEncoder starts a video whose sides are even. The frame rate is a hint; each picture brings its own time.
-// Nothing appears under the path before Finish.
 func NewEncoder(path string, size image.Point, framesPerSecond float64) (_ *Encoder, err error) {
 	x264 := C.avcodec_find_encoder_by_name(cString("libx264"))
 	if x264 == nil {
@@ -117,7 +116,7 @@ func (e *Encoder) encode(frame *C.AVFrame) error {
 	return check(result)
 }
 
-// Finish completes the video and gives it its name.
+// Finish completes the video.
 func (e *Encoder) Finish() error {
 	if err := e.encode(nil); err != nil {
 		return err
@@ -125,7 +124,7 @@ func (e *Encoder) Finish() error {
 	return e.file.finish()
 }
 
-// Close frees the encoder, and removes the video unless it was finished.
+// Close frees the encoder.
 func (e *Encoder) Close() {
 	codec, frame := e.codec, e.frame
 	C.avcodec_free_context(&codec)

@@ -20,15 +20,13 @@ import (
 	"unsafe"
 
 	"bushel/internal/media/nal"
+	"bushel/internal/outfile"
 	"bushel/schemas"
 )
 
 // Export writes a flight's segments as one MP4, without re-encoding. Nothing is left under the path if it fails.
 func Export(ctx context.Context, path string, segments iter.Seq2[*schemas.Segment, error]) error {
-	if err := export(ctx, path, segments); err != nil {
-		return fmt.Errorf("write %s: %w", path, err)
-	}
-	return nil
+	return outfile.Make(path, func(draft string) error { return export(ctx, draft, segments) })
 }
 
 func export(ctx context.Context, path string, segments iter.Seq2[*schemas.Segment, error]) error {

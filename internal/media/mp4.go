@@ -5,38 +5,29 @@ package media
 */
 import "C"
 
-import (
-	"crypto/rand"
-	"errors"
-	"os"
-	"path/filepath"
-)
+import "errors"
 
 // The time base of the files written here.
 const ticksPerMS = 90
 
-// mp4File is an MP4 with one video track. It has a temporary name until it is complete.
+// mp4File is an MP4 with one video track.
 type mp4File struct {
-	path, temporary string
-	context         *C.AVFormatContext
-	stream          *C.AVStream
-	packet          *C.AVPacket
+	context *C.AVFormatContext
+	stream  *C.AVStream
+	packet  *C.AVPacket
 }
 
 // createMP4 opens the file. Describe its stream, then call begin.
 func createMP4(path string) (_ *mp4File, err error) {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return nil, errors.New("it exists and is not a regular file")
-	}
 	silence()
-	f := &mp4File{path: path, temporary: filepath.Join(filepath.Dir(path), ".bushel-"+rand.Text()+".tmp"), packet: C.av_packet_alloc()}
+	f := &mp4File{packet: C.av_packet_alloc()}
 	defer func() {
 		if err != nil {
 			f.close()
 		}
 	}()
 	var context *C.AVFormatContext
-	address := cString("file:" + f.temporary)
+	address := cString("file:" + path)
 	if err := check(C.avformat_alloc_output_context2(&context, nil, cString("mp4"), address)); err != nil {
 		return nil, err
 	}
@@ -58,22 +49,10 @@ func (f *mp4File) write() error {
 	return check(C.av_write_frame(f.context, f.packet))
 }
 
-// finish gives the complete file its name.
 func (f *mp4File) finish() error {
-	if err := errors.Join(check(C.av_write_trailer(f.context)), check(C.avio_closep(&f.context.pb))); err != nil {
-		return err
-	}
-	file, err := os.OpenFile(f.temporary, os.O_WRONLY, 0)
-	if err != nil {
-		return err
-	}
-	if err := errors.Join(file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(f.temporary, f.path)
+	return errors.Join(check(C.av_write_trailer(f.context)), check(C.avio_closep(&f.context.pb)))
 }
 
-// close removes an unfinished file.
 func (f *mp4File) close() {
 	if f.context != nil {
 		C.avio_closep(&f.context.pb)
@@ -81,6 +60,5 @@ func (f *mp4File) close() {
 	}
 	packet := f.packet
 	C.av_packet_free(&packet)
-	os.Remove(f.temporary)
 	*f = mp4File{}
 }

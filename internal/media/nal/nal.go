@@ -3,6 +3,7 @@ package nal
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/bluenviron/mediacommon/v2/pkg/bits"
 	"github.com/bluenviron/mediacommon/v2/pkg/codecs/h264"
@@ -45,6 +46,14 @@ func SplitSized(data []byte, lengthBytes int) (units [][]byte, whole bool) {
 // Join is the inverse of Split.
 func Join(units [][]byte) []byte {
 	return bytes.Join(append([][]byte{nil}, units...), []byte{0, 0, 0, 1})
+}
+
+// Slices returns the units of Annex B data that hold the picture itself. Containers add, repeat and drop the others.
+func Slices(codec schemas.Codec, data []byte) [][]byte {
+	return slices.DeleteFunc(Split(data), func(unit []byte) bool {
+		k := kindOf(codec, unit)
+		return k != slice && k != openSlice && k != idrSlice
+	})
 }
 
 // kind is what a unit is for, in either codec. Parameter sets stand in the order that a decoder needs them.
