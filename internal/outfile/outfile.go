@@ -77,12 +77,17 @@ func draftOf(path string) string { return filepath.Join(filepath.Dir(path), ".bu
 
 // Write fills a draft beside a path, which it replaces on success. A pipe or a device is written directly.
 func Write(path string, write func(io.Writer) error) error {
+	return Make(path, func(draft string) error { return fill(draft, write) })
+}
+
+// Make is Write for a library that opens the file itself.
+func Make(path string, create func(draft string) error) error {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return fill(path, write)
+		return create(path)
 	}
 	draft := draftOf(path)
 	defer os.Remove(draft)
-	if err := fill(draft, write); err != nil {
+	if err := create(draft); err != nil {
 		return fmt.Errorf("write %s: %w", path, err)
 	}
 	return os.Rename(draft, path)
