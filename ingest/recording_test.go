@@ -167,10 +167,17 @@ func TestAJoinedFlightRunsOnAndExportsThroughAChangeOfSize(t *testing.T) {
 	}
 }
 
+func TestBFramesTimedInDecodingOrderAreRepaired(t *testing.T) {
+	for _, codec := range []string{"-g 30", x265 + "keyint=30"} {
+		source := ffmpeg(t, "a.mp4", pattern+":r=25:d=3 "+codec)
+		checkSame(t, segmentsOf(t, ffmpeg(t, "b.ts", "-i "+source+" -c copy -bsf:v setts=pts=DTS")), segmentsOf(t, source))
+	}
+}
+
 func TestTimeRunsOnThroughJumpsInTS(t *testing.T) {
 	part := ffmpeg(t, "a.ts", pattern+":r=25:d=2 -c:v libx264 -g 25")
 	later := ffmpeg(t, "b.ts", "-i "+part+" -c copy -output_ts_offset 95440") // and wraps at 33 bits
-	joined := fileOf(t, t.TempDir(), "joined.ts", slices.Concat(contentOf(t, part), contentOf(t, part), contentOf(t, later)))
+	joined := fileOf(t, t.TempDir(), "joined.ts", slices.Concat([]byte("the end of a packet"), contentOf(t, part), contentOf(t, part), contentOf(t, later)))
 	segments := segmentsOf(t, joined)
 	if end := segments[len(segments)-1].EndMs; frameCount(segments) != 150 || end != 6000 || damageOf(segments) != "" {
 		t.Errorf("%d frames to %d ms with damage %q, want 150 to 6000 ms", frameCount(segments), end, damageOf(segments))

@@ -37,7 +37,10 @@ type Video struct {
 	file   *container
 	stream *C.AVStream
 	annexB *C.AVBSFContext
+	order  *order
+	ended  error
 	time   time.Duration
+	offset int64 // in the file, of a recent packet
 }
 
 // Picture is one access unit, in decoding order.
@@ -83,7 +86,7 @@ func (v *Video) start() (err error) {
 	if err := check(C.av_bsf_alloc(C.av_bsf_get_by_name(cString(filter)), &annexB)); err != nil {
 		return err
 	}
-	v.annexB = annexB
+	v.annexB, v.order = annexB, newOrder(parameters.codec_id)
 	if err := errors.Join(check(C.avcodec_parameters_copy(annexB.par_in, parameters)), check(C.av_bsf_init(annexB))); err != nil {
 		return fmt.Errorf("damaged: the video track's header cannot be read (%w)", err)
 	}
@@ -154,6 +157,16 @@ func (v *Video) Frames() int {
 
 // Read returns the next picture. At the end it returns io.EOF, or else why the rest of the file cannot be read.
 func (v *Video) Read() (Picture, error) {
+	for v.ended == nil && !v.order.isFull() {
+		v.ended = v.readAhead()
+	}
+	if picture, found := v.order.pop(); found {
+		return picture, nil
+	}
+	return Picture{}, v.ended
+}
+
+func (v *Video) readAhead() error {
 	result := v.file.read(v.stream)
 	packet := v.file.packet
 	picture := Picture{Hidden: packet.flags&C.AV_PKT_FLAG_DISCARD != 0, Damaged: packet.flags&C.AV_PKT_FLAG_CORRUPT != 0}
@@ -163,21 +176,22 @@ func (v *Video) Read() (Picture, error) {
 	cutShort := picture.Damaged && (result < 0 || v.file.format != formatTS && v.file.io.eof_reached != 0)
 	switch {
 	case cutShort || result < 0 && v.isTruncated():
-		return Picture{}, errors.New("the file is truncated")
+		return errors.New("the file is truncated")
 	case result == C.AVERROR_EOF:
-		return Picture{}, io.EOF
+		return io.EOF
 	case result < 0:
-		return Picture{}, fmt.Errorf("the rest of the file cannot be read (%w)", check(result))
+		return fmt.Errorf("the rest of the file cannot be read (%w)", check(result))
 	}
 	if packet.pts != C.AV_NOPTS_VALUE {
 		v.time = duration(packet.pts, v.stream.time_base)
 	}
-	picture.Time = v.time
+	picture.Time, v.offset = v.time, max(v.offset, int64(packet.pos))
 	// An empty packet would tell the filter that the video has ended.
 	if packet.size > 0 && C.av_bsf_send_packet(v.annexB, packet) == 0 && C.av_bsf_receive_packet(v.annexB, packet) == 0 {
 		picture.Data = goBytes(packet.data, packet.size)
 	}
-	return picture, nil
+	v.order.push(picture, packet)
+	return nil
 }
 
 // isTruncated reports whether the file is shorter than its own structure says.
@@ -189,7 +203,8 @@ func (v *Video) isTruncated() bool {
 	case formatTS:
 		var packetBytes C.int64_t
 		C.av_opt_get_int(v.file.context.priv_data, cString("ts_packetsize"), 0, &packetBytes)
-		return packetBytes > 0 && v.file.bytes%int64(packetBytes) != 0
+		// A capture may also begin in the middle of a packet, which loses nothing.
+		return packetBytes > 0 && v.file.bytes%int64(packetBytes) != 0 && (v.file.bytes-v.offset)%int64(packetBytes) != 0
 	}
 	return false
 }
@@ -198,6 +213,9 @@ func (v *Video) isTruncated() bool {
 func (v *Video) Close() {
 	annexB := v.annexB
 	C.av_bsf_free(&annexB)
-	v.annexB = nil
+	if v.order != nil {
+		v.order.close()
+	}
+	v.annexB, v.order = nil, nil
 	v.file.close()
 }
