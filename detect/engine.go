@@ -45,6 +45,9 @@ func (e *Engine) Reason() string { return e.runtime.Reason }
 // DefaultModel returns the shipped detector that suits the device.
 func (e *Engine) DefaultModel() []byte { return e.runtime.DefaultModel() }
 
+// ReadModel returns the bytes of a user's detector, or of the shipped one.
+func (e *Engine) ReadModel(file vision.ModelFile) ([]byte, error) { return e.runtime.ReadModel(file) }
+
 // Slots returns how many segments to read at once: one a core, and enough more to fill a GPU's batch.
 func (e *Engine) Slots() int { return runtime.GOMAXPROCS(0) + e.runtime.Batch() - 1 }
 

@@ -51,7 +51,7 @@ func (r *Reader) look(frame *decode.Frame) (*schemas.Frame, error) {
 	defer found.picture.Close()
 	threshold := r.settings.GetThreshold()
 	if threshold == 0 {
-		threshold = balancedScore(fruitPixels(found.candidates))
+		threshold = r.model.detector.BalancedScore(fruitPixels(found.candidates))
 	}
 	if err := r.model.embedder.Describe(found.picture, above(found.candidates, describedShare*threshold)); err != nil {
 		return nil, err
@@ -70,12 +70,6 @@ func (r *Reader) look(frame *decode.Frame) (*schemas.Frame, error) {
 		Number: frame.Number, TimeMs: frame.TimeMS, Width: uint32(width), Height: uint32(height),
 		Detections: kept, Threshold: threshold, Blur: float32(blur) * across, Scale: 1 / across,
 	}, nil
-}
-
-// balancedScore is the score at which the shipped detector's misses and false detections balance: 0.2 on fruit of
-// 16 pixels, and 0.25 from 32 pixels up.
-func balancedScore(fruitPixels float64) float32 {
-	return float32(0.2 + 0.05*math.Log2(min(max(fruitPixels, 16), 32)/16))
 }
 
 // above returns the leading candidates, which are sorted, down to a score.

@@ -27,7 +27,7 @@ func countCommand() *cobra.Command {
 				return err
 			}
 			inputs := pipeline.Inputs(schemas.DefaultOrchard, paths)
-			if err := pipeline.PlanOutputs(inputs, tracks, annotated, options.Model); err != nil {
+			if err := pipeline.PlanOutputs(inputs, tracks, annotated, options.Model.Path); err != nil {
 				return err
 			}
 			bar := progress.New(cmd.ErrOrStderr(), "Counting")

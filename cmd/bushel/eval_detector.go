@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -11,7 +10,7 @@ import (
 )
 
 func evalDetectorCommand() *cobra.Command {
-	var model, device string
+	var device string
 	cmd := &cobra.Command{
 		Use:   "detector FOLDER",
 		Short: "Score a detector on photos with YOLO-format labels, at the photos' own size",
@@ -24,15 +23,14 @@ func evalDetectorCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			onnx := runtime.DefaultModel()
-			if model != "" {
-				if onnx, err = os.ReadFile(model); err != nil {
-					return err
-				}
+			model := modelFlags(cmd)
+			onnx, err := runtime.ReadModel(model)
+			if err != nil {
+				return err
 			}
 			detector, err := runtime.NewDetector(onnx)
 			if err != nil {
-				return fmt.Errorf("load the model %s: %w", model, err)
+				return fmt.Errorf("load the model %s: %w", model.Path, err)
 			}
 			defer detector.Close()
 			s, err := photos.Score(cmd.Context(), detector, args[0])
@@ -44,7 +42,7 @@ func evalDetectorCommand() *cobra.Command {
 				s.Fruit, s.Photos, s.AP50, s.AP, s.F1, s.Threshold, s.Precision, s.Recall))
 		},
 	}
-	cmd.Flags().StringVar(&model, "model", "", "an ONNX detector to score instead of the shipped one")
+	addModelFlags(cmd)
 	cmd.Flags().StringVar(&device, "device", vision.Auto, "where the detector runs: auto, cpu or cuda")
 	return cmd
 }

@@ -66,8 +66,8 @@ func replayCommand() *cobra.Command {
 func settingsChange(ctx context.Context, cmd *cobra.Command, b *bus.Bus) (func(*schemas.Settings) error, error) {
 	var hash string
 	err := applySettingsFlags(cmd, &schemas.Settings{})
-	if path, _ := cmd.Flags().GetString("model"); path != "" && err == nil {
-		hash, err = pipeline.StoreModel(ctx, b, path)
+	if file := modelFlags(cmd); file.Path+file.Classes != "" && err == nil {
+		hash, err = pipeline.StoreModel(ctx, b, file)
 	}
 	return func(settings *schemas.Settings) error {
 		if hash != "" && hash != settings.Model {

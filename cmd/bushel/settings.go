@@ -7,13 +7,25 @@ import (
 	"github.com/spf13/cobra"
 
 	"bushel/internal/pipeline"
+	"bushel/internal/vision"
 	"bushel/schemas"
 )
+
+func addModelFlags(cmd *cobra.Command) {
+	cmd.Flags().String("model", "", "ONNX detector to use instead of the shipped one")
+	cmd.Flags().StringSlice("class", nil, "the classes of --model that are fruit, by name or number, or all (default: its apples)")
+}
+
+func modelFlags(cmd *cobra.Command) vision.ModelFile {
+	path, _ := cmd.Flags().GetString("model")
+	classes, _ := cmd.Flags().GetStringSlice("class")
+	return vision.ModelFile{Path: path, Classes: strings.Join(classes, ",")}
+}
 
 // addSettingsFlags adds the flags that decide a count.
 func addSettingsFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.String("model", "", "ONNX detector to use instead of the shipped one")
+	addModelFlags(cmd)
 	flags.Float32("threshold", 0, "score, between 0 and 1, at which the detector's misses and false detections balance")
 	flags.Bool("every-frame", false, "detect on every frame, not only as often as the motion needs")
 	flags.String("tracker", "map", "map, or deepsort for the textbook method as a baseline")
@@ -50,6 +62,6 @@ func addDetectionFlags(cmd *cobra.Command) {
 func detectionFlags(cmd *cobra.Command) (pipeline.Detection, error) {
 	options := pipeline.Detection{Settings: &schemas.Settings{}}
 	options.Device, _ = cmd.Flags().GetString("device")
-	options.Model, _ = cmd.Flags().GetString("model")
+	options.Model = modelFlags(cmd)
 	return options, applySettingsFlags(cmd, options.Settings)
 }

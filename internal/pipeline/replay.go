@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"time"
 
@@ -15,6 +14,7 @@ import (
 	"bushel/detect"
 	"bushel/internal/bus"
 	"bushel/internal/progress"
+	"bushel/internal/vision"
 	"bushel/schemas"
 )
 
@@ -39,18 +39,18 @@ type Replayed struct {
 }
 
 // StoreModel checks that a file is a detector, stores it for every detector to fetch, and gives its hash.
-func StoreModel(ctx context.Context, b *bus.Bus, path string) (string, error) {
-	onnx, err := os.ReadFile(path)
-	if err != nil {
-		return "", err
-	}
+func StoreModel(ctx context.Context, b *bus.Bus, file vision.ModelFile) (string, error) {
 	engine, err := detect.NewEngine("cpu")
 	if err != nil {
 		return "", err
 	}
 	defer engine.Close()
-	if _, err := engine.Load(onnx); err != nil {
-		return "", fmt.Errorf("load the model %s: %w", path, err)
+	onnx, err := engine.ReadModel(file)
+	if err == nil {
+		_, err = engine.Load(onnx)
+	}
+	if err != nil {
+		return "", fmt.Errorf("load the model %s: %w", file.Path, err)
 	}
 	return b.PutModel(ctx, onnx)
 }

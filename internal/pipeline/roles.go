@@ -4,13 +4,13 @@ package pipeline
 import (
 	"context"
 	"fmt"
-	"os"
 
 	"github.com/rs/zerolog"
 	"golang.org/x/sync/errgroup"
 
 	"bushel/detect"
 	"bushel/internal/bus"
+	"bushel/internal/vision"
 	"bushel/schemas"
 )
 
@@ -38,8 +38,7 @@ func RunRoles(ctx context.Context, roles map[string]Role) error {
 type Detection struct {
 	// Device is auto, cpu or cuda.
 	Device string
-	// Model is the path of an ONNX detector; empty for the shipped one.
-	Model string
+	Model  vision.ModelFile
 	// Settings are the rest; their model is not used.
 	Settings *schemas.Settings
 }
@@ -57,16 +56,13 @@ func OpenDetector(ctx context.Context, b *bus.Bus, options Detection) (*Detector
 		return nil, err
 	}
 	detector := &Detector{engine, detect.NewWorker(b, engine)}
-	onnx := engine.DefaultModel()
-	if options.Model != "" {
-		onnx, err = os.ReadFile(options.Model)
-	}
+	onnx, err := engine.ReadModel(options.Model)
 	if err == nil {
 		err = detector.Offer(ctx, onnx, options.Settings)
 	}
 	if err != nil {
 		engine.Close()
-		return nil, fmt.Errorf("load the model %s: %w", options.Model, err)
+		return nil, fmt.Errorf("load the model %s: %w", options.Model.Path, err)
 	}
 	return detector, nil
 }
