@@ -1,13 +1,19 @@
 DEV := toolchain/dev
 PYTHON := toolchain/python
+TORCH := toolchain/torch
 
-.PHONY: build test chaos demo lint generate
+.PHONY: build test test-train chaos demo lint generate
 
 build:
 	$(DEV) go build -o bin/bushel ./cmd/bushel
 
 test:
 	$(DEV) go test -timeout 14m ./...
+
+# Trains a few steps, exports, and checks the files with the binary. The first run installs PyTorch.
+test-train: build
+	$(TORCH) pytest --quiet train
+	$(PYTHON) mypy --python-executable "$$($(TORCH) sh -c 'command -v python')" train
 
 # The long form of the chaos tests: 50 kills on one NATS server, then 50 on a cluster of three.
 SEED ?= 1

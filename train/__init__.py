@@ -1,0 +1,1 @@
+"""Trains, scores and exports bushel's networks. docs/training.md is the manual."""

@@ -1,0 +1,54 @@
+"""Arithmetic on boxes, whose last axis is x1, y1, x2, y2."""
+
+import torch
+from torch import Tensor
+
+EPS = 1e-6
+SAME_FRUIT_IOU = 0.5  # as in internal/vision
+
+
+def sides(boxes: Tensor) -> Tensor:
+    return boxes[..., 2:4] - boxes[..., :2]
+
+
+def centres(boxes: Tensor) -> Tensor:
+    return (boxes[..., :2] + boxes[..., 2:4]) / 2
+
+
+def area(boxes: Tensor) -> Tensor:
+    width, height = sides(boxes).clamp(min=0).unbind(-1)
+    return width * height
+
+
+def diameters(boxes: Tensor) -> Tensor:
+    return area(boxes).sqrt()
+
+
+def corners(centre: Tensor, size: Tensor) -> Tensor:
+    return torch.cat([centre - size / 2, centre + size / 2], -1)
+
+
+def intersection(a: Tensor, b: Tensor) -> Tensor:
+    return torch.cat([torch.maximum(a[..., :2], b[..., :2]), torch.minimum(a[..., 2:4], b[..., 2:4])], -1)
+
+
+def iou(a: Tensor, b: Tensor) -> Tensor:
+    shared = area(intersection(a, b))
+    return shared / (area(a) + area(b) - shared + EPS)
+
+
+def suppress(found: Tensor) -> Tensor:
+    """Keeps the best of each group of overlapping rows of x1, y1, x2, y2, score; best first."""
+    found = found[found[:, 4].argsort(descending=True, stable=True)]
+    kept = torch.ones(len(found), dtype=torch.bool)
+    block = 512  # rows compared at once, which bounds the memory
+    for start in range(0, len(found), block):
+        rows = start + kept[start : start + block].nonzero()[:, 0]
+        later = start + kept[start:].nonzero()[:, 0]
+        covers = ((iou(found[rows, None], found[later]) > SAME_FRUIT_IOU) & (later > rows[:, None])).numpy()
+        alive = kept[later].numpy()
+        for i, covered in enumerate(covers):
+            if alive[i]:
+                alive &= ~covered
+        kept[later] = torch.from_numpy(alive)
+    return found[kept]

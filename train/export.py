@@ -1,0 +1,93 @@
+"""Writes a checkpoint as ONNX, in float and in int8, with what the pipeline needs to know of it."""
+
+import logging
+import tempfile
+import warnings
+from pathlib import Path
+from random import Random
+
+import numpy as np
+import onnx
+import torch
+from numpy.typing import NDArray
+from onnxruntime.quantization import CalibrationDataReader, QuantType, quantize_static
+
+from .checkpoint import Checkpoint
+from .disturb import disturb
+from .inference import Exported
+from .mosaic import Mosaics
+from .networks import EMBEDDER
+from .networks.embedder import CROP_PIXELS
+
+OPSET = 19
+CALIBRATION_BATCHES, CALIBRATION_BATCH = 12, 4  # more pictures widen the ranges, and coarsen the steps within them
+
+
+def metadata(classes: list[str], threshold: float, fruit_pixels: float, known: tuple[float, float]) -> dict[str, str]:
+    """The keys that internal/vision reads. docs/models.md describes them."""
+    return {
+        "bushel_format": "1",
+        "names": str({0: ", ".join(classes)}),
+        "threshold": f"{threshold:.3g}",
+        "fruit_pixels": f"{fruit_pixels:.3g}",
+        "min_fruit_pixels": f"{known[0]:.3g}",
+        "max_fruit_pixels": f"{known[1]:.3g}",
+    }
+
+
+def write_float(model: Checkpoint, path: Path) -> None:
+    network = model.network.cpu().to(memory_format=torch.contiguous_format)  # type: ignore[call-overload]
+    if model.architecture == EMBEDDER:
+        example, axes = torch.rand(2, 3, CROP_PIXELS, CROP_PIXELS), {"crops": {0: "batch"}, "embeddings": {0: "batch"}}
+    else:
+        network, example = Exported(network), torch.rand(2, 3, 352, 384)
+        axes = {"images": {0: "batch", 2: "height", 3: "width"}, "output0": {0: "batch", 2: "candidates"}}
+    source, result = axes
+    # The tracing exporter is deprecated, but takes seconds, and names nodes by module as write_int8 needs.
+    with warnings.catch_warnings(action="ignore"):
+        torch.onnx.export(
+            network.eval(),
+            (example,),
+            path,
+            input_names=[source],
+            output_names=[result],
+            dynamic_axes=axes,
+            opset_version=OPSET,
+            dynamo=False,
+        )
+    stamp(path, model.metadata)
+
+
+def stamp(path: Path, facts: dict[str, str]) -> None:
+    model = onnx.load(path)
+    onnx.helper.set_model_props(model, facts)
+    onnx.save(model, path)
+
+
+class Calibration(CalibrationDataReader):  # type: ignore[misc]
+    """Training pictures, so that the int8 ranges cover other light too."""
+
+    def __init__(self, mosaics: Mosaics):
+        torch.manual_seed(0)
+        self.batches = (mosaics.batch(CALIBRATION_BATCH, Random(seed))[0] for seed in range(CALIBRATION_BATCHES))
+
+    def get_next(self) -> dict[str, NDArray[np.float32]] | None:
+        pixels = next(self.batches, None)
+        return None if pixels is None else {"images": disturb(pixels / 255).contiguous().numpy()}
+
+
+def write_int8(source: Path, path: Path, mosaics: Mosaics) -> None:
+    """Quantises an exported detector. The head stays in float, as 256 steps cannot place a box in a picture."""
+    model = onnx.load(source)
+    facts = {entry.key: entry.value for entry in model.metadata_props}
+    names = [node.name for node in model.graph.node]
+    exact = [name for name in names if "/head/" in name or "/attention/" in name or not name.startswith("/detector")]
+    logging.disable(logging.WARNING)  # advice on steps that these graphs do not need
+    try:
+        with tempfile.TemporaryDirectory() as scratch:
+            onnx.save(model, copy := Path(scratch, source.name))  # the quantiser writes beside its input
+            options = {"per_channel": True, "activation_type": QuantType.QUInt8, "nodes_to_exclude": exact}
+            quantize_static(copy, path, Calibration(mosaics), **options)
+    finally:
+        logging.disable(logging.NOTSET)
+    stamp(path, facts)
