@@ -2,7 +2,7 @@ DEV := toolchain/dev
 PYTHON := toolchain/python
 TORCH := toolchain/torch
 
-.PHONY: build test test-train chaos demo lint generate
+.PHONY: build test test-train chaos bench-fleet demo lint generate
 
 build:
 	$(DEV) go build -o bin/bushel ./cmd/bushel
@@ -19,6 +19,10 @@ test-train: build
 SEED ?= 1
 chaos:
 	$(DEV) go test ./internal/fleettest -run Chaos -v -count 1 -timeout 40m -chaos.kills 50 -chaos.seed $(SEED)
+
+# Lag, cost and memory of live streams. VIDEO names a 720p30 flight with 1 s GOPs; without it, one is simulated.
+bench-fleet:
+	$(DEV) go test ./internal/fleettest -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 90m -fleet.video '$(abspath $(VIDEO))'
 
 demo: build
 	bin/bushel demo

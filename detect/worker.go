@@ -42,19 +42,22 @@ func NewWorker(b *bus.Bus, engine *Engine) *Worker {
 	return &Worker{bus: b, models: newModelCache(b, engine), slots: newSlots(engine.Slots())}
 }
 
-// Offer checks and stores a model, and has new flights counted with it and these settings.
-func (w *Worker) Offer(ctx context.Context, onnx []byte, settings *schemas.Settings) error {
+// Offer checks and stores a model, and has new flights counted with it and the offered settings, unless those were
+// not chosen and the installation's were. It returns what now holds.
+func (w *Worker) Offer(ctx context.Context, onnx []byte, offer schemas.Defaults) (*schemas.Defaults, error) {
 	hash, err := w.models.add(ctx, onnx)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	_, _, err = bus.Update(ctx, w.bus, schemas.DefaultsSubject, func(defaults *schemas.Settings) error {
-		defaults.Reset()
-		proto.Merge(defaults, settings)
-		defaults.Model = hash
+	settings := &schemas.Settings{Model: hash}
+	proto.Merge(settings, offer.Settings)
+	defaults, _, err := bus.Update(ctx, w.bus, schemas.DefaultsSubject, func(defaults *schemas.Defaults) error {
+		if offer.Chosen || !defaults.Chosen {
+			*defaults = schemas.Defaults{Settings: settings, Chosen: offer.Chosen}
+		}
 		return nil
 	})
-	return err
+	return defaults, err
 }
 
 // Run works until the context ends.

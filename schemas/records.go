@@ -80,6 +80,13 @@ func (f *Flight) Fail(number int, cause string) {
 	}
 }
 
+// Defaults is what new flights are counted with.
+type Defaults struct {
+	Settings *Settings `json:"settings"`
+	// Chosen says that an operator asked for these settings, so that a detector which was given none leaves them.
+	Chosen bool `json:"chosen"`
+}
+
 // Job asks a detector for the Detections of a segment, and of the rest of its chain.
 type Job struct {
 	Run      RunKey    `json:"run"`

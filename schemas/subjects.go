@@ -58,7 +58,7 @@ func RecordSubject(orchard, kind, name string) string {
 // RecordOrchard gives the orchard in a RecordSubject.
 func RecordOrchard(subject string) string { return strings.Split(subject, ".")[2] }
 
-// DefaultsSubject holds the Settings that new flights are counted with.
+// DefaultsSubject holds the installation's Defaults.
 const DefaultsSubject = "bushel.records.defaults"
 
 // RecordSubject holds the flight's Flight.

@@ -103,13 +103,13 @@ func (w *Worker) pin(ctx context.Context, key schemas.RunKey) (*schemas.Run, err
 		return nil, err
 	}
 	if flight.Run(key.Number).Settings == nil {
-		defaults, err := bus.Await(ctx, w.bus, schemas.DefaultsSubject, func(*schemas.Settings) bool { return true })
+		defaults, err := bus.Await(ctx, w.bus, schemas.DefaultsSubject, func(*schemas.Defaults) bool { return true })
 		if err != nil {
 			return nil, err
 		}
 		flight, err = w.bus.UpdateFlight(ctx, key.Flight, func(flight *schemas.Flight) error {
 			if run := flight.Run(key.Number); run.Settings == nil {
-				run.Settings = defaults
+				run.Settings = defaults.Settings
 			}
 			return nil
 		})

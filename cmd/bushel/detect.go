@@ -18,8 +18,8 @@ func detectCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "detect",
 		Short: "Detect fruit in archived segments; start as many as the backlog needs",
-		Long: "Detect takes segments of any flight, live ones first. New flights are counted with the model and settings\n" +
-			"of the detector that started last; flights in progress keep theirs.",
+		Long: "Detect takes segments of any flight, live ones first. --model, --threshold, --every-frame and --tracker set how\n" +
+			"all new flights are counted, on every detector. Without them, the installation keeps its settings.",
 		Example: "  bushel detect --nats nats://127.0.0.1:4222\n  bushel detect --device cuda --model tuned.onnx",
 	}
 	addDetectionFlags(cmd)

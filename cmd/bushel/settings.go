@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -63,5 +64,7 @@ func detectionFlags(cmd *cobra.Command) (pipeline.Detection, error) {
 	options := pipeline.Detection{Settings: &schemas.Settings{}}
 	options.Device, _ = cmd.Flags().GetString("device")
 	options.Model = modelFlags(cmd)
+	// Serve stands for the whole installation, whereas one more detector should not change how it counts.
+	options.Chosen = cmd.Name() == "serve" || slices.ContainsFunc([]string{"model", "threshold", "every-frame", "tracker"}, cmd.Flags().Changed)
 	return options, applySettingsFlags(cmd, options.Settings)
 }

@@ -165,8 +165,20 @@ func tabulate(heading string, fill func(row func(format string, values ...any)))
 
 // Prune deletes a flight's video from the archive. Its counts, tracks and fruit stay.
 func Prune(ctx context.Context, b *bus.Bus, flight *schemas.Flight) error {
+	latest, err := b.LastOutline(ctx, flight.FlightKey)
+	if err != nil || latest == nil {
+		return err
+	}
+	if flight.Live && !latest.Last {
+		return fmt.Errorf("flight %s is still live", flight.ID)
+	}
 	for _, run := range flight.Runs {
-		if run.State == schemas.StateCounting {
+		// The run of an upload that was broken off is still open, but has no more use for what arrived.
+		counted, err := b.Has(ctx, schemas.RunKey{Flight: flight.FlightKey, Number: run.Number}.TallySubject(latest.Number))
+		if err != nil {
+			return err
+		}
+		if !counted && run.State == schemas.StateCounting {
 			return fmt.Errorf("run %d of flight %s still needs its video", run.Number, flight.ID)
 		}
 	}

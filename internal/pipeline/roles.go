@@ -39,8 +39,10 @@ type Detection struct {
 	// Device is auto, cpu or cuda.
 	Device string
 	Model  vision.ModelFile
-	// Settings are the rest; their model is not used.
+	// Settings are the rest, without a model.
 	Settings *schemas.Settings
+	// Chosen has the model and settings replace those that an operator chose earlier.
+	Chosen bool
 }
 
 // Detector is the detect role with its engine.
@@ -57,12 +59,14 @@ func OpenDetector(ctx context.Context, b *bus.Bus, options Detection) (*Detector
 	}
 	detector := &Detector{engine, detect.NewWorker(b, engine)}
 	onnx, err := engine.ReadModel(options.Model)
+	var defaults *schemas.Defaults
 	if err == nil {
-		err = detector.Offer(ctx, onnx, options.Settings)
+		defaults, err = detector.Offer(ctx, onnx, schemas.Defaults{Settings: options.Settings, Chosen: options.Chosen})
 	}
 	if err != nil {
 		engine.Close()
 		return nil, fmt.Errorf("load the model %s: %w", options.Model.Path, err)
 	}
+	zerolog.Ctx(ctx).Info().Msg("new flights are counted with " + describe(defaults.Settings))
 	return detector, nil
 }
