@@ -12,6 +12,8 @@ func rootCommand() *cobra.Command {
 		Short:         "Count the fruit in drone video of orchards, and forecast the harvest",
 		SilenceUsage:  true,
 		SilenceErrors: true,
+
+		PersistentPreRunE: readEnvironment,
 	}
 	root.PersistentFlags().Bool("json", false, "print the result as one JSON value")
 	root.AddCommand(countCommand(), serveCommand(), ingestCommand(), detectCommand(), trackCommand(), aggregateCommand())
