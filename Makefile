@@ -2,7 +2,7 @@ DEV := toolchain/dev
 PYTHON := toolchain/python
 TORCH := toolchain/torch
 
-.PHONY: build test test-train chaos bench-fleet demo lint generate
+.PHONY: accuracy bench build test test-train chaos bench-fleet demo lint generate
 
 build:
 	$(DEV) go build -o bin/bushel ./cmd/bushel
@@ -26,6 +26,13 @@ bench-fleet:
 
 demo: build
 	bin/bushel demo
+
+# Both print Markdown, and take their script's options: make accuracy ARGS='--seeds 0 --sections flights'
+accuracy: build
+	@$(PYTHON) python bench/accuracy.py $(ARGS)
+
+bench: build
+	@$(PYTHON) python bench/speed.py $(ARGS)
 
 lint:
 	$(DEV) golangci-lint run

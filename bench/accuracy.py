@@ -1,0 +1,199 @@
+"""Measures how well bushel counts, and prints the figures as Markdown. Flights are filmed on first use."""
+
+import argparse
+import hashlib
+import json
+import tempfile
+from dataclasses import dataclass, field
+from pathlib import Path
+from statistics import mean
+from typing import Any
+
+from common import DATA, PEER, against, bushel, percent, run, table
+from make_flights import FLIGHTS, PATHS, Flight, Season
+
+CUT_FRAMES = 45  # 1.5 s
+H264 = "-c:v libx264 -preset veryfast -crf 16"
+COPIES = {
+    "H.265": ("h265.mp4", "-c:v libx265 -preset ultrafast -crf 16 -x265-params log-level=error"),
+    "H.264, open GOPs": ("open-gop.mp4", f"{H264} -bf 3 -x264-params open-gop=1:keyint=30"),
+    "H.264, a single GOP": ("one-gop.mp4", f"{H264} -x264-params keyint=infinite:scenecut=0"),
+    **{f"Remuxed to {kind.upper()}": (f"remuxed.{kind}", "-c copy") for kind in ("mov", "mkv", "ts")},
+}
+
+
+@dataclass
+class Study:
+    seasons: list[Season]
+    tracks: Path
+    only: list[str] | None
+    scratch: Path
+    results: dict[tuple[object, ...], Any] = field(default_factory=dict)
+
+    def names(self, *usual: str) -> list[str]:
+        return self.only or list(usual)
+
+    def score(self, flight: Flight, *options: str, video: Path | None = None) -> Any:
+        """What `eval tracks` makes of a count of the flight, or of a copy, and the digest of its tracks."""
+        key = (video or flight.video, *options)
+        if key not in self.results:
+            tracks = self.scratch / "tracks.txt"
+            count = bushel("count", *key, "--tracks", tracks)["count"]
+            scores = bushel("eval", "tracks", flight.tracks, tracks)
+            if scores["count"] != count:
+                raise SystemExit(f"{key[0]} counts {count}, but its tracks hold {scores['count']} identities")
+            self.results[key] = {**scores, "digest": hashlib.sha256(tracks.read_bytes()).digest()}
+        return self.results[key]
+
+    def copy(self, flight: Flight, name: str, options: str) -> Path:
+        """A copy of a flight, made by ffmpeg with these options, and kept beside it."""
+        recipe = hashlib.sha256(options.encode()).hexdigest()[:6]
+        video = flight.video.parent / "copies" / f"{flight.video.stem}-{recipe}-{name}"
+        if not video.exists():
+            video.parent.mkdir(exist_ok=True)
+            draft = video.with_stem("draft")
+            run("ffmpeg", "-v", "error", "-y", "-i", flight.video, *options.split(), draft)
+            draft.rename(video)
+        return video
+
+    def by_seed(self) -> list[str]:
+        return [f"Seed {season.seed}" for season in self.seasons]
+
+
+def flights(study: Study) -> None:
+    names = study.names(*FLIGHTS)
+    scores = {name: [study.score(season.flight(name)) for season in study.seasons] for name in names}
+    seeds = list(zip(*scores.values(), strict=True))
+    errors = [[abs(s["count_error"]) for s in seed] for seed in seeds]
+    rows = [
+        [name, *(f"{s['count']} for {s['true_count']} ({percent(s['count_error'], '+')})" for s in row)]
+        for name, row in scores.items()
+    ]
+    rows.append(["Mean absolute error", *(percent(mean(seed)) for seed in errors)])
+    rows.append(["Worst", *(percent(max(seed)) for seed in errors)])
+    if all(path in names for path in PATHS):
+        counts = zip(*([s["count"] for s in scores[path]] for path in PATHS), strict=True)
+        rows.append(["Highest over lowest of the five paths", *(percent(max(c) / max(min(c), 1) - 1) for c in counts)])
+    table("Count against the truth", ["Flight", *study.by_seed()], rows)
+
+    fruit = {name: [s["fruit"] for s in row] for name, row in scores.items()}
+    rows = [[name, *(f"{f['f1']:.3f}, {percent(f['doubled'])}" for f in row)] for name, row in fruit.items()]
+    f1, doubled = ([[s["fruit"][key] for s in seed] for seed in seeds] for key in ("f1", "doubled"))
+    rows.append(["Mean", *(f"{mean(f):.3f}, {percent(mean(d))}" for f, d in zip(f1, doubled, strict=True))])
+    rows.append(["Worst", *(f"{min(f):.3f}, {percent(max(d))}" for f, d in zip(f1, doubled, strict=True))])
+    table("F1 of counted against labelled apples, and apples with two identities", ["Flight", *study.by_seed()], rows)
+
+
+TRACKING = ("Truth", "Count", "IDF1", "MOTA", "HOTA", "Switches")
+
+
+def tracking(s: Any) -> list[object]:
+    shares = (f"{s[key]:.3f}" for key in ("idf1", "mota", "hota"))
+    return [s["true_count"], against(s["count"], s["true_count"]), *shares, s["id_switches"]]
+
+
+def every_frame(study: Study) -> None:
+    rows = (
+        [name, season.seed, *tracking(study.score(season.flight(name), "--every-frame"))]
+        for name in study.names("steady", "wander")
+        for season in study.seasons
+    )
+    table("Tracks with `--every-frame`", ["Flight", "Seed", *TRACKING], rows)
+
+
+def cut(study: Study) -> None:
+    rows, name = [], study.names("steady")[0]
+    for season in study.seasons:
+        flight = season.flight(name)
+        whole, first = study.score(flight)["count"], flight.frames // 2
+        drop = rf"-vf select=not(between(n\,{first}\,{first + CUT_FRAMES - 1}))"
+        gap = study.copy(flight, "gap.mp4", f"{drop} -fps_mode passthrough {H264}")
+        splice = study.copy(flight, "splice.mp4", f"{drop},setpts=N/FRAME_RATE/TB {H264}")
+        rows.append([season.seed, whole, *(against(bushel("count", v)["count"], whole) for v in (gap, splice))])
+    table(f"{CUT_FRAMES} frames cut out of {name}", ["Seed", "Whole", "Timestamps kept", "Timestamps closed up"], rows)
+
+
+def link(study: Study) -> None:
+    truths = sorted(study.tracks.glob("grapemots-*/gt.txt"))
+    if not truths:
+        raise SystemExit(f"{study.tracks} has no grapemots-*/gt.txt; docs/evaluation.md says where to get them")
+    detections, result, scores = study.scratch / "detections.txt", study.scratch / "linked.txt", {}
+    for truth in truths:
+        # Sorting by place keeps the order of the rows from giving the identities away.
+        cells = (line.split(",") for line in truth.read_text().split())
+        boxes = sorted((int(row[0]), [float(px) for px in row[2:6]]) for row in cells)
+        detections.write_text("".join(f"{frame},-1,{','.join(map(str, box))},1,-1,-1,-1\n" for frame, box in boxes))
+        bushel("link", detections, "--size", "3840x2160", "--fps", 15, "--tracks", result)
+        scores[truth.parent.name] = bushel("eval", "tracks", truth, result)
+    true_count, count = (sum(s[key] for s in scores.values()) for key in ("true_count", "count"))
+    rows = [[name, *tracking(s)] for name, s in scores.items()]
+    rows.append(["All", true_count, against(count, true_count), "", "", "", ""])
+    table("`link` on true boxes from real drone flights, identities withheld", ["Sequence", *TRACKING], rows)
+
+
+def deepsort(study: Study) -> None:
+    season, names = study.seasons[0], study.names(*PATHS)
+    rows = ([name, *tracking(study.score(season.flight(name), "--tracker", "deepsort"))] for name in names)
+    table(f"Baseline: `--tracker deepsort`, seed {season.seed}", ["Flight", *TRACKING], rows)
+
+
+def peer(study: Study) -> None:
+    season, rows = study.seasons[0], []
+    for name in study.names(*PATHS):
+        flight = season.flight(name)
+        found = json.loads(run(*PEER, flight.video))
+        rows.append([name, flight.count, *(against(found[key], flight.count) for key in ("identities", "lasting"))])
+    header = ["Flight", "Truth", "All identities", "Those seen on 10 frames"]
+    table(f"Baseline: Ultralytics BoT-SORT with the same detector, seed {season.seed}", header, rows)
+
+
+def copies(study: Study) -> None:
+    season, name = study.seasons[0], study.names("steady")[0]
+    flight = season.flight(name)
+    original = study.score(flight)
+    del study.results[(flight.video,)]
+    scores = {"The same file again": study.score(flight)}
+    scores |= {label: study.score(flight, video=study.copy(flight, *copy)) for label, copy in COPIES.items()}
+    rows = (
+        [label, against(s["count"], original["count"]), "yes" if s["digest"] == original["digest"] else "no"]
+        for label, s in scores.items()
+    )
+    title = f"Copies of {name}, seed {season.seed}, which counts {original['count']}"
+    table(title, ["Copy", "Count", "Identical tracks"], rows)
+
+
+def survey(study: Study) -> None:
+    rows = []
+    for season in study.seasons:
+        folder = season.survey()
+        truth = json.loads((folder / "truth.json").read_text())
+        options = ("--orchard", folder / "orchard.geojson", "--hand-counts", folder / "hand-counts.csv")
+        found = bushel("count", *sorted(folder.glob("*.MP4")), *options)["orchard"]
+        fruit = truth["on_flown_rows"] / truth["coverage"]
+        visible = [truth["visible"], against(found["visible"], truth["visible"])]
+        forecast = [round(fruit), against(found["fruit"], fruit), f"{found['fruit_low']} to {found['fruit_high']}"]
+        rows.append([season.seed, *visible, f"{found['coverage']:.3f} for {truth['coverage']}", *forecast])
+    header = ["Seed", "Truly visible", "`visible`", "`coverage`", "True fruit", "`fruit`", "95 % interval"]
+    table("A survey of eight overlapping flights", header, rows)
+
+
+def main() -> None:
+    usual = (flights, every_frame, cut, link, deepsort, copies, survey)
+    sections = {section.__name__.replace("_", "-"): section for section in (*usual, peer)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("--sections", nargs="+", choices=sections, help="default: all but peer, which installs Ultralytics")
+    add("--seeds", nargs="+", type=int, default=[200, 400, 600], help="100 or more apart, or they share rows")
+    add("--only", nargs="+", choices=FLIGHTS, help="flights to use instead of each section's own")
+    add("--photos", type=Path, default=DATA / "walls", help="what make_walls.py wrote")
+    add("--tracks", type=Path, default=DATA / "tracks", help="folder with grapemots-*/gt.txt")
+    args = parser.parse_args()
+    seasons = [Season.cached(args.photos, seed) for seed in args.seeds]
+    with tempfile.TemporaryDirectory() as scratch:
+        study = Study(seasons, args.tracks, args.only, Path(scratch))
+        for section in [sections[name] for name in args.sections] if args.sections else usual:
+            section(study)
+
+
+if __name__ == "__main__":
+    main()

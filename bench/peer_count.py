@@ -1,0 +1,52 @@
+"""Counts a flight the way most people do today: Ultralytics' track(), then the number of distinct identities.
+
+Run it through bench/peer. It prints one line of JSON. Loading Python and the model is left out of the time.
+"""
+
+import argparse
+import json
+import time
+from collections import Counter
+from typing import Any
+
+import numpy as np
+import onnxruntime
+from ultralytics import YOLO
+
+LASTING_FRAMES = 10  # the usual remedy for an overcount is to drop identities that are seen less than this
+
+
+class ExactSession(onnxruntime.InferenceSession):  # type: ignore[misc]
+    """Gives the peer bushel's arithmetic: without this option, int8 overflows on processors that lack VNNI."""
+
+    def __init__(self, model: str, sess_options: Any = None, **rest: Any) -> None:
+        options = sess_options or onnxruntime.SessionOptions()
+        options.add_session_config_entry("session.x64quantprecision", "1")
+        super().__init__(model, options, **rest)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model")
+    parser.add_argument("video")
+    parser.add_argument("--tracker", default="botsort.yaml", choices=("botsort.yaml", "bytetrack.yaml"))
+    parser.add_argument("--size", type=int, default=960, help="the picture's width in the network")
+    parser.add_argument("--stride", type=int, default=1, help="detect on one frame in so many")
+    args = parser.parse_args()
+
+    onnxruntime.InferenceSession = ExactSession
+    model = YOLO(args.model, task="detect")
+    options = {"imgsz": args.size, "iou": 0.5, "max_det": 1000}
+    model.predict(np.zeros((1080, 1920, 3), np.uint8), **options)
+    sightings: Counter[int] = Counter()
+    began = time.perf_counter()
+    for result in model.track(args.video, stream=True, tracker=args.tracker, vid_stride=args.stride, **options):
+        if result.boxes.id is not None:
+            sightings.update(result.boxes.id.int().tolist())
+    seconds = time.perf_counter() - began
+    lasting = sum(n * args.stride >= LASTING_FRAMES for n in sightings.values())
+    print(json.dumps({"identities": len(sightings), "lasting": lasting, "seconds": seconds}))
+
+
+if __name__ == "__main__":
+    main()
