@@ -19,7 +19,7 @@ func rootCommand() *cobra.Command {
 	root.AddCommand(countCommand(), serveCommand(), ingestCommand(), detectCommand(), trackCommand(), aggregateCommand())
 	root.AddCommand(uploadCommand(), flightsCommand(), watchCommand(), replayCommand(), promoteCommand(), exportCommand(), pruneCommand())
 	root.AddCommand(evalCommand())
-	root.AddCommand(simulateCommand())
+	root.AddCommand(simulateCommand(), demoCommand())
 	return root
 }
 
