@@ -88,7 +88,7 @@ func (t tree) grow(random *rand.Rand) foliage {
 		if math.Abs(offset.Y) < coreM {
 			size *= coreScale
 		}
-		exposure := min(0.3+1.6*math.Abs(offset.Y)+0.12*up, 1)
+		exposure := min(0.48+1.2*math.Abs(offset.Y)+0.08*up, 1)
 		f.leaves = append(f.leaves, Blade{
 			At: t.middle().Plus(offset), Long: long.Times(size), Short: facing.cross(long).Times(0.52 * size),
 			Hue: 0.3*t.hue + 0.7*random.Float64(), Light: exposure * between(random, 0.55, 1),

@@ -49,7 +49,7 @@ func bladeColour(b *sim.Blade) colour {
 
 // fold is the light on a leaf that is creased along its midrib.
 func fold(u, v float64) float64 {
-	return 1 + 0.12*u + math.Copysign(0.08, v) - 0.15*v*v
+	return 0.95 + 0.08*u + math.Copysign(0.14, v)
 }
 
 func sky(elevation float64) colour {
