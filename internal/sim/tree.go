@@ -97,7 +97,7 @@ func (t tree) grow(random *rand.Rand) foliage {
 	const pieceM = 0.1
 	for z := pieceM; z < canopyMiddleM; z += pieceM {
 		// Two crossed blades look round from every side.
-		for _, short := range []Vec{{X: 0.035}, {Y: 0.035}} {
+		for _, short := range []Vec{{X: 0.025}, {Y: 0.025}} {
 			f.wood = append(f.wood, Blade{At: t.foot.Plus(Vec{Z: z}), Long: Vec{Z: 1.5 * pieceM}, Short: short, Light: between(random, 0.6, 0.9), Wood: true})
 		}
 	}

@@ -42,7 +42,7 @@ func (s skin) at(u, v float64) colour {
 
 func bladeColour(b *sim.Blade) colour {
 	if b.Wood {
-		return colour{112, 96, 80}.times(b.Light)
+		return colour{96, 98, 86}.times(b.Light)
 	}
 	return colour{70, 128, 84}.towards(colour{128, 168, 72}, b.Hue).times(b.Light)
 }
