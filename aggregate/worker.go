@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/rs/zerolog"
+	"golang.org/x/sync/errgroup"
 
 	"bushel/internal/bus"
 	"bushel/schemas"
@@ -39,6 +40,17 @@ type owner struct {
 // own follows an orchard's records and tallies, and publishes the counts that they change.
 func (w *Worker) own(ctx context.Context, orchard string) error {
 	ctx = zerolog.Ctx(ctx).With().Str("orchard", orchard).Logger().WithContext(ctx)
+	publisher, err := newPublisher(ctx, w.bus, orchard)
+	if err != nil {
+		return err
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return ownYield(ctx, w.bus, orchard, publisher.fence) })
+	group.Go(func() error { return w.ownFlights(ctx, orchard, publisher) })
+	return group.Wait()
+}
+
+func (w *Worker) ownFlights(ctx context.Context, orchard string, publisher *publisher) error {
 	recordFilter := schemas.FlightKey{Orchard: orchard, ID: "*"}.RecordSubject()
 	tallyFilter := schemas.StreamFruit.Subject(orchard, "*", "*", "*")
 	watcher, err := w.bus.Watch(recordFilter, tallyFilter)
@@ -46,10 +58,6 @@ func (w *Worker) own(ctx context.Context, orchard string) error {
 		return err
 	}
 	defer watcher.Close()
-	publisher, err := newPublisher(ctx, w.bus, orchard)
-	if err != nil {
-		return err
-	}
 	o := &owner{bus: w.bus, publisher: publisher, flights: map[string]*schemas.Flight{}, stale: map[string]bool{}}
 	records, tallies := w.bus.Cursor(recordFilter), w.bus.Cursor(tallyFilter)
 	// Reading the records makes every flight stale, so older tallies would add nothing.

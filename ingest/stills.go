@@ -45,6 +45,18 @@ func listStills(folder string) ([]string, error) {
 	return paths, nil
 }
 
+// StillTimes returns the files of a folder of stills that become frames, by their times in the flight.
+func StillTimes(folder string) (map[time.Duration]string, error) {
+	paths, err := listStills(folder)
+	times := map[time.Duration]string{}
+	for _, path := range paths {
+		if _, err := readStill(path); err == nil {
+			times[time.Duration(len(times))*stillInterval] = path
+		}
+	}
+	return times, err
+}
+
 // readStills is readVideos for stills. One that cannot be read is left out, as damage.
 func readStills(paths []string, s *segmenter, emit func([]*schemas.Segment) bool) (first error) {
 	var damage string

@@ -21,7 +21,8 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// Telemetry is some or all of one flight's fixes. Messages add up, in any order; a repeated fix changes nothing.
+// Telemetry is one flight's fixes. Live ones add up, in any order, and a repeated fix changes nothing. A recording's,
+// which have times in the video, come all in one message and replace any before.
 type Telemetry struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Fixes []*Fix                 `protobuf:"bytes,1,rep,name=fixes,proto3" json:"fixes,omitempty"`

@@ -61,8 +61,8 @@ func TotalSubject(orchard string) string { return StreamCounts.Subject(orchard, 
 // BlockSubject holds each YieldCount of a block.
 func BlockSubject(orchard, block string) string { return StreamCounts.Subject(orchard, "block", block) }
 
-// TelemetrySubject holds each Telemetry of the flight.
-func (k FlightKey) TelemetrySubject() string { return StreamTelemetry.Subject(k) }
+// TelemetrySubject holds Telemetry of the flight. Part is any one token, and may hold many messages.
+func (k FlightKey) TelemetrySubject(part string) string { return StreamTelemetry.Subject(k, part) }
 
 // Survey is a set of flights that count the same crop. Surveys stand side by side and never add.
 type Survey struct {

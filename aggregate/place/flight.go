@@ -21,8 +21,7 @@ type Flight struct {
 	poses    []pose
 	arrivals []arrival
 	gaps     []*schemas.Gap
-	// next is the segment whose tally is due. Others are repeats.
-	next uint32
+	next     uint32
 }
 
 type fruit struct {
@@ -86,6 +85,9 @@ func (f *Flight) put(one fruit) {
 	}
 }
 
+// Next is the segment whose tally is due.
+func (f *Flight) Next() uint32 { return f.next }
+
 // Count is the flight's unique fruit.
 func (f *Flight) Count() int { return f.count }
 
@@ -115,8 +117,11 @@ type fix struct {
 
 const noTime = math.MinInt32
 
-// Add takes telemetry in any order.
+// Add takes more live fixes, or all of a recording's.
 func (t *Track) Add(message *schemas.Telemetry) {
+	if len(message.Fixes) > 0 && message.Fixes[0].TimeMs != nil {
+		*t = Track{}
+	}
 	t.sorted, t.orderAssumed, t.decimals = false, t.orderAssumed || message.OrderAssumed, max(t.decimals, message.Decimals)
 	if message.Decimals == 0 && len(message.Fixes) > 0 {
 		t.decimals = math.MaxUint32

@@ -61,6 +61,22 @@ func (l *Ledger) Forecast(survey string) (*schemas.Forecast, error) {
 	return f, nil
 }
 
+// Forecasts returns every survey's forecast, oldest first. Before the first flight there is one, without a name.
+func (l *Ledger) Forecasts() (forecasts []*schemas.Forecast, err error) {
+	names := []string{""}
+	for i, s := range l.settle() {
+		names = append(names[:i], s.name)
+	}
+	for _, name := range names {
+		f, err := l.Forecast(name)
+		if err != nil {
+			return nil, err
+		}
+		forecasts = append(forecasts, f)
+	}
+	return forecasts, nil
+}
+
 func coordinates[P ~[2]float64](points []P) (all [][2]float64) {
 	for _, point := range points {
 		all = append(all, point)

@@ -63,6 +63,9 @@ func (l *Ledger) SetFlight(record *schemas.Flight) {
 	}
 }
 
+// Next returns the segment of a flight's current run whose tally is due, after SetFlight.
+func (l *Ledger) Next(id string) uint32 { return l.flights[id].flight.Next() }
+
 // AddTally takes the next tally of a flight's current run, after SetFlight.
 func (l *Ledger) AddTally(id string, tally *schemas.Tally) { l.changing(id).flight.Add(tally) }
 
@@ -103,7 +106,7 @@ func (l *Ledger) find(name string) (*survey, *accounts, error) {
 	}
 	surveys := l.settle()
 	if len(surveys) == 0 && name == "" {
-		none := &survey{}
+		none := &survey{current: true}
 		return none, l.account(none), nil
 	}
 	s := named(surveys, name)

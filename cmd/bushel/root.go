@@ -18,6 +18,7 @@ func rootCommand() *cobra.Command {
 	root.PersistentFlags().Bool("json", false, "print the result as one JSON value")
 	root.AddCommand(countCommand(), serveCommand(), ingestCommand(), detectCommand(), trackCommand(), aggregateCommand())
 	root.AddCommand(uploadCommand(), flightsCommand(), watchCommand(), replayCommand(), promoteCommand(), exportCommand(), pruneCommand())
+	root.AddCommand(orchardCommand(), surveysCommand(), placeCommand(), withdrawCommand(), reportCommand(), telemetryCommand())
 	root.AddCommand(evalCommand())
 	root.AddCommand(simulateCommand(), demoCommand())
 	return root

@@ -13,21 +13,26 @@ import (
 )
 
 func uploadCommand() *cobra.Command {
-	var orchard, id string
+	var orchard, id, log string
 	var wait bool
 	cmd := &cobra.Command{
 		Use:   "upload VIDEO...",
 		Short: "Send recordings to a running pipeline",
 		Long: "Upload returns once the recordings are in the archive. Run it again after an interruption, and it goes on\n" +
 			"where it stopped. The same recording is one flight under any file name, unless --flight asks for another.",
-		Example: "  bushel upload DCIM/*.MP4\n  bushel upload DJI_0007.MP4 --flight row3-east --wait",
+		Example: "  bushel upload /media/card\n  bushel upload DJI_0007.MP4 --flight row3-east --wait",
 		Args:    cobra.MinimumNArgs(1),
 	}
 	cmd.Flags().StringVar(&orchard, "orchard", schemas.DefaultOrchard, "orchard that the flights belong to")
 	cmd.Flags().StringVar(&id, "flight", "", "ID of the flight (default from the file's name)")
 	cmd.Flags().BoolVar(&wait, "wait", false, "wait for the counts too")
+	addTelemetryFlag(cmd, &log)
 	return asClient(cmd, func(ctx context.Context, cmd *cobra.Command, b *bus.Bus, paths []string) error {
-		inputs, named := pipeline.Inputs(orchard, paths), cmd.Flags().Changed("flight")
+		inputs, err := pipeline.Inputs(orchard, paths)
+		if err := errors.Join(err, pipeline.UseTelemetry(inputs, log)); err != nil {
+			return err
+		}
+		named := cmd.Flags().Changed("flight")
 		if named && len(inputs) > 1 {
 			return errors.New("--flight names one flight: give it one recording")
 		} else if named {
@@ -39,7 +44,7 @@ func uploadCommand() *cobra.Command {
 			uploads = append(uploads, pipeline.Upload(ctx, b, inputs[i], named, bar))
 		}
 		bar.Close()
-		err := ctx.Err()
+		err = ctx.Err()
 		if wait {
 			err = uploads.Wait(ctx, b)
 		}

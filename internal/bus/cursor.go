@@ -17,6 +17,15 @@ type Cursor struct {
 // Cursor starts before the first message under a filter.
 func (b *Bus) Cursor(filter string) *Cursor { return &Cursor{bus: b, filter: filter} }
 
+// Latest gives the sequence number of the last message under a filter, or 0 if there is none.
+func (b *Bus) Latest(ctx context.Context, filter string) (uint64, error) {
+	last, err := b.last(ctx, filter)
+	if err != nil {
+		return 0, Ignore(err, ErrNotFound)
+	}
+	return last.Sequence, nil
+}
+
 // Skip moves past every message stored so far.
 func (c *Cursor) Skip(ctx context.Context) error {
 	last, err := c.bus.last(ctx, c.filter)

@@ -17,6 +17,8 @@ import (
 type Notes struct {
 	// Created is the container's creation time, or zero. Some cameras write local time and call it UTC.
 	Created time.Time
+	// Duration is the video's, as the header gives it; 0 where that says nothing.
+	Duration time.Duration
 	// Cues is the first text subtitle track, where DJI cameras keep telemetry; empty if there is none.
 	Cues []Cue
 }
@@ -35,6 +37,10 @@ func ReadNotes(path string) (Notes, error) {
 	}
 	defer file.close()
 	notes := Notes{Created: file.created()}
+	notes.Duration = time.Duration(max(file.context.duration, 0)) * time.Microsecond
+	if i := C.av_find_best_stream(file.context, C.AVMEDIA_TYPE_VIDEO, -1, -1, nil, 0); i >= 0 && file.streams()[i].duration > 0 {
+		notes.Duration = duration(file.streams()[i].duration, file.streams()[i].time_base)
+	}
 	index := slices.IndexFunc(file.streams(), func(s *C.AVStream) bool {
 		descriptor := C.avcodec_descriptor_get(s.codecpar.codec_id)
 		return descriptor != nil && descriptor._type == C.AVMEDIA_TYPE_SUBTITLE && descriptor.props&C.AV_CODEC_PROP_TEXT_SUB != 0

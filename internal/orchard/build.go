@@ -109,7 +109,7 @@ func (b *builder) addDrawnRow(f feature) error {
 	name := withoutRow(f.text("row", "row_number", "row_no", "row_id", "name"))
 	var courses []Course
 	for _, line := range f.lines {
-		if courses = append(courses, b.plane.line(line)); courses[len(courses)-1].LengthM() < minRowM {
+		if courses = append(courses, b.plane.Course(line)); courses[len(courses)-1].LengthM() < minRowM {
 			return fmt.Errorf("row %.40q is shorter than %g m", name, minRowM)
 		}
 	}
@@ -144,7 +144,7 @@ func (b *builder) addRow(block int, name string, parts []orb.LineString, treeSpa
 			row.Name += strings.Repeat("z", min(i/26, 9)) + string(rune('a'+i%26))
 		}
 		b.Blocks[block].Rows = append(b.Blocks[block].Rows, row)
-		if b.rows, b.rowsM = b.rows+1, b.rowsM+b.plane.line(line).LengthM(); b.rows > MaxRows || b.rowsM > maxRowsM {
+		if b.rows, b.rowsM = b.rows+1, b.rowsM+b.plane.Course(line).LengthM(); b.rows > MaxRows || b.rowsM > maxRowsM {
 			return fmt.Errorf("more than the limit of %d rows, or of %d km of row", MaxRows, maxRowsM/1000)
 		}
 	}

@@ -17,7 +17,8 @@ type Course struct {
 	alongM []float64
 }
 
-func (p Plane) line(degrees orb.LineString) Course {
+// Course places a line on the plane.
+func (p Plane) Course(degrees orb.LineString) Course {
 	var l Course
 	for i, point := range degrees {
 		v := p.Metres(point)

@@ -55,7 +55,7 @@ func NewGround(o *Orchard) *Ground {
 		g.blocks[nameKey(block.Name)] = b
 		for _, row := range block.Rows {
 			g.rows[rowName{b, rowKey(row.Name)}] = len(g.Rows)
-			g.Rows = append(g.Rows, GroundRow{row, g.line(row.Line), b})
+			g.Rows = append(g.Rows, GroundRow{row, g.Course(row.Line), b})
 			g.file(len(g.Rows) - 1)
 		}
 	}

@@ -176,12 +176,14 @@ func (p *Plan) NameRow(flight string, n Naming) error {
 // ForgetRows leaves a flight's rows to its telemetry again.
 func (p *Plan) ForgetRows(flight string) { p.editFlight(flight, func(f *FlightPlan) { f.Rows = nil }) }
 
-// MoveFlight puts a flight in a survey, which may be new. An empty name returns it to the survey of its day.
-func (p *Plan) MoveFlight(flight, survey string) error {
+// MoveFlights puts flights in a survey, which may be new. An empty name returns each to the survey of its day.
+func (p *Plan) MoveFlights(survey string, flights ...string) error {
 	if err := checkSurveyName(survey); err != nil && survey != "" {
 		return err
 	}
-	p.editFlight(flight, func(f *FlightPlan) { f.Survey = survey })
+	for _, flight := range flights {
+		p.editFlight(flight, func(f *FlightPlan) { f.Survey = survey })
+	}
 	return nil
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"bushel/ingest"
+	"bushel/internal/card"
 	"bushel/internal/outfile"
 	"bushel/schemas"
 )
@@ -15,22 +16,26 @@ type Input struct {
 	Flight schemas.FlightKey
 	// Paths is a video, the parts of a split recording in order, or a folder of stills.
 	Paths []string
+	// Telemetry is a log to use instead of the telemetry that lies with the video.
+	Telemetry string
 	Files
 }
 
-// Inputs makes a flight of each path, named after its file. Files of the same name get -2, -3 and so on.
-func Inputs(orchard string, paths []string) []Input {
-	inputs := make([]Input, len(paths))
+// Inputs makes a flight of each video, or of each on a card, named after its file. Files of the same name get -2, -3 and so on.
+func Inputs(orchard string, paths []string) ([]Input, error) {
+	flights, err := card.Flights(paths)
+	inputs := make([]Input, len(flights))
 	taken := map[string]bool{} // in lower case, since IDs name files, and some file systems ignore case
-	for i, path := range paths {
+	for i, files := range flights {
+		path := files[0]
 		id := FlightID(path)
 		for n := 2; taken[strings.ToLower(id)]; n++ {
 			id = fmt.Sprintf("%s-%d", FlightID(path), n)
 		}
 		taken[strings.ToLower(id)] = true
-		inputs[i] = Input{Flight: schemas.FlightKey{Orchard: orchard, ID: id}, Paths: []string{path}}
+		inputs[i] = Input{Flight: schemas.FlightKey{Orchard: orchard, ID: id}, Paths: files}
 	}
-	return inputs
+	return inputs, err
 }
 
 // FlightID names a flight after its file or folder.

@@ -23,6 +23,8 @@ type Uploaded struct {
 	// Count is there if the upload waited for it.
 	Count *uint32 `json:"count,omitempty"`
 	Error string  `json:"error,omitempty"`
+	// Warning says what is wrong with its telemetry.
+	Warning string `json:"warning,omitempty"`
 }
 
 // Upload archives a recording, or the part of it that an earlier upload did not. Named holds it to its flight's ID,
@@ -36,15 +38,18 @@ func Upload(ctx context.Context, b *bus.Bus, input Input, named bool, bar *progr
 	}
 	defer recording.Close()
 	upload := ingest.Upload{Recording: recording, Name: filepath.Base(result.File), Flight: input.Flight, Named: named}
-	if err := result.send(ctx, b, upload, bar.Add(recording.Frames())); err != nil {
+	if err := result.send(ctx, b, input, upload, bar.Add(recording.Frames())); err != nil {
 		result.Error = fmt.Sprintf("upload %s: %v", result.File, err)
 	}
 	return result
 }
 
-func (u *Uploaded) send(ctx context.Context, b *bus.Bus, upload ingest.Upload, task *progress.Task) (err error) {
+func (u *Uploaded) send(ctx context.Context, b *bus.Bus, input Input, upload ingest.Upload, task *progress.Task) (err error) {
 	defer task.Finish()
 	if u.FlightKey, err = upload.Claim(ctx, b); err != nil {
+		return err
+	}
+	if u.Warning, err = input.sendTelemetry(ctx, b, u.FlightKey); err != nil {
 		return err
 	}
 	stored, err := b.LastOutline(ctx, u.FlightKey)
@@ -104,6 +109,9 @@ func (uploads Uploads) String() string {
 		fmt.Fprintf(&text, "%s %s as flight %s: %d frames", u.File, verb, u.ID, u.Frames)
 		if u.Count != nil {
 			fmt.Fprintf(&text, ", %d apples", *u.Count)
+		}
+		if u.Warning != "" {
+			text.WriteString("; " + u.Warning)
 		}
 		text.WriteString("\n")
 	}

@@ -1,0 +1,104 @@
+package aggregate
+
+import (
+	"context"
+	"strings"
+
+	"github.com/rs/zerolog"
+	"google.golang.org/protobuf/proto"
+
+	"bushel/aggregate/yield"
+	"bushel/internal/bus"
+	"bushel/internal/farm"
+	"bushel/schemas"
+)
+
+// Book is an orchard's ledger, kept from the streams. The plan is left to its holder.
+type Book struct {
+	*yield.Ledger
+	bus      *bus.Bus
+	sources  [len(farm.Position{})]string
+	cursors  [len(farm.Position{})]*bus.Cursor
+	position farm.Position
+	runs     map[string]schemas.RunKey // each flight's current one, by ID
+}
+
+// NewBook returns a book that has read nothing.
+func NewBook(b *bus.Bus, orchard string) *Book {
+	k := &Book{Ledger: yield.NewLedger(), bus: b, sources: farm.Sources(orchard), runs: map[string]schemas.RunKey{}}
+	for source, filter := range k.sources {
+		k.cursors[source] = b.Cursor(filter)
+	}
+	return k
+}
+
+// read visits a source's new messages.
+func (k *Book) read(ctx context.Context, source int, visit func(*bus.Message) error) error {
+	return k.cursors[source].Read(ctx, func(message *bus.Message) error {
+		k.position[source] = max(k.position[source], message.Sequence)
+		return visit(message)
+	})
+}
+
+// CatchUp reads what the flights have stored since the last call.
+func (k *Book) CatchUp(ctx context.Context) (err error) {
+	stale := map[string]bool{}
+	if len(k.runs) > 0 {
+		err = k.read(ctx, farm.FromTallies, func(tally *bus.Message) error {
+			stale[flightOf(tally)] = true
+			return nil
+		})
+	} else if err = k.cursors[farm.FromTallies].Skip(ctx); err == nil { // reading the records makes every flight stale
+		k.position[farm.FromTallies], err = k.bus.Latest(ctx, k.sources[farm.FromTallies])
+	}
+	if err != nil {
+		return err
+	}
+	err = k.read(ctx, farm.FromFlights, func(record *bus.Message) error {
+		flight, err := bus.Decode[schemas.Flight](record)
+		if err == nil {
+			k.SetFlight(flight)
+			k.runs[flight.ID], stale[flight.ID] = flight.CurrentKey(), true
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	for id := range stale {
+		if err := k.readTallies(ctx, id); err != nil {
+			return err
+		}
+	}
+	return k.read(ctx, farm.FromTelemetry, func(head *bus.Message) error { return k.readTelemetry(ctx, head) })
+}
+
+func flightOf(message *bus.Message) string { return strings.Split(message.Subject, ".")[3] }
+
+func (k *Book) readTallies(ctx context.Context, id string) error {
+	run, known := k.runs[id]
+	if !known {
+		return nil
+	}
+	for tally, err := range k.bus.Tallies(ctx, run, k.Next(id)) {
+		if err != nil {
+			return err
+		}
+		k.AddTally(id, tally)
+	}
+	return nil
+}
+
+func (k *Book) readTelemetry(ctx context.Context, head *bus.Message) error {
+	data, err := k.bus.Whole(ctx, head)
+	if err != nil {
+		return err
+	}
+	var t schemas.Telemetry
+	if err := proto.Unmarshal(data, &t); err != nil {
+		zerolog.Ctx(ctx).Warn().Err(err).Str("subject", head.Subject).Msg("skipping unreadable telemetry")
+	} else {
+		k.AddTelemetry(flightOf(head), &t)
+	}
+	return nil
+}

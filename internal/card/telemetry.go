@@ -1,0 +1,138 @@
+package card
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"bushel/ingest"
+	"bushel/internal/media"
+	"bushel/internal/telemetry"
+	"bushel/schemas"
+)
+
+// Telemetry returns the fixes of a flight that Flights found, with their times in it. Log names a file of telemetry to
+// use instead of what lies with the flight. With an error, the fixes are those that could be read.
+func Telemetry(flight []string, log string) (*schemas.Telemetry, error) {
+	if info, err := os.Stat(flight[0]); err == nil && info.IsDir() {
+		return ofStills(flight[0])
+	}
+	var (
+		all      = &schemas.Telemetry{}
+		whole    telemetry.Video
+		failures []error
+	)
+	for i, video := range flight {
+		notes, err := media.ReadNotes(video)
+		if err != nil {
+			return all, err
+		}
+		if i == 0 && !notes.Created.IsZero() {
+			whole.CreatedUnixMS = notes.Created.UnixMilli()
+		}
+		part, err := subtitlesOf(video, notes)
+		for _, fix := range part.GetFixes() {
+			if *fix.TimeMs += whole.DurationMS; i == len(flight)-1 || *fix.TimeMs < whole.DurationMS+notes.Duration.Milliseconds() {
+				all.Fixes = append(all.Fixes, fix)
+			}
+		}
+		all.OrderAssumed, all.Decimals = all.OrderAssumed || part.GetOrderAssumed(), max(all.Decimals, part.GetDecimals())
+		whole.DurationMS, failures = whole.DurationMS+notes.Duration.Milliseconds(), append(failures, err)
+	}
+	switch {
+	case log != "":
+		return aligned(log, whole)
+	case len(all.Fixes) > 0:
+		return all, errors.Join(failures...)
+	}
+	all, err := fromLogs(flight[0], whole)
+	return all, errors.Join(append(failures, err)...)
+}
+
+// subtitlesOf reads the .SRT file beside a video, or else its subtitle track.
+func subtitlesOf(video string, notes media.Notes) (t *schemas.Telemetry, err error) {
+	if beside := besides(video, func(path string) bool { return stem(path) == stem(filepath.Clean(video)) && hasExtension(path, ".srt") }); len(beside) > 0 {
+		var log telemetry.Log
+		if log, err = telemetry.ReadFile(beside[0]); len(log.GetFixes()) > 0 && log.Fixes[0].TimeMs != nil {
+			return log.Telemetry, nil
+		}
+	}
+	var track telemetry.Subtitles
+	for _, cue := range notes.Cues {
+		track.Add(cue.Start.Milliseconds(), cue.Text)
+	}
+	return track.Telemetry(), err
+}
+
+// fromLogs reads the log that has the video's name, or else the one beside it that covers its time.
+func fromLogs(video string, whole telemetry.Video) (*schemas.Telemetry, error) {
+	if named := besides(video, func(path string) bool {
+		return stem(path) == stem(filepath.Clean(video)) && hasExtension(path, ".gpx", ".csv")
+	}); len(named) > 0 {
+		return aligned(named[0], whole)
+	}
+	found, from := &schemas.Telemetry{}, ""
+	for _, path := range besides(video, func(path string) bool {
+		return hasExtension(path, ".gpx") || hasExtension(path, ".csv") && strings.Contains(strings.ToLower(filepath.Base(path)), "airdata")
+	}) {
+		t, err := aligned(path, whole)
+		if err == nil && len(t.Fixes) > 0 && from != "" {
+			return &schemas.Telemetry{}, fmt.Errorf("%s and %s both fit %s; choose with --telemetry", from, path, video)
+		} else if err == nil && len(t.Fixes) > 0 {
+			found, from = t, path
+		}
+	}
+	return found, nil
+}
+
+func aligned(path string, video telemetry.Video) (*schemas.Telemetry, error) {
+	log, err := telemetry.ReadFile(path)
+	if err != nil {
+		return &schemas.Telemetry{}, err
+	}
+	t, err := log.Align(video)
+	if err != nil {
+		return &schemas.Telemetry{}, fmt.Errorf("%s: %w", path, err)
+	}
+	return t, nil
+}
+
+// besides returns the wanted files in a video's folder. A folder that cannot be listed has none.
+func besides(video string, wanted func(path string) bool) (paths []string) {
+	entries, _ := os.ReadDir(filepath.Dir(video))
+	for _, entry := range entries {
+		if path := filepath.Join(filepath.Dir(video), entry.Name()); !entry.IsDir() && !isClutter(entry) && wanted(path) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+func ofStills(folder string) (*schemas.Telemetry, error) {
+	all := &schemas.Telemetry{}
+	stills, failure := ingest.StillTimes(folder)
+	for _, at := range slices.Sorted(maps.Keys(stills)) {
+		log, err := telemetry.ReadFile(stills[at])
+		if err != nil && failure == nil {
+			failure = err
+		}
+		for _, fix := range log.GetFixes() {
+			fix.TimeMs = new(at.Milliseconds())
+			all.Fixes = append(all.Fixes, fix)
+		}
+	}
+	return all, failure
+}
+
+// Read reads any one source of telemetry: a log, a still, a video or a folder of stills.
+func Read(path string) (*schemas.Telemetry, error) {
+	if info, err := os.Stat(path); IsVideo(path) || hasExtension(path, ".lrf") || err == nil && info.IsDir() {
+		return Telemetry([]string{path}, "")
+	}
+	log, err := telemetry.ReadFile(path)
+	return log.Telemetry, err
+}

@@ -1,0 +1,66 @@
+package farm
+
+import (
+	"bytes"
+	"compress/gzip"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"google.golang.org/protobuf/proto"
+
+	"bushel/internal/bus"
+	"bushel/schemas"
+)
+
+// putBlob stores a value as gzipped JSON under a new subject, which has a token more than a record's.
+func putBlob(ctx context.Context, b *bus.Bus, id string, value any) (subject string, err error) {
+	var packed bytes.Buffer
+	packer, _ := gzip.NewWriterLevel(&packed, gzip.BestSpeed) // the level is valid
+	if err := errors.Join(json.NewEncoder(packer).Encode(value), packer.Close()); err != nil {
+		return "", err
+	}
+	subject = schemas.RecordSubject(id, "blob", "json") + "." + rand.Text()
+	return subject, b.PutBlob(ctx, subject, packed.Bytes())
+}
+
+func getBlob[T any](ctx context.Context, b *bus.Bus, subject string) (*T, error) {
+	packed, err := b.Blob(ctx, subject)
+	if err != nil {
+		return nil, err
+	}
+	value := new(T)
+	unpacker, err := gzip.NewReader(bytes.NewReader(packed))
+	if err == nil {
+		err = json.NewDecoder(unpacker).Decode(value)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("read %s: %w", subject, err)
+	}
+	return value, nil
+}
+
+func dropBlobs(ctx context.Context, b *bus.Bus, subjects ...string) error {
+	for _, subject := range subjects {
+		if subject != "" {
+			if err := b.Drop(ctx, subject); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// SendTelemetry stores a flight's telemetry, of any size, unless it is the same as the flight's last.
+func SendTelemetry(ctx context.Context, b *bus.Bus, key schemas.FlightKey, t *schemas.Telemetry) error {
+	if err := key.Check(); err != nil || len(t.GetFixes()) == 0 {
+		return err
+	}
+	last, err := bus.Get[schemas.Telemetry](ctx, b, key.TelemetrySubject("*"))
+	if err != nil || proto.Equal(last, t) {
+		return err
+	}
+	return b.Put(ctx, key.TelemetrySubject(rand.Text()), t)
+}

@@ -1,0 +1,76 @@
+package telemetry
+
+import (
+	"fmt"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"bushel/schemas"
+)
+
+// Listing is telemetry as `bushel telemetry` shows it.
+type Listing struct {
+	Fixes        []Listed `json:"fixes"`
+	OrderAssumed bool     `json:"order_assumed"`
+}
+
+// Listed is a fix, without what is unknown of it.
+type Listed struct {
+	Seconds *float64 `json:"seconds,omitempty"`
+	// Clock is in UTC for logs, and in the camera's own zone otherwise.
+	Clock          string   `json:"clock,omitempty"`
+	Latitude       float64  `json:"latitude"`
+	Longitude      float64  `json:"longitude"`
+	HeightM        *float32 `json:"height_m,omitempty"`
+	HeadingDegrees *float32 `json:"heading_degrees,omitempty"`
+	PitchDegrees   *float32 `json:"pitch_degrees,omitempty"`
+	FocalMM        float32  `json:"focal_mm,omitempty"`
+}
+
+// List lists telemetry.
+func List(t *schemas.Telemetry) Listing {
+	listing := Listing{Fixes: make([]Listed, len(t.Fixes)), OrderAssumed: t.OrderAssumed}
+	for i, fix := range t.Fixes {
+		listed := Listed{nil, "", fix.Latitude, fix.Longitude, fix.HeightM, fix.HeadingDegrees, fix.PitchDegrees, fix.FocalMm}
+		if fix.TimeMs != nil {
+			listed.Seconds = new(float64(*fix.TimeMs) / 1000)
+		}
+		if fix.UnixMs != 0 {
+			listed.Clock = time.UnixMilli(fix.UnixMs).UTC().Format(time.DateTime + ".000")
+		}
+		listing.Fixes[i] = listed
+	}
+	return listing
+}
+
+// String gives a screenful of fixes, evenly spaced.
+func (l Listing) String() string {
+	const shown = 20
+	if len(l.Fixes) == 0 {
+		return "There are no fixes.\n"
+	}
+	var text strings.Builder
+	columns := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(columns, "SECONDS\tCLOCK\tLATITUDE\tLONGITUDE\tHEIGHT\tHEADING\tPITCH")
+	n := min(len(l.Fixes), shown)
+	for i := range n {
+		f := l.Fixes[i*(len(l.Fixes)-1)/max(n-1, 1)]
+		fmt.Fprintf(columns, "%s\t%s\t%.6f\t%.6f\t%s\t%s\t%s\n", cell(f.Seconds), f.Clock, f.Latitude, f.Longitude, cell(f.HeightM), cell(f.HeadingDegrees), cell(f.PitchDegrees))
+	}
+	columns.Flush()
+	if n < len(l.Fixes) {
+		fmt.Fprintf(&text, "These are %d of %d fixes; --json gives all.\n", n, len(l.Fixes))
+	}
+	if l.OrderAssumed {
+		text.WriteString("The file does not say which is latitude; this is its dialect's usual order.\n")
+	}
+	return text.String()
+}
+
+func cell[T float32 | float64](value *T) string {
+	if value == nil {
+		return "-"
+	}
+	return fmt.Sprintf("%.1f", *value)
+}
