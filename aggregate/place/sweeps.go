@@ -81,12 +81,16 @@ func alongside(a, b orchard.Course) bool {
 	return abreast(a, b) || abreast(b, a)
 }
 
-// overhead reports whether a sweep flies well above another, as on the way home.
-func (w sweep) overhead(other sweep) bool {
+// overhead reports whether a sweep flies well above another, as on the way home. Heights are from the place of take-off,
+// so on a hill they prove this only close by, or if the camera also looks down more, or the other is much richer.
+func (w sweep) overhead(other sweep, richer bool) bool {
 	middle := w.samples[len(w.samples)/2]
+	steeper := math.Acos(middle.level)-math.Acos(other.samples[len(other.samples)/2].level) > overheadTilt
 	for i := 0; i < len(other.samples); i += 5 {
-		if s := &other.samples[i]; middle.heightM-s.heightM > overheadM && middle.heightM-s.heightM > overheadM+maxSlope*r2.Norm(r2.Sub(s.at, middle.at)) {
-			return true
+		if riseM := middle.heightM - other.samples[i].heightM - overheadM; riseM > 0 {
+			if apartM := r2.Norm(r2.Sub(other.samples[i].at, middle.at)); steeper || riseM > maxSlope*apartM && (richer || apartM < closeM) {
+				return true
+			}
 		}
 	}
 	return false

@@ -35,8 +35,9 @@ const (
 	minPassM, maxSpeedMPS, maxDistanceM = 3.0, 7.0, 8.0
 	// maxDrift is the metres across the rows for each metre along them, above which a sweep is crossing them.
 	maxDrift = 0.25
-	// A sweep this far above a richer one, beyond what a hill of maxSlope explains, flies over the rows.
-	overheadM, maxSlope = 2.0, 0.3
+	// A sweep flies over the rows if it is overheadM above another, beyond what a hill of maxSlope explains within
+	// closeM, or if it also looks down by overheadTilt radians more.
+	overheadM, maxSlope, closeM, overheadTilt = 2.0, 0.4, 10.0, 0.35
 	// bareFruitPerM is the density below which a sweep may not show a row at all.
 	bareFruitPerM = 0.2
 )
@@ -67,6 +68,8 @@ const (
 	passSpreadM = 0.5
 	// maxResidualM is the farthest that a pass is moved to meet a row.
 	maxResidualM = 4.5
+	// minOverlapShare of the best overlap keeps out rows that a pass only touches, such as the next block's.
+	minOverlapShare = 0.3
 	// Pilots seldom film what is not on the map, repeat a side at once, skip rows, or resume in the wrong row.
 	noRowCost, bareNoRowCost    = 7.0, 2.5
 	repeatCost, laterRepeatCost = 2.0, 0.6

@@ -1,0 +1,160 @@
+package aggregate_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"runtime"
+	"testing"
+	"time"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"bushel/aggregate"
+	. "bushel/aggregate/yieldtest"
+	"bushel/internal/broker/brokertest"
+	"bushel/internal/bus"
+	"bushel/internal/farm"
+	"bushel/internal/orchard"
+	"bushel/internal/sim"
+	"bushel/schemas"
+)
+
+const farmID = schemas.DefaultOrchard
+
+func storeFlight(t testing.TB, b *bus.Bus, r Recorded) {
+	t.Helper()
+	brokertest.Must(t, b.CreateFlight(t.Context(), r.Record))
+	brokertest.Must(t, farm.SendTelemetry(t.Context(), b, r.Record.FlightKey, r.Telemetry))
+	for _, tally := range r.Tallies {
+		brokertest.Must(t, b.Put(t.Context(), r.Record.CurrentKey().TallySubject(tally.Segment), tally))
+	}
+}
+
+// settledYield returns a subject's count once the aggregator has caught up, and checks it against the JSON Schema.
+func settledYield(t *testing.T, b *bus.Bus, subject string) (count schemas.YieldCount) {
+	t.Helper()
+	brokertest.Must(t, farm.AwaitForecasts(t.Context(), b, farmID))
+	data, err := b.Blob(t.Context(), subject)
+	brokertest.Must(t, err)
+	var document map[string]any
+	var value any
+	brokertest.Must(t, json.Unmarshal([]byte(schemas.YieldCountSchema), &document))
+	document["additionalProperties"] = false // so that a key without a description fails here
+	compiler := jsonschema.NewCompiler()
+	brokertest.Must(t, compiler.AddResource("yield.json", document))
+	brokertest.Must(t, json.Unmarshal(data, &value))
+	brokertest.Must(t, compiler.MustCompile("yield.json").Validate(value))
+	brokertest.Must(t, json.Unmarshal(data, &count))
+	return count
+}
+
+func TestYieldFollowsFlightsAndThePlanAcrossARestart(t *testing.T) {
+	server := brokertest.Start(t)
+	b, ctx := brokertest.Connect(t, server), t.Context()
+	stop := brokertest.Run(t, aggregate.NewWorker(brokertest.Connect(t, server)).Run)
+	field, sides := Field{Name: "North", Rows: 2, LengthM: 20, SpacingM: 4.5, FruitPerM: 10}.Plant(), Sides(1, 1)
+	total := func(visible int, coverage float64) schemas.YieldCount {
+		t.Helper()
+		count := settledYield(t, b, schemas.TotalSubject(farmID))
+		forecast, err := farm.Forecast(ctx, b, farmID, "")
+		brokertest.Must(t, err)
+		if count.Visible != visible || count.Coverage != coverage || forecast.Survey.Yield != count.Yield {
+			t.Fatalf("got %+v and the forecast %+v, want %d visible and a coverage of %g", count, forecast.Survey, visible, coverage)
+		}
+		return count
+	}
+	first := field.Fly(Flight{ID: "first", Path: field.Whole(sides[0])})
+	storeFlight(t, b, first)
+	brokertest.Must(t, farm.SetOrchard(ctx, b, farmID, Plan(field).Orchard))
+	total(field.Count(0, 20, sides[0]), 0.25)
+
+	storeFlight(t, b, field.Fly(Flight{ID: "live", Path: field.Whole(sides[1]), Live: true}))
+	total(field.Count(0, 20, sides...), 0.5)
+	_, err := farm.Edit(ctx, b, farmID, func(plan *orchard.Plan) error {
+		return plan.AddPanels([]orchard.Panel{{Row: "1", ToM: 20, Fruit: 2 * field.Count(0, 20, sides...)}}, time.Now())
+	})
+	brokertest.Must(t, err)
+	before := total(field.Count(0, 20, sides...), 0.5)
+	if !before.Calibrated || before.Fruit != 4*before.Visible || before.Survey != "2026-09-10" {
+		t.Errorf("with a hand count: %+v", before)
+	}
+
+	stop()
+	brokertest.Must(t, farm.Withdraw(ctx, b, first.Record.FlightKey))
+	field.Name = "=1+1 <b>"
+	brokertest.Must(t, farm.SetOrchard(ctx, b, farmID, Plan(field).Orchard))
+	brokertest.Run(t, aggregate.NewWorker(brokertest.Connect(t, server)).Run)
+	if after := total(field.Count(0, 20, sides[1]), 0.25); after.Version != before.Version+1 {
+		t.Errorf("version %d follows %d", after.Version, before.Version)
+	}
+	old, renamed := settledYield(t, b, schemas.BlockSubject(farmID, "North")), settledYield(t, b, schemas.BlockSubject(farmID, "1-1-b"))
+	if !old.Removed || old.Visible != 0 || renamed.Name != field.Name || renamed.Coverage != 0.25 {
+		t.Errorf("after renaming a block: %+v and %+v", old, renamed)
+	}
+	brokertest.Eventually(t, "only the latest plan and forecast are stored", func() bool {
+		blobs := 0
+		brokertest.Must(t, b.Cursor(schemas.RecordSubject(farmID, "blob", ">")).Read(ctx, func(*bus.Message) error { blobs++; return nil }))
+		return blobs == 2
+	})
+}
+
+// BenchmarkLargeOrchard gives the figures for 200 ha in docs/yield.md. It takes some minutes, and about 3 GB.
+func BenchmarkLargeOrchard(b *testing.B) {
+	const blocks, flightsEach, sidesEach, timed = 20, 25, 10, 5
+	server := brokertest.Start(b)
+	client, ctx := brokertest.Connect(b, server), b.Context()
+	var fields []*Field
+	var last []Recorded
+	for i := range blocks {
+		field := Field{Name: fmt.Sprint("Block ", i+1), Rows: flightsEach * sidesEach / 2, LengthM: 200, SpacingM: 4, OffsetM: 520 * float64(i), FruitPerM: 20, Seed: uint64(i)}
+		fields = append(fields, &field)
+		planted := field.Plant()
+		for n := range flightsEach {
+			sides, fromM, toM := Sides(n*sidesEach/2+1, (n+1)*sidesEach/2), -sim.HeadlandM, 200+sim.HeadlandM
+			path := sim.Start(field.Facing(sides[0], fromM))
+			for _, side := range sides {
+				path, fromM, toM = path.To(field.Facing(side, fromM), 3).To(field.Facing(side, toM), 2), toM, fromM
+			}
+			r := planted.Fly(Flight{ID: fmt.Sprint(i, "-", n), Path: path, Seed: uint64(i*flightsEach + n), GPSErrorM: 1, Began: Morning().Add(time.Duration(20*n+i) * time.Minute)})
+			if i == blocks-1 && n >= flightsEach-timed {
+				last = append(last, r)
+			} else {
+				storeFlight(b, client, r)
+			}
+		}
+	}
+	heapMB := func() float64 {
+		var memory runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&memory)
+		return float64(memory.HeapAlloc) / 1e6
+	}
+	seconds := func(work func()) float64 {
+		start := time.Now()
+		work()
+		return time.Since(start).Seconds()
+	}
+	await := func() { brokertest.Must(b, farm.AwaitForecasts(ctx, client, farmID)) }
+	brokertest.Must(b, farm.SetOrchard(ctx, client, farmID, Plan(fields...).Orchard))
+	beforeMB := heapMB()
+	brokertest.Run(b, aggregate.NewWorker(brokertest.Connect(b, server)).Run)
+	b.ReportMetric(seconds(await), "s/restart")
+	slowest := 0.0
+	for _, r := range last {
+		time.Sleep(4 * time.Second)
+		storeFlight(b, client, r)
+		slowest = max(slowest, seconds(await))
+	}
+	b.ReportMetric(slowest, "s/newFlight")
+	b.ReportMetric(heapMB()-beforeMB, "heapMB")
+	b.ReportMetric(seconds(func() {
+		forecast, err := farm.Forecast(ctx, client, farmID, "")
+		brokertest.Must(b, err)
+		text, err := json.Marshal(forecast)
+		brokertest.Must(b, err)
+		b.ReportMetric(float64(len(text))/1e6, "mapMB")
+		b.ReportMetric(float64(forecast.Survey.Visible)/1e6, "millionFruit")
+		b.ReportMetric(forecast.Survey.AreaHa, "ha")
+		b.ReportMetric(forecast.Survey.Coverage, "coverage")
+	}), "s/map")
+}
