@@ -8,8 +8,12 @@ import (
 	"bushel/schemas"
 )
 
-// minFlownShare is how much of a panel's side must be flown to stand for all of it.
-const minFlownShare = 0.8
+const (
+	// minFlownShare is how much of a panel's side must be flown to stand for all of it.
+	minFlownShare = 0.8
+	// A panel that stops within lastTreeM of its row's end reaches it.
+	lastTreeM = 0.1
+)
 
 // calibrate sets each panel beside what the cameras saw of it. A panel that was counted twice takes the mean.
 func (a *accounts) calibrate(evidence []estimate.Block) {
@@ -41,7 +45,10 @@ func (a *accounts) calibrate(evidence []estimate.Block) {
 
 // visibleIn returns a panel's visible fruit on both sides. If only one was flown, the other is taken to be like it.
 func (a *accounts) visibleIn(panel orchard.Panel, row int) (visible float64, flown bool) {
-	lengthM, sides := min(panel.ToM, a.ground.Rows[row].LengthM())-max(panel.FromM, 0), 0.0
+	if endM := a.ground.Rows[row].LengthM(); panel.ToM > endM-lastTreeM {
+		panel.ToM = endM
+	}
+	lengthM, sides := panel.ToM-max(panel.FromM, 0), 0.0
 	for _, s := range a.sides[row] {
 		if count, flownM := s.between(panel.FromM, panel.ToM); flownM >= minFlownShare*lengthM {
 			visible, sides = visible+float64(count)*lengthM/flownM, sides+1
