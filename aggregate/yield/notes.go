@@ -57,7 +57,7 @@ func (l *Ledger) notes(a *accounts) []string {
 			borrowed = append(borrowed, "has no hand counts, and takes the other blocks' factor")
 		}
 		if len(borrowed) > 0 {
-			blocks = append(blocks, fmt.Sprintf("Block %s %s.", block.Name, strings.Join(borrowed, "; it ")))
+			blocks = append(blocks, fmt.Sprintf("The block %q %s.", block.Name, strings.Join(borrowed, "; it ")))
 		}
 	}
 	notes := []string{}

@@ -31,8 +31,8 @@ func newScale(values []float64) scale {
 		return scale{}
 	}
 	slices.Sort(values)
-	low, high := values[len(values)/50], values[len(values)-1-len(values)/50]
-	step := roundUp(max(high-low, high/5, 0.1) / (classes - 1))
+	low, high := values[len(values)/20], values[len(values)-1-len(values)/20]
+	step := roundUp(max(high-low, high/5, 0.1) / classes)
 	var s scale
 	for i := range classes - 1 {
 		s.Bounds = append(s.Bounds, math.Round(100*(math.Floor(low/step)+1+float64(i))*step)/100)
@@ -44,10 +44,10 @@ func (s scale) shade(value float64) int {
 	return sort.Search(len(s.Bounds), func(i int) bool { return s.Bounds[i] > value })
 }
 
-// roundUp returns the next of 1, 2, 5, 10 and so on.
+// roundUp returns the next of 1, 2, 3, 5, 10 and so on.
 func roundUp(value float64) float64 {
 	unit := math.Pow10(int(math.Floor(math.Log10(value))))
-	for _, step := range []float64{1, 2, 5} {
+	for _, step := range []float64{1, 2, 3, 5} {
 		if step*unit >= value {
 			return step * unit
 		}
