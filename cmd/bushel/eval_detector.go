@@ -5,18 +5,21 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"bushel/internal/score"
 	"bushel/internal/score/photos"
 	"bushel/internal/vision"
 )
 
 func evalDetectorCommand() *cobra.Command {
 	var device string
+	var stress bool
 	cmd := &cobra.Command{
 		Use:   "detector FOLDER",
 		Short: "Score a detector on photos with YOLO-format labels, at the photos' own size",
 		Long:  "FOLDER holds images/ and labels/, directly or with a split named test, val or valid.",
 		Example: `  bushel eval detector my-orchard
-  bushel eval detector my-orchard/val --model tuned.onnx`,
+  bushel eval detector my-orchard/val --model tuned.onnx --stress
+  bushel eval detector my-orchard --model yolo11n.onnx --class apple`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			runtime, err := vision.Open(device)
@@ -33,16 +36,27 @@ func evalDetectorCommand() *cobra.Command {
 				return fmt.Errorf("load the model %s: %w", model.Path, err)
 			}
 			defer detector.Close()
+			if stress {
+				s, err := photos.Stress(cmd.Context(), detector, args[0])
+				if err != nil {
+					return err
+				}
+				return printResult(cmd, s, describeDetection(s.Detection)+"\n"+s.Table())
+			}
 			s, err := photos.Score(cmd.Context(), detector, args[0])
 			if err != nil {
 				return err
 			}
-			return printResult(cmd, s, fmt.Sprintf(
-				"%d fruit in %d photos\nAP50 %.3f, AP %.3f\nBest F1 %.3f at a score of %.2f: precision %.3f, recall %.3f\n",
-				s.Fruit, s.Photos, s.AP50, s.AP, s.F1, s.Threshold, s.Precision, s.Recall))
+			return printResult(cmd, s, describeDetection(s))
 		},
 	}
 	addModelFlags(cmd)
 	cmd.Flags().StringVar(&device, "device", vision.Auto, "where the detector runs: auto, cpu or cuda")
+	cmd.Flags().BoolVar(&stress, "stress", false, "also score dimmed, brightened, blurred and noisy copies, and sparse against dense photos")
 	return cmd
+}
+
+func describeDetection(s score.Detection) string {
+	return fmt.Sprintf("%d fruit in %d photos\nAP50 %.3f, AP %.3f\nBest F1 %.3f at a score of %.2f: precision %.3f, recall %.3f\n",
+		s.Fruit, s.Photos, s.AP50, s.AP, s.F1, s.Threshold, s.Precision, s.Recall)
 }

@@ -32,6 +32,9 @@ type Photo struct {
 	verdicts []verdict
 }
 
+// Fruit returns how many the photo's labels hold.
+func (p Photo) Fruit() int { return p.fruit }
+
 type verdict struct {
 	score float32
 	hit   [iouLevels]bool

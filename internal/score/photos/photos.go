@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"image"
 	"io/fs"
 	"os"
 	"runtime"
@@ -22,9 +23,15 @@ const minScore = 0.005
 
 // Score runs the detector on every photo of a folder in YOLO's layout, at the photo's own size.
 func Score(ctx context.Context, detector *vision.Detector, folder string) (score.Detection, error) {
+	_, scores, err := scoreUnder(ctx, detector, folder, nil)
+	return scores, err
+}
+
+// scoreUnder also returns the verdict on each photo. The disturbance may be nil.
+func scoreUnder(ctx context.Context, detector *vision.Detector, folder string, disturb disturbance) ([]score.Photo, score.Detection, error) {
 	examples, err := list(folder)
 	if err != nil {
-		return score.Detection{}, err
+		return nil, score.Detection{}, err
 	}
 	verdicts := make([]score.Photo, len(examples))
 	group, ctx := errgroup.WithContext(ctx)
@@ -32,55 +39,58 @@ func Score(ctx context.Context, detector *vision.Detector, folder string) (score
 	for i, e := range examples {
 		group.Go(func() (err error) {
 			if err = ctx.Err(); err == nil {
-				verdicts[i], err = e.judge(detector)
+				verdicts[i], err = e.judge(detector, disturb)
 			}
 			return err
 		})
 	}
 	if err := group.Wait(); err != nil {
-		return score.Detection{}, err
+		return nil, score.Detection{}, err
 	}
 	scores, err := score.Detector(verdicts)
 	if err != nil {
-		return scores, fmt.Errorf("%s: %w; images/NAME.jpg takes its labels from labels/NAME.txt", folder, err)
+		return nil, scores, fmt.Errorf("%s: %w; images/NAME.jpg takes its labels from labels/NAME.txt", folder, err)
 	}
-	return scores, nil
+	return verdicts, scores, nil
 }
 
-func (e example) judge(detector *vision.Detector) (score.Photo, error) {
-	file, err := os.ReadFile(e.image)
+func (e example) judge(detector *vision.Detector, disturb disturbance) (score.Photo, error) {
+	found, size, err := e.find(detector, disturb)
 	if err != nil {
-		return score.Photo{}, err
+		return score.Photo{}, fmt.Errorf("%s: %w", e.image, err)
 	}
-	picture, err := gocv.IMDecode(file, gocv.IMReadColor)
-	if err == nil {
-		defer picture.Close()
-	}
-	if err != nil || picture.Empty() {
-		return score.Photo{}, fmt.Errorf("%s: damaged, or not a picture", e.image)
-	}
-	truth, err := e.truth(picture.Cols(), picture.Rows())
+	truth, err := e.truth(size.X, size.Y)
 	if err != nil {
 		return score.Photo{}, fmt.Errorf("%s: %w", e.labels, err)
 	}
-	verdict, err := findAndJudge(detector, picture, truth)
+	verdict, err := score.Judge(truth, found)
 	if err != nil {
 		return verdict, fmt.Errorf("%s: %w", e.image, err)
 	}
 	return verdict, nil
 }
 
-func findAndJudge(detector *vision.Detector, bgr gocv.Mat, truth []*schemas.Box) (score.Photo, error) {
-	rgb := gocv.NewMat()
-	defer rgb.Close()
-	if err := gocv.CvtColor(bgr, &rgb, gocv.ColorBGRToRGB); err != nil {
-		return score.Photo{}, err
-	}
-	found, err := detector.Find(rgb, minScore)
+// find returns the candidates in the photo, and its size.
+func (e example) find(detector *vision.Detector, disturb disturbance) ([]*schemas.Detection, image.Point, error) {
+	file, err := os.ReadFile(e.image)
 	if err != nil {
-		return score.Photo{}, err
+		return nil, image.Point{}, err
 	}
-	return score.Judge(truth, found)
+	picture, err := gocv.IMDecode(file, gocv.IMReadColor)
+	if err == nil {
+		defer picture.Close()
+	}
+	if err != nil || picture.Empty() {
+		return nil, image.Point{}, errors.New("damaged, or not a picture")
+	}
+	if err = gocv.CvtColor(picture, &picture, gocv.ColorBGRToRGB); err == nil && disturb != nil {
+		err = disturb(&picture)
+	}
+	if err != nil {
+		return nil, image.Point{}, err
+	}
+	found, err := detector.Find(picture, minScore)
+	return found, image.Pt(picture.Cols(), picture.Rows()), err
 }
 
 // truth follows YOLO in taking a photo without a label file to show no fruit.
