@@ -28,10 +28,7 @@ func countCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			inputs, err := pipeline.Inputs(schemas.DefaultOrchard, paths)
-			if err != nil {
-				return err
-			}
+			inputs := pipeline.Inputs(schemas.DefaultOrchard, paths)
 			if err := pipeline.PlanOutputs(inputs, tracks, annotated, append(yield.files(), options.Model.Path)...); err != nil {
 				return err
 			}

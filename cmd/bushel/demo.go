@@ -58,7 +58,7 @@ func runDemo(cmd *cobra.Command, files film.Files, annotated string) error {
 		return err
 	}
 	inputs := pipeline.Inputs(schemas.DefaultOrchard, []string{files.Video})
-	if err := pipeline.PlanOutputs(inputs, "", annotated, options.Model); err != nil {
+	if err := pipeline.PlanOutputs(inputs, "", annotated, options.Model.Path); err != nil {
 		return err
 	}
 	bar := progress.New(cmd.ErrOrStderr(), "Counting")

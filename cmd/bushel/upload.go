@@ -28,11 +28,10 @@ func uploadCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&wait, "wait", false, "wait for the counts too")
 	addTelemetryFlag(cmd, &log)
 	return asClient(cmd, func(ctx context.Context, cmd *cobra.Command, b *bus.Bus, paths []string) error {
-		inputs, err := pipeline.Inputs(orchard, paths)
-		if err := errors.Join(err, pipeline.UseTelemetry(inputs, log)); err != nil {
+		inputs, named := pipeline.Inputs(orchard, paths), cmd.Flags().Changed("flight")
+		if err := pipeline.UseTelemetry(inputs, log); err != nil {
 			return err
 		}
-		named := cmd.Flags().Changed("flight")
 		if named && len(inputs) > 1 {
 			return errors.New("--flight names one flight: give it one recording")
 		} else if named {
@@ -44,7 +43,7 @@ func uploadCommand() *cobra.Command {
 			uploads = append(uploads, pipeline.Upload(ctx, b, inputs[i], named, bar))
 		}
 		bar.Close()
-		err = ctx.Err()
+		err := ctx.Err()
 		if wait {
 			err = uploads.Wait(ctx, b)
 		}

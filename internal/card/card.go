@@ -28,10 +28,16 @@ func IsVideo(path string) bool {
 	return hasExtension(path, ".mp4", ".mov", ".m4v", ".mkv", ".ts", ".flv")
 }
 
-// Flights returns the flights at some paths, each as its files in order. A folder gives its videos, at any depth and
+// Flight is a recording's files in order or, with an error, a folder that could not be searched.
+type Flight struct {
+	Paths []string
+	Err   error
+}
+
+// Flights returns the flights at some paths. A folder gives its videos, at any depth and
 // with split recordings joined, or else its folders of stills. A file is a flight, unless it is a companion of a video
 // that is also named, as a shell's * would name it.
-func Flights(paths []string) (flights [][]string, err error) {
+func Flights(paths []string) (flights []Flight) {
 	videos := map[string]bool{}
 	for _, path := range paths {
 		videos[stem(path)] = videos[stem(path)] || IsVideo(path)
@@ -39,17 +45,19 @@ func Flights(paths []string) (flights [][]string, err error) {
 	for _, path := range paths {
 		if info, err := os.Stat(path); err != nil || !info.IsDir() {
 			if !videos[stem(path)] || !hasExtension(path, ".lrf", ".srt", ".thm", ".gpx", ".csv") {
-				flights = append(flights, []string{path}) // whoever opens it reports what is wrong
+				flights = append(flights, Flight{Paths: []string{path}}) // whoever opens it reports what is wrong
 			}
 			continue
 		}
 		found, err := inFolder(path)
 		if err != nil {
-			return nil, err
+			found = [][]string{{path}}
 		}
-		flights = append(flights, found...)
+		for _, files := range found {
+			flights = append(flights, Flight{files, err})
+		}
 	}
-	return flights, nil
+	return flights
 }
 
 func stem(path string) string { return strings.ToLower(strings.TrimSuffix(path, filepath.Ext(path))) }

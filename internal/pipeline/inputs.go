@@ -19,23 +19,25 @@ type Input struct {
 	// Telemetry is a log to use instead of the telemetry that lies with the video.
 	Telemetry string
 	Files
+
+	err error // why its folder could not be searched
 }
 
 // Inputs makes a flight of each video, or of each on a card, named after its file. Files of the same name get -2, -3 and so on.
-func Inputs(orchard string, paths []string) ([]Input, error) {
-	flights, err := card.Flights(paths)
+func Inputs(orchard string, paths []string) []Input {
+	flights := card.Flights(paths)
 	inputs := make([]Input, len(flights))
 	taken := map[string]bool{} // in lower case, since IDs name files, and some file systems ignore case
-	for i, files := range flights {
-		path := files[0]
+	for i, flight := range flights {
+		path := flight.Paths[0]
 		id := FlightID(path)
 		for n := 2; taken[strings.ToLower(id)]; n++ {
 			id = fmt.Sprintf("%s-%d", FlightID(path), n)
 		}
 		taken[strings.ToLower(id)] = true
-		inputs[i] = Input{Flight: schemas.FlightKey{Orchard: orchard, ID: id}, Paths: files}
+		inputs[i] = Input{Flight: schemas.FlightKey{Orchard: orchard, ID: id}, Paths: flight.Paths, err: flight.Err}
 	}
-	return inputs, err
+	return inputs
 }
 
 // FlightID names a flight after its file or folder.
@@ -58,7 +60,9 @@ func PlanOutputs(inputs []Input, tracks, annotated string, alsoRead ...string) e
 }
 
 func (in Input) open() (*ingest.Recording, error) {
-	if len(in.Paths) == 1 {
+	if in.err != nil {
+		return nil, in.err
+	} else if len(in.Paths) == 1 {
 		return ingest.Open(in.Paths[0])
 	}
 	return ingest.Join(in.Paths...)
