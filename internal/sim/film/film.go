@@ -45,28 +45,28 @@ func Record(ctx context.Context, flight sim.Flight, files Files, progress func(f
 	if err := outfile.Check([]string{files.Video, files.Telemetry, files.Tracks, files.Truth, files.Orchard}, nil); err != nil {
 		return sim.Truth{}, err
 	}
-	encoder, err := media.NewEncoder(files.Video, image.Pt(flight.Width, flight.Height), flight.FPS)
-	if err != nil {
-		return sim.Truth{}, err
-	}
-	defer encoder.Close()
 	var truth sim.Truth
-	group, running := errgroup.WithContext(ctx)
-	group.Go(func() error { return shoot(running, flight, encoder, progress) })
-	group.Go(func() error {
-		truth = flight.TruthWhile(func() bool { return running.Err() == nil })
-		return running.Err()
+	err := outfile.Make(files.Video, func(draft string) error {
+		group, ctx := errgroup.WithContext(ctx)
+		group.Go(func() error {
+			truth = flight.TruthWhile(func() bool { return ctx.Err() == nil })
+			return ctx.Err()
+		})
+		group.Go(func() error { return shoot(ctx, flight, draft, progress) })
+		return group.Wait()
 	})
-	if err := group.Wait(); err != nil {
-		return truth, err
-	}
-	if err := encoder.Finish(); err != nil {
+	if err != nil {
 		return truth, err
 	}
 	return truth, describe(flight, truth, files)
 }
 
-func shoot(ctx context.Context, flight sim.Flight, encoder *media.Encoder, progress func(int)) error {
+func shoot(ctx context.Context, flight sim.Flight, video string, progress func(int)) error {
+	encoder, err := media.NewEncoder(video, image.Pt(flight.Width, flight.Height), flight.FPS)
+	if err != nil {
+		return err
+	}
+	defer encoder.Close()
 	painters := make([]Painter, min(runtime.GOMAXPROCS(0), maxPainters))
 	for first := 0; first < flight.Frames() && ctx.Err() == nil; first += len(painters) {
 		pictures := make([][]byte, min(len(painters), flight.Frames()-first))
@@ -82,7 +82,7 @@ func shoot(ctx context.Context, flight sim.Flight, encoder *media.Encoder, progr
 		}
 		progress(first + len(pictures))
 	}
-	return ctx.Err()
+	return errors.Join(ctx.Err(), encoder.Finish())
 }
 
 func describe(flight sim.Flight, truth sim.Truth, files Files) error {
