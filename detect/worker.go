@@ -1,6 +1,7 @@
 package detect
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -126,10 +127,8 @@ func (w *Worker) settle(ctx context.Context, claim *bus.Claim, slot *ticket) {
 func (w *Worker) work(ctx context.Context, claim *bus.Claim, slot *ticket) error {
 	finishing, cancel := bus.Linger(ctx, w.Drain)
 	defer cancel()
-	for _, subject := range []string{claim.Run.DetectionsSubject(claim.Segment), claim.Run.TallySubject(claim.Segment)} {
-		if done, err := w.bus.Has(finishing, subject); done || err != nil {
-			return err
-		}
+	if done, err := w.bus.Has(finishing, claim.Run.DetectionsSubject(claim.Segment)); done || err != nil {
+		return err
 	}
 	if claim.Attempt >= poisonAtAttempt {
 		return w.skip(finishing, claim)
@@ -143,7 +142,7 @@ func (w *Worker) work(ctx context.Context, claim *bus.Claim, slot *ticket) error
 	for number := claim.Head; ; number++ {
 		segment, err := w.bus.Segment(finishing, claim.Run.Flight, number)
 		if segment == nil {
-			return err
+			return cmp.Or(err, w.missing(finishing, claim, number))
 		}
 		detections, err := reader.Read(finishing, segment)
 		if err != nil {
@@ -167,10 +166,21 @@ func (w *Worker) work(ctx context.Context, claim *bus.Claim, slot *ticket) error
 	}
 }
 
+// missing explains a segment that is not in the archive. That is no fault if the job came late.
+func (w *Worker) missing(ctx context.Context, claim *bus.Claim, number uint32) error {
+	if counted, err := w.bus.Has(ctx, claim.Run.TallySubject(claim.Segment)); counted || err != nil {
+		return err
+	}
+	return fmt.Errorf("segment %d is no longer in the archive", number)
+}
+
 // awaitLink reports whether a segment arrives in time and is chained. It is not, if ingest died in between.
 func (w *Worker) awaitLink(ctx context.Context, flight schemas.FlightKey, number uint32) (bool, error) {
-	ctx, cancel := context.WithTimeout(ctx, chainPatience)
-	defer cancel()
+	if !w.bus.Scratch() { // where the chain's head is gone by now
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, chainPatience)
+		defer cancel()
+	}
 	var outline *schemas.Segment
 	err := w.bus.Until(ctx, flight.VideoSubject(number), func() (found bool, err error) {
 		outline, err = w.bus.Outline(ctx, flight, number)

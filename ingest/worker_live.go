@@ -75,7 +75,9 @@ func (w *Worker) Run(ctx context.Context) error {
 			if err != nil {
 				return err
 			}
-			return w.PullRTSP(ctx, streamName(orchard, name), address)
+			// Two ingests with the same source would fence each other in turn.
+			stream := streamName(orchard, name)
+			return bus.Sole(ctx, w.bus, "rtsp."+stream, func(ctx context.Context) error { return w.PullRTSP(ctx, stream, address) })
 		})
 	}
 	group.Go(func() error {

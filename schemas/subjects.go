@@ -14,7 +14,7 @@ const (
 	StreamModels      Stream = "MODELS"      // ONNX files by hash
 	StreamVideo       Stream = "VIDEO"       // Segment: the archive
 	StreamJobs        Stream = "JOBS"        // Job: work for detectors
-	StreamDetections  Stream = "DETECTIONS"  // Detections, until their run ends
+	StreamDetections  Stream = "DETECTIONS"  // Detections, until a checkpoint covers them
 	StreamCheckpoints Stream = "CHECKPOINTS" // trackers' state, until their run ends
 	StreamTracks      Stream = "TRACKS"      // Tracks
 	StreamFruit       Stream = "FRUIT"       // Tally

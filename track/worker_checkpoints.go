@@ -44,7 +44,7 @@ func resume(ctx context.Context, b *bus.Bus, key schemas.RunKey, settings *schem
 	}
 	flight, err := c.restore(ctx, settings)
 	if err != nil && ctx.Err() == nil {
-		// The run's detections are all still there, so this costs time and nothing else.
+		// The archive has all that the run needs, so this costs time and nothing else.
 		zerolog.Ctx(ctx).Warn().Err(err).Msg("cannot use the checkpoint; tracking again from the start")
 		return c, New(settings), nil
 	}
@@ -85,8 +85,18 @@ func (c *checkpoints) update(ctx context.Context, flight *Flight) error {
 	if err := c.bus.PutBlob(ctx, c.subject(c.fence.State.Generation, c.fence.State.Deltas), part); err != nil {
 		return err
 	}
-	if err := c.fence.Commit(ctx); err != nil || before.Generation == "" || before.Generation == c.fence.State.Generation {
+	if err := c.fence.Commit(ctx); err != nil {
 		return err
 	}
-	return c.bus.Purge(ctx, c.subject(before.Generation, ">"))
+	if before.Generation != "" && before.Generation != c.fence.State.Generation {
+		if err := c.bus.Purge(ctx, c.subject(before.Generation, ">")); err != nil {
+			return err
+		}
+	}
+	// Detections can outweigh their video, and no later owner needs those before the checkpoint.
+	var spent []string
+	for segment := flight.Next() - checkpointEvery; segment < flight.Next(); segment++ {
+		spent = append(spent, c.key.DetectionsSubject(segment))
+	}
+	return c.bus.Drop(ctx, spent...)
 }

@@ -34,7 +34,7 @@ func addNATSFlags(cmd *cobra.Command) {
 func asClient(cmd *cobra.Command, run func(ctx context.Context, cmd *cobra.Command, b *bus.Bus, args []string) error) *cobra.Command {
 	addNATSFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		b, err := connect(cmd.Context(), cmd, bus.Options{Patience: clientPatience})
+		b, err := connect(cmd.Context(), cmd, bus.Options{Patience: clientPatience, SlowLink: true})
 		if err != nil {
 			return err
 		}

@@ -31,6 +31,8 @@ type Options struct {
 	Replicas int
 	// Patience is how long an operation retries while the server is away; 0 is for ever.
 	Patience time.Duration
+	// SlowLink gives each request longer before it is repeated, so that an upload from a farm sends its video once.
+	SlowLink bool
 	// Startup is how long Connect waits for a server that is not listening yet.
 	Startup time.Duration
 	// Scratch keeps streams in memory, and has workers drop video once it is counted. Nothing survives a crash.
@@ -50,11 +52,15 @@ type Bus struct {
 // Connect reaches the servers at a comma-separated list of URLs, and reconnects for as long as the bus is open.
 func Connect(ctx context.Context, urls string, options Options) (*Bus, error) {
 	log := zerolog.Ctx(ctx)
+	ping := 5 * time.Second // so that a worker soon leaves a server that hangs
+	if options.SlowLink {
+		ping = nats.DefaultPingInterval
+	}
 	conn, err := dial(ctx, urls, options.Startup, append([]nats.Option{
 		nats.Name("bushel"),
 		nats.MaxReconnects(-1),
 		nats.ReconnectWait(250 * time.Millisecond),
-		nats.PingInterval(5 * time.Second),
+		nats.PingInterval(ping),
 		nats.NoCallbacksAfterClientClose(),
 		nats.DisconnectErrHandler(func(_ *nats.Conn, err error) { log.Warn().Err(err).Msg("lost the NATS server") }),
 		nats.ReconnectHandler(func(*nats.Conn) { log.Info().Msg("reached the NATS server again") }),
@@ -78,7 +84,7 @@ func Connect(ctx context.Context, urls string, options Options) (*Bus, error) {
 		conn.Close()
 		return nil, err
 	}
-	return &Bus{conn: conn, js: js, options: options, worker: nuid.Next()}, nil
+	return &Bus{conn: conn, js: js, options: options, worker: fmt.Sprintf("%d-%s", time.Now().UnixMilli(), nuid.Next())}, nil
 }
 
 func dial(ctx context.Context, urls string, patience time.Duration, options []nats.Option) (*nats.Conn, error) {
@@ -100,7 +106,7 @@ func (b *Bus) Conn() *nats.Conn { return b.conn }
 // Scratch reports whether the bus keeps nothing.
 func (b *Bus) Scratch() bool { return b.options.Scratch }
 
-// Worker names this process among those of its role.
+// Worker names this process among those of its role. Names sort by the time that their processes started.
 func (b *Bus) Worker() string { return b.worker }
 
 // WithRun adds a run's names to the context's logger.

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -210,6 +211,29 @@ func TestWorkersShareDutiesAndTakeOver(t *testing.T) {
 	Eventually(t, "each has a part", func() bool { return share(first) > 0 && share(second) > 0 && share(first)+share(second) == 40 })
 	second.Close() // without a goodbye
 	Eventually(t, "the survivor has all", func() bool { return share(first) == 40 })
+}
+
+func TestTheSeniorWorksAloneUntilItStops(t *testing.T) {
+	server := Start(t)
+	var working [2]atomic.Bool
+	offer := func(i int) (stop func()) {
+		b := Connect(t, server)
+		return Run(t, func(ctx context.Context) error {
+			return bus.Sole(ctx, b, "camera", func(ctx context.Context) error {
+				working[i].Store(true)
+				defer working[i].Store(false)
+				<-ctx.Done()
+				return nil
+			})
+		})
+	}
+	stop := offer(0)
+	Eventually(t, "the first works", working[0].Load)
+	offer(1)
+	time.Sleep(time.Second) // by when the second would have started
+	Eventually(t, "the second stands by", func() bool { return working[0].Load() && !working[1].Load() })
+	stop()
+	Eventually(t, "the second works", working[1].Load)
 }
 
 func TestAnotherFormatIsRefused(t *testing.T) {

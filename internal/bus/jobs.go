@@ -45,12 +45,16 @@ func (b *Bus) Queue(ctx context.Context, priority schemas.Priority) (*Queue, err
 	if err != nil {
 		return nil, err
 	}
+	timeout := jobTimeout
+	if b.Scratch() {
+		timeout = 1000 * time.Hour // the only detector cannot die alone, and may be suspended with the process
+	}
 	consumer, err := retry(ctx, b, "open the "+string(priority)+" queue", func(ctx context.Context) (jetstream.Consumer, error) {
 		return stream.CreateOrUpdateConsumer(ctx, jetstream.ConsumerConfig{
 			Durable:       string(priority),
 			FilterSubject: schemas.StreamJobs.Subject(priority, ">"),
 			AckPolicy:     jetstream.AckExplicitPolicy,
-			AckWait:       jobTimeout,
+			AckWait:       timeout,
 			MaxAckPending: -1,
 			MaxWaiting:    10_000, // one for each idle detector
 		})

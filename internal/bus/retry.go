@@ -23,7 +23,9 @@ const (
 	// A request that died with the server is repeated after firstTimeout. The timeout then doubles, for slow links.
 	firstTimeout = 2 * time.Second
 	maxTimeout   = 32 * time.Second
-	retryPause   = 100 * time.Millisecond
+	// A part of a blob takes this long at 0.7 Mbit/s.
+	slowTimeout = 12 * time.Second
+	retryPause  = 100 * time.Millisecond
 )
 
 // The server's error codes that nats.go does not name.
@@ -40,6 +42,9 @@ const (
 // retry repeats a request through restarts and elections, until it has an answer that repeating cannot change.
 func retry[T any](ctx context.Context, b *Bus, what string, request func(context.Context) (T, error)) (T, error) {
 	start, timeout := time.Now(), firstTimeout
+	if b.options.SlowLink {
+		timeout = slowTimeout
+	}
 	warned := start
 	for {
 		attempt, cancel := context.WithTimeout(ctx, timeout)

@@ -92,12 +92,16 @@ func (r *Roster) hear(message *nats.Msg) {
 	}
 }
 
-// Has reports whether a worker is alive.
-func (r *Roster) Has(worker string) bool {
+// Senior reports whether this worker has been running the longest.
+func (r *Roster) Senior() bool {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	_, found := r.missed[worker]
-	return found || worker == r.bus.worker
+	for other := range r.missed {
+		if other < r.bus.worker {
+			return false
+		}
+	}
+	return true
 }
 
 // Owns reports whether a key falls to this worker. By rendezvous hashing, a worker that comes or goes moves only

@@ -55,6 +55,9 @@ func (l *Local) Count(inputs []Input, bar *progress.Bar) (*Result, error) {
 	result := &Result{Flights: make([]FlightResult, len(inputs)), Device: l.Detector.Device(), DeviceReason: l.Detector.Reason()}
 	var counting []func() error
 	for i, input := range inputs {
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
 		flight := &result.Flights[i]
 		flight.ID, flight.File = input.Flight.ID, input.Paths[0]
 		recording, err := input.open()
