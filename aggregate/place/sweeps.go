@@ -2,6 +2,7 @@ package place
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/spatial/r2"
 
@@ -43,9 +44,32 @@ func sweepsOf(samples []sample, g *orchard.Ground) (sweeps []sweep) {
 			}
 		}
 		w.samples, w.cutAtEnd = samples[start:end], cut
-		sweeps, start = append(sweeps, w), end
+		sweeps, start = append(sweeps, w.withoutTurns(axis)), end
 	}
 	return sweeps
+}
+
+// withoutTurns trims the ends at which the camera is swinging towards or away from the row. Fruit looks different from
+// there, so that the tracker may count it a second time.
+func (w sweep) withoutTurns(axis orchard.Course) sweep {
+	angles := make([]float64, len(w.samples))
+	for i, s := range w.samples {
+		_, _, direction := axis.Locate(s.at)
+		angles[i] = math.Asin(r2.Dot(s.look, direction))
+	}
+	usual := slices.Sorted(slices.Values(angles))[len(angles)/2]
+	turning := func(i, end int) bool {
+		return math.Abs(angles[i]-usual) > turnAngle && math.Abs(float64(w.samples[end].timeMS-w.samples[i].timeMS)) < turnMS
+	}
+	first, last := 0, len(angles)-1
+	for turning(first, 0) {
+		first++
+	}
+	for turning(last, len(angles)-1) {
+		last--
+	}
+	w.samples = w.samples[first : last+1]
+	return w
 }
 
 // facing returns a sample's sign on an axis, or 0 if the camera does not look at the rows.

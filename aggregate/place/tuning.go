@@ -24,6 +24,8 @@ const (
 const (
 	// minFacing is the cosine of 45 degrees between the heading and the perpendicular to the row.
 	minFacing = 0.707
+	// Up to turnMS at a sweep's ends, a heading that is turnAngle radians from its usual one is a turn.
+	turnAngle, turnMS = 0.12, 4000
 	// minLevel is the cosine of a tilt of 60 degrees. Steeper views show no one side.
 	minLevel = 0.5
 	// A sweep ends when the drone is this far beside, or above or below, its mean over the last memoryM and memoryMS.
