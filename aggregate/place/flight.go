@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/paulmach/orb"
 
@@ -47,10 +48,10 @@ func (f *Flight) Add(t *schemas.Tally) {
 	}
 	f.next, f.gaps = t.Segment+1, t.Gaps
 	for _, changed := range t.Changed {
-		f.put(fruit{changed.Id, int32(changed.TimeMs), int16(min(max(finite(changed.Right), -2), 2) / widthUnit), changed.Counted})
+		f.put(fruit{changed.Id, int32(changed.TimeMs), int16(widths(changed.Right) / widthUnit), changed.Counted})
 	}
 	for _, p := range t.Path {
-		next := pose{int32(p.TimeMs), float32(finite(p.Right)), float32(finite(p.FruitSize)), p.Measured}
+		next := pose{int32(p.TimeMs), widths(p.Right), widths(p.FruitSize), p.Measured}
 		switch n := len(f.poses); {
 		case n > 0 && next.timeMS <= f.poses[n-1].timeMS:
 		case n > 1 && f.poses[n-1].timeMS-f.poses[n-2].timeMS < poseStepMS && next.timeMS-f.poses[n-1].timeMS < poseStepMS:
@@ -136,7 +137,7 @@ func (t *Track) Add(message *schemas.Telemetry) {
 	for _, f := range message.Fixes {
 		one := fix{
 			f.UnixMs, orb.Point{f.Longitude, f.Latitude}, noTime,
-			optional(f.HeightM), optional(f.HeadingDegrees), optional(f.PitchDegrees), float32(finite(f.FocalMm)),
+			optional(f.HeightM), optional(f.HeadingDegrees), optional(f.PitchDegrees), f.FocalMm,
 		}
 		if f.TimeMs != nil {
 			one.timeMS = int32(*f.TimeMs)
@@ -166,16 +167,18 @@ func BeganUnixMS(f *Flight, t *Track) int64 {
 		return f.arrivals[0].offsetMS
 	}
 	for _, one := range t.inOrder() {
-		if one.timeMS != noTime && one.unixMS > 24*60*60*1000 { // a log without a clock starts at 0
+		// A log without a clock starts at 0, and one in another unit lies millennia ahead.
+		if year := time.UnixMilli(one.unixMS).UTC().Year(); one.timeMS != noTime && year > 1970 && year < 3000 {
 			return one.unixMS - int64(one.timeMS)
 		}
 	}
 	return 0
 }
 
-func finite(value float32) float64 {
-	if v := float64(value); math.Abs(v) < 1e6 {
-		return v
+// widths bounds a length in picture widths.
+func widths(value float32) float32 {
+	if math.IsNaN(float64(value)) {
+		return 0
 	}
-	return 0
+	return min(max(value, -2), 2)
 }

@@ -139,7 +139,7 @@ func (s *sample) locate(fixes []fix, timeMS int64, timeOf func(fix) int64, plane
 	if !math.IsNaN(float64(a.pitch)) {
 		s.level = math.Cos(float64(a.pitch) * math.Pi / 180)
 	}
-	if a.focal > 0 {
+	if a.focal >= minFocalMM && a.focal <= maxFocalMM {
 		s.focal = float64(a.focal) / 36
 	}
 }

@@ -14,8 +14,8 @@ const (
 	maxFixGapMS, maxPoseGapMS = 6500, 2500
 	// minDecimals is the coarsest position that can tell rows apart: five places are 1.1 m, and four 11 m.
 	minDecimals = 5
-	// defaultFocalMM is the lens of most drones, for telemetry that names none.
-	defaultFocalMM = 24
+	// defaultFocalMM is the lens of most drones, for telemetry that names none, or none that exists.
+	defaultFocalMM, minFocalMM, maxFocalMM = 24, 8, 2000
 	// farM is the distance from every block at which a flight is not over this orchard.
 	farM = 100
 )

@@ -39,9 +39,6 @@ func (m mission) fly(t testing.TB, seed uint64) (ratio float64, rightRows bool) 
 	for _, row := range f.Blocks[0].Rows[sides[0].Row-1:][:4] {
 		covered += row.Coverage / 4
 	}
-	if testing.Verbose() && (covered < 0.95 || math.Abs(float64(f.Survey.Visible)/float64(field.Count(0, field.LengthM, sides...))-1) > 0.05) {
-		t.Log(seed, f.Survey.Visible, field.Count(0, field.LengthM, sides...), covered, passesOf(f))
-	}
 	return float64(f.Survey.Visible) / float64(field.Count(0, field.LengthM, sides...)), covered > 0.95
 }
 

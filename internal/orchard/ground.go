@@ -7,9 +7,11 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/paulmach/orb"
 	"github.com/paulmach/orb/planar"
+	"golang.org/x/text/unicode/norm"
 	"gonum.org/v1/gonum/spatial/r2"
 )
 
@@ -127,6 +129,9 @@ func (g *Ground) FindBlock(name string) (int, error) {
 	if name == "" && len(g.Blocks) == 1 {
 		return 0, nil
 	}
+	if strings.ContainsRune(name, utf8.RuneError) {
+		return 0, fmt.Errorf("the block name %.40q is not in UTF-8; save the file as CSV UTF-8, or as XLSX", name)
+	}
 	var names []string
 	for _, block := range g.Blocks[:min(len(g.Blocks), 10)] {
 		names = append(names, block.Name)
@@ -148,7 +153,9 @@ func (g *Ground) FindRow(block, row string) (int, error) {
 }
 
 // nameKey keeps punctuation, since blocks 1.1 and 11 are not the same.
-func nameKey(name string) string { return strings.ToLower(strings.Join(strings.Fields(name), " ")) }
+func nameKey(name string) string {
+	return strings.ToLower(strings.Join(strings.Fields(norm.NFKC.String(name)), " "))
+}
 
 // rowKey makes one name of "Row 03", "3" and "3.0".
 func rowKey(name string) string {

@@ -37,8 +37,8 @@ func ReadPanels(r io.Reader) ([]Panel, error) {
 			return nil
 		}
 		return func(line table.Row) (Panel, error) {
-			fromM, err1 := line.Number(from)
-			toM, err2 := line.Number(to)
+			fromM, err1 := measure(line, from, "m")
+			toM, err2 := measure(line, to, "m")
 			count, err3 := line.Count(fruit)
 			return Panel{line.Text(block), line.Text(row), min(fromM, toM), max(fromM, toM), count, line.Text(survey)}, cmp.Or(err1, err2, err3, checkWidth(line, header))
 		}
@@ -98,20 +98,20 @@ func ReadSamples(r io.Reader) ([]Sample, error) {
 	return readRecords(r, "block, fruit, and mass_kg, mass_g or mass_lb", func(header table.Row) func(table.Row) (Sample, error) {
 		block, survey := header.Column("block", "block name"), header.Column("survey")
 		fruit := header.Column("fruit", "fruit count", "count", "fruits", "apples")
-		mass, kilograms := -1, 0.0
+		mass, name, kilograms := -1, "", 0.0
 		for _, unit := range []struct {
 			name      string
 			kilograms float64
 		}{{"lb", 0.45359237}, {"g", 0.001}, {"kg", 1}} {
 			if column := header.Column("mass_"+unit.name, "weight_"+unit.name); column >= 0 {
-				mass, kilograms = column, unit.kilograms
+				mass, name, kilograms = column, unit.name, unit.kilograms
 			}
 		}
 		if mass < 0 {
 			return nil
 		}
 		return func(line table.Row) (Sample, error) {
-			value, err := line.Number(mass)
+			value, err := measure(line, mass, name)
 			sample := Sample{line.Text(block), 1, value * kilograms, line.Text(survey)}
 			if fruit >= 0 && err == nil {
 				sample.Fruit, err = line.Count(fruit)

@@ -34,7 +34,7 @@ func workbook(t *testing.T) string {
 func TestHandCountsAsPeopleSaveThem(t *testing.T) {
 	want := []Panel{{"North", "1", 1.5, 6, 454, ""}, {"North", "2", 5, 10, 1463, ""}}
 	for _, text := range []string{
-		handCounts, workbook(t),
+		handCounts, workbook(t), strings.NewReplacer("fruit\n", "fruit\n,,m,m,-\n", "1.5", "1.5 m").Replace(handCounts),
 		"\ufeffCounts of 10 September\r\n\r\nFRUIT;Block;ROW;From m;To m;Who\r\n454;North;1;1,5;6;Ann\r\n;;;;;\r\n1.463;North;2;10;5;Bo\r\nEnd of list\r\n",
 	} {
 		if got, err := ReadPanels(strings.NewReader(text)); err != nil || !reflect.DeepEqual(got, want) {
@@ -52,6 +52,7 @@ func TestRefusedHandCounts(t *testing.T) {
 		"South,1,1,6,454":    `the orchard has no block "South"`,
 		"north,Row 9,1,6,45": `has no row "Row 9"`,
 		"north,01,98,130,45": "no stretch of that row, which is 100.0 m long",
+		"S\xfcd,1,1,6,45":    "save the file as CSV UTF-8",
 		",2,7,7,45":          "no stretch of that row",
 	} {
 		panels, err := ReadPanels(strings.NewReader(handCounts + line))

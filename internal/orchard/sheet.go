@@ -8,6 +8,7 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/xuri/excelize/v2"
 
@@ -68,11 +69,21 @@ func readRecords[T any](r io.Reader, columns string, header func(table.Row) func
 	return records, nil
 }
 
-// isRemark holds for a total, and for a note that fills one cell.
+// isRemark holds for a total, a line of units, and a note that fills one cell.
 func isRemark(row table.Row) bool {
 	filled := slices.DeleteFunc(slices.Clone(row.Cells), func(cell string) bool { return cell == "" })
-	_, err := table.Row{Cells: filled}.Number(0)
-	return len(filled) == 1 && err != nil && !strings.ContainsAny(filled[0], ";\t") || slices.Contains([]string{"total", "totals", "sum", "grandtotal"}, key(filled[0]))
+	if _, err := (table.Row{Cells: filled}).Number(0); len(filled) == 1 && err != nil {
+		return strings.Count(filled[0], ";")+strings.Count(filled[0], "\t") < 2 // else it is a line with another separator
+	}
+	return !strings.ContainsFunc(strings.Join(filled, ""), unicode.IsDigit) || slices.Contains([]string{"total", "totals", "sum", "grandtotal"}, key(filled[0]))
+}
+
+// measure reads a number that may be followed by its column's unit.
+func measure(row table.Row, column int, unit string) (float64, error) {
+	if number, ok := strings.CutSuffix(strings.ToLower(row.Text(column)), unit); ok {
+		row.Cells[column] = strings.TrimSpace(number)
+	}
+	return row.Number(column)
 }
 
 func sheetRows(book *excelize.File, sheet string) iter.Seq2[table.Row, error] {

@@ -4,12 +4,16 @@ import (
 	"errors"
 	"io"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 
 	"bushel/internal/table"
 	"bushel/schemas"
 )
+
+// wholeMS matches milliseconds with their thousands marked. Airdata writes no fractions of them.
+var wholeMS = regexp.MustCompile(`^[1-9]\d{0,2}([.,]\d{3})+$`)
 
 // airdataColumns are the places of the columns that matter, or -1.
 type airdataColumns struct{ elapsed, clock, latitude, longitude, metres, feet, heading, pitch, video int }
@@ -56,8 +60,11 @@ func readAirdata(r io.Reader) (Log, error) {
 }
 
 func (a *airdata) add(row table.Row) error {
-	if row.Text(a.latitude) == "" && row.Text(a.longitude) == "" {
-		return nil
+	if row.Text(a.latitude)+row.Text(a.longitude) == "" || !strings.ContainsAny(strings.Join(row.Cells, ""), "0123456789") {
+		return nil // no fix, or a line of units
+	}
+	if wholeMS.MatchString(row.Text(a.elapsed)) {
+		row.Cells[a.elapsed] = strings.NewReplacer(".", "", ",", "").Replace(row.Cells[a.elapsed])
 	}
 	var failed error
 	number := func(column int, scale float64) *float64 {

@@ -132,7 +132,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	german := strings.NewReplacer(", now", " now", ",", ";", ".", ",", "2026-09-20", "20.09.2026").Replace(airdataLog)
 	for clean, saved := range map[string][]string{
 		modern:     {"\ufeff" + modern, utf16, strings.ToUpper(modern), "Flight 7\n\n" + modern, strings.ReplaceAll(modern, "\n", "\r\n"), strings.ReplaceAll(modern, "\n", "\r")},
-		airdataLog: {german, "Flight 7\n\n" + strings.ToUpper(airdataLog), strings.ReplaceAll(airdataLog, "2026-09-20", "9/20/2026"), strings.ReplaceAll(airdataLog, "\n", "\r\n,,,\r\n")},
+		airdataLog: {german, strings.ReplaceAll(german, "\n10000;", "\n10.000;"), "Flight 7\n\n" + strings.ToUpper(airdataLog), strings.ReplaceAll(airdataLog, "2026-09-20", "9/20/2026"), strings.ReplaceAll(airdataLog, "\n", "\r\n,,,\r\n")},
 		gpxTrack:   {"\ufeff" + gpxTrack, "\n" + gpxTrack},
 	} {
 		want := mustRead(t, clean)
