@@ -15,9 +15,9 @@ import (
 // Candidates below the threshold are kept, in shares of it, because a fruit is judged by its whole history.
 const (
 	// keptShare is the faintest candidate that the tracker gets. Fainter ones add clutter and no evidence.
-	keptShare = 0.35
+	keptShare = 0.2
 	// describedShare is the faintest that gets an appearance vector; a hundred cost a fifth of a detection.
-	describedShare = 0.7
+	describedShare = 0.6
 	// hintScore is the faintest that may point a probe to fruit.
 	hintScore = 0.02
 )
@@ -49,20 +49,20 @@ func (r *Reader) look(frame *decode.Frame) (*schemas.Frame, error) {
 		return nil, err
 	}
 	defer found.picture.Close()
+	width, height := frame.Size()
+	across, down := float32(width)/float32(found.picture.Cols()), float32(height)/float32(found.picture.Rows())
 	threshold := r.settings.GetThreshold()
-	if threshold == 0 {
-		threshold = r.model.detector.BalancedScore(fruitPixels(found.candidates))
+	if pixels := fruitPixels(found.candidates); threshold == 0 {
+		threshold = r.model.detector.Traits.BalancedScore(pixels, pixels*float64(across))
 	}
-	if err := r.model.embedder.Describe(found.picture, above(found.candidates, describedShare*threshold)); err != nil {
+	kept := distinct(above(found.candidates, keptShare*threshold))
+	if err := r.model.embedder.Describe(found.picture, above(kept, describedShare*threshold)); err != nil {
 		return nil, err
 	}
 	blur, err := edgeWidth(found.picture)
 	if err != nil {
 		return nil, err
 	}
-	width, height := frame.Size()
-	across, down := float32(width)/float32(found.picture.Cols()), float32(height)/float32(found.picture.Rows())
-	kept := above(found.candidates, keptShare*threshold)
 	for _, d := range kept {
 		d.Box = &schemas.Box{Left: d.Box.Left * across, Top: d.Box.Top * down, Width: d.Box.Width * across, Height: d.Box.Height * down}
 	}
@@ -70,6 +70,25 @@ func (r *Reader) look(frame *decode.Frame) (*schemas.Frame, error) {
 		Number: frame.Number, TimeMs: frame.TimeMS, Width: uint32(width), Height: uint32(height),
 		Detections: kept, Threshold: threshold, Blur: float32(blur) * across, Scale: 1 / across,
 	}, nil
+}
+
+// distinct drops the second boxes that the detector puts on part of a fruit, or astride two. Its own suppression
+// lets them through to find more on one photo; over a flight, nearly all of them would count a fruit twice.
+func distinct(candidates []*schemas.Detection) (kept []*schemas.Detection) {
+	const mostIoU, mostInside = 0.25, 0.5
+	near := geometry.NewGrid(64)
+next:
+	for _, d := range candidates {
+		for i := range near.Near(geometry.Centre(d.Box), 1.5*geometry.Diameter(d.Box)) {
+			smaller := min(geometry.Diameter(d.Box), geometry.Diameter(kept[i].Box))
+			if geometry.IoU(d.Box, kept[i].Box) > mostIoU || geometry.Overlap(d.Box, kept[i].Box) > mostInside*smaller*smaller {
+				continue next
+			}
+		}
+		near.Add(geometry.Centre(d.Box), len(kept))
+		kept = append(kept, d)
+	}
+	return kept
 }
 
 // above returns the leading candidates, which are sorted, down to a score.

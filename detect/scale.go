@@ -15,7 +15,7 @@ const (
 	mostEnlarged = 3
 	// Fruit is detected at goodPixels or a little more once it is below smallPixels, and at a smaller scale above
 	// largePixels. Small fruit is missed, and large fruit is slow and, past 110 pixels, missed too.
-	smallPixels, goodPixels, largePixels = 12.5, 16, 80
+	smallPixels, goodPixels, largePixels = 12.5, 19, 80
 	// strongEnough is the strength that needs no search for a better scale.
 	strongEnough = 0.5
 	// worthwhileGain is how much stronger another scale must be. Less would let noise change it.

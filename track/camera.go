@@ -107,8 +107,24 @@ func (c *camera) carry(f filter, sway float64) filter {
 	parallax := c.parallax(f.At)
 	// Relief changes as the viewpoint does, by about this much for each picture width of parallax.
 	const reliefDrift = 0.05
-	return f.predict(c.shift(f), parallax, noise, square(reliefDrift)*parallax.Length())
+	f = f.predict(c.shift(f), parallax, noise, square(reliefDrift)*parallax.Length())
+	// A camera that circles a tree turns the plane with it; otherwise it would soon see the plane edge-on.
+	const focalLength = 0.67 // in picture widths; any other value would do nearly as well
+	f.Relief -= f.At.Dot(c.circling()) / square(focalLength)
+	return f
 }
+
+// circling returns the parallax that comes without a shift, where that is most of it.
+func (c *camera) circling() point {
+	parallax, shift := c.parallax(point{}), pointOf(c.plane().Shift)
+	if parallax.Length() < 2*shift.Length() {
+		return point{}
+	}
+	return parallax.Minus(shift)
+}
+
+// travel returns how far the viewpoint has changed, in picture widths.
+func (c *camera) travel() float64 { return c.plane().travel() + c.circling().Length()/2 }
 
 // refine returns the belief after seeing pairs, some of which may be wrong: Bayesian least squares, reweighted.
 func (c *camera) refine(pairs []pair) camera {

@@ -70,7 +70,7 @@ func vote(first *camera, probes []*track, s *sight, deviation float64) (similari
 		tolerance += (0.5*t.Size + 0.05*first.plane().travel()) / float64(len(probes))
 		for j := range s.near.Near(at, min(4*deviation+t.Size, 0.8)) {
 			if p := s.spots[j]; p.score >= bornScore && p.size < 1.5*t.Size && t.Size < 1.5*p.size {
-				ballots = append(ballots, ballot{i, j, p.at.Minus(at)})
+				ballots = append(ballots, ballot{i, j, p.at.Minus(at).Times(1 / max(1+t.Filter.Relief, 0.25))})
 			}
 		}
 	}

@@ -7,12 +7,12 @@ import (
 )
 
 const (
-	// countedEvidence is where a fruit counts, in thresholds.
-	countedEvidence = 1.0
+	// countedEvidence is where a fruit counts, in thresholds. It is under 1 because misses lower a mean.
+	countedEvidence = 0.81
 	// glimpseEvidence is where it counts on a single sighting, which nothing confirms.
-	glimpseEvidence = 1.5
+	glimpseEvidence = 1.2
 	// keptEvidence is where it is remembered, since another pass may tip it.
-	keptEvidence = 0.55
+	keptEvidence = 0.25
 	// A look weighs as much as the viewpoint is new: its travel in picture widths, plus hoverWeight a second, up to
 	// heaviestLook. Hovering and high frame rates then add next to nothing.
 	hoverWeight, heaviestLook = 0.01, 0.25
@@ -26,8 +26,8 @@ type fruit struct {
 	// Into is the identity that this one was merged into, or 0.
 	Into uint32
 
-	// Cubes sums the cubes of its scores, and Weight counts the looks at its place, both by the looks' weights.
-	Cubes, Weight float32
+	// Merit sums the merits of its scores, and Weight counts the looks at its place, both by the looks' weights.
+	Merit, Weight float32
 	// Absence is the weight of the looks since it was last seen.
 	Absence   float32
 	Sightings uint32
@@ -54,13 +54,19 @@ type place struct {
 
 func (p place) offCentre() float32 { return p.Right*p.Right + p.Down*p.Down }
 
-// evidence is the cubic mean of a fruit's scores over all viewpoints, a miss being 0. A mean does not grow with the
-// number of looks, as a best score would; the cube lets a few clear views through a gap in the leaves prevail.
-func (f *fruit) evidence() float64 {
+// merit is a score to the power of 1.5. A higher power favours a few clear views through a gap in the leaves, and
+// makes the count depend on how often a fruit was looked at.
+func merit(score float64) float64 { return score * math.Sqrt(score) }
+
+// evidence is the power mean of a fruit's scores over all viewpoints, a miss being 0. A mean does not grow with the
+// number of looks, as a best score would.
+func (f *fruit) evidence() float64 { return math.Cbrt(square(f.meanMerit())) }
+
+func (f *fruit) meanMerit() float64 {
 	if f.Weight == 0 {
 		return 0
 	}
-	return math.Cbrt(float64(f.Cubes / f.Weight))
+	return float64(f.Merit / f.Weight)
 }
 
 func (f *fruit) clear() bool        { return f.evidence() >= clearScore }
@@ -80,13 +86,13 @@ func (f *fruit) counts() bool {
 func (f *fruit) tooFar(size float64) bool { return size < 0.2*float64(f.Place.Size) }
 
 // weigh adds this frame to the evidence of every fruit in view, seen or not.
-func (s *scene) weigh(now *sight, seen []*spot, moved similarity, seconds float64, out *report) {
-	weight := float32(min(moved.travel()+hoverWeight*seconds, heaviestLook))
-	s.Trail.add(moved, weight)
+func (s *scene) weigh(now *sight, seen []*spot, moved *camera, seconds float64, out *report) {
+	weight := float32(min(moved.travel()+hoverWeight*seconds, heaviestLook) * s.quality(seen))
+	s.Trail.add(moved.plane(), weight)
 	for i, t := range s.Tracks {
 		r, p := &t.Record, seen[i]
 		if p == nil {
-			if t.placed() && outside(t.Filter.At, s.Corner) < -t.Size/2 && r.Absence < longestAbsence {
+			if s.inView(t) && r.Absence < longestAbsence {
 				r.Weight, r.Absence = r.Weight+weight, r.Absence+weight
 			}
 			continue
@@ -94,11 +100,29 @@ func (s *scene) weigh(now *sight, seen []*spot, moved similarity, seconds float6
 		if r.Sightings == 0 {
 			r.FirstLook, r.Weight = s.Looks, s.Trail.missed(p, s.Corner)
 		}
-		r.Cubes, r.Weight, r.Absence = r.Cubes+weight*float32(p.score*p.score*p.score), r.Weight+weight, 0
+		r.Merit, r.Weight, r.Absence = r.Merit+weight*float32(merit(p.score)), r.Weight+weight, 0
 		r.Sightings, r.Seen, r.LastLook = r.Sightings+1, r.Seen<<(s.Looks-r.LastLook)|1, s.Looks
 		r.moveTo(place{s.TimeMS, float32(p.at.X), float32(p.at.Y), float32(t.Size)})
 		out.sight(now.frame, r.ID, p.detection)
 	}
+}
+
+func (s *scene) inView(t *track) bool { return t.placed() && outside(t.Filter.At, s.Corner) < -t.Size/2 }
+
+// quality weighs a frame by how well it shows the fruit that is known to be there. A thin stream spoils the frames
+// between its keyframes, and glare or a jolt can spoil any; what they hide is no sign that a fruit is false.
+func (s *scene) quality(seen []*spot) float64 {
+	const benefitOfDoubt = 20 // the merit of a few good fruit
+	shown, known := float64(benefitOfDoubt), float64(benefitOfDoubt)
+	for i, t := range s.Tracks {
+		if t.Record.Sightings > 1 && t.Record.clear() && s.inView(t) {
+			known += t.Record.meanMerit()
+			if seen[i] != nil {
+				shown += merit(seen[i].score)
+			}
+		}
+	}
+	return min(max(math.Pow(shown/known, 4), 0.01), 8)
 }
 
 func (f *fruit) moveTo(p place) {

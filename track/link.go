@@ -3,6 +3,7 @@ package track
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"image"
 	"math"
@@ -12,8 +13,14 @@ import (
 	"bushel/schemas"
 )
 
-// MostPerFrame is the most boxes that Link takes on one frame, several times what the densest canopy shows.
-const MostPerFrame = 20_000
+const (
+	// mostPerFrame is the most boxes that Link takes on one frame, several times what the densest canopy shows.
+	mostPerFrame = 10_000
+	// linkThreshold is the usual default of YOLO detectors.
+	linkThreshold = 0.25
+	// Beyond these limits a size or a frame rate is a mistake.
+	largestSide, slowestFPS, fastestFPS = 100_000, 0.01, 1000
+)
 
 // Boxes is a detector's output without the video.
 type Boxes struct {
@@ -21,13 +28,17 @@ type Boxes struct {
 	Sightings []*schemas.Sighting
 	Size      image.Point
 	FPS       float64
-	// Threshold is the score at which the detector's misses and false detections balance.
-	Threshold float32
 }
 
 // Link tracks boxes by their pattern alone. It returns the last tally and the counted fruit's sightings.
 func Link(ctx context.Context, boxes Boxes, settings *schemas.Settings) (*schemas.Tally, []*schemas.Sighting, error) {
-	frames, err := boxes.frames()
+	if min(boxes.Size.X, boxes.Size.Y) < 1 || max(boxes.Size.X, boxes.Size.Y) > largestSide {
+		return nil, nil, fmt.Errorf("the size is %dx%d, and each side must be from 1 to %d pixels", boxes.Size.X, boxes.Size.Y, largestSide)
+	}
+	if !(boxes.FPS >= slowestFPS && boxes.FPS <= fastestFPS) {
+		return nil, nil, fmt.Errorf("the frame rate is %g, and must be from %g to %d", boxes.FPS, slowestFPS, fastestFPS)
+	}
+	frames, err := boxes.frames(cmp.Or(settings.GetThreshold(), linkThreshold))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -47,7 +58,7 @@ func Link(ctx context.Context, boxes Boxes, settings *schemas.Settings) (*schema
 }
 
 // frames leaves out the frames without a box, since a detector may have skipped them.
-func (b Boxes) frames() ([]*schemas.Frame, error) {
+func (b Boxes) frames(threshold float32) ([]*schemas.Frame, error) {
 	// The order within a frame is fixed too, so that the order of a file's rows changes nothing.
 	sorted := slices.SortedFunc(slices.Values(b.Sightings), func(p, q *schemas.Sighting) int {
 		return cmp.Or(cmp.Compare(p.Frame, q.Frame), cmp.Compare(p.Box.Left, q.Box.Left), cmp.Compare(p.Box.Top, q.Box.Top),
@@ -55,21 +66,30 @@ func (b Boxes) frames() ([]*schemas.Frame, error) {
 	})
 	picture := &schemas.Box{Width: float32(b.Size.X), Height: float32(b.Size.Y)}
 	var frames []*schemas.Frame
-	var strays int
+	var strays, tiny int
 	for _, s := range sorted {
+		if s.Score < 0 || s.Score > 1 {
+			return nil, fmt.Errorf("frame %d has a confidence of %g; it must be from 0 to 1, or -1 for none", s.Frame+1, s.Score)
+		}
+		if s.Box.Width <= 1 && s.Box.Height <= 1 {
+			tiny++
+		}
 		if len(frames) == 0 || frames[len(frames)-1].Number != s.Frame {
 			frames = append(frames, &schemas.Frame{
 				Number: s.Frame, TimeMs: int64(math.Round(float64(s.Frame) * 1000 / b.FPS)),
-				Width: uint32(b.Size.X), Height: uint32(b.Size.Y), Threshold: b.Threshold,
+				Width: uint32(b.Size.X), Height: uint32(b.Size.Y), Threshold: threshold,
 			})
 		}
 		frame := frames[len(frames)-1]
-		if frame.Detections = append(frame.Detections, &schemas.Detection{Box: s.Box, Score: s.Score}); len(frame.Detections) > MostPerFrame {
-			return nil, fmt.Errorf("frame %d has more than %d boxes, which is the limit", s.Frame+1, MostPerFrame)
+		if frame.Detections = append(frame.Detections, &schemas.Detection{Box: s.Box, Score: s.Score}); len(frame.Detections) > mostPerFrame {
+			return nil, fmt.Errorf("frame %d has more than %d boxes, which is the limit", s.Frame+1, mostPerFrame)
 		}
 		if geometry.Overlap(s.Box, picture) == 0 {
 			strays++
 		}
+	}
+	if tiny > len(sorted)/2 {
+		return nil, errors.New("most boxes are a pixel or less: they must be in pixels, not in shares of the picture")
 	}
 	if strays > len(sorted)/20 {
 		return nil, fmt.Errorf("%d of the %d boxes lie outside a picture of %dx%d: check the size", strays, len(sorted), b.Size.X, b.Size.Y)

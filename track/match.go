@@ -40,14 +40,15 @@ func match(tracks []*track, predicted []filter, now *sight) []assign.Edge {
 		if f.AtSpread.deviation() > lostTrack {
 			continue
 		}
-		// A track that is probably false gives way to one that is probably fruit.
-		standing := math.Log(min(max(t.Record.evidence(), 0.3), 1.5))
+		evidence := max(t.Record.evidence(), keptEvidence)
 		for j := range now.near.Near(f.At, 5*f.AtSpread.deviation()+t.Size) {
 			p := &now.spots[j]
 			offset, doubt, size := p.at.Minus(f.At), f.AtSpread.plus(p.noise), p.size
 			if p.clipped || t.Clipped {
 				size = math.Sqrt(size * t.Size)
 			}
+			// A track that is probably false gives way to one that is probably fruit, the more so for a clear spot.
+			standing := math.Log(min(evidence, 1.5)) - max(0, math.Log(p.score/evidence))
 			switch distance := doubt.mahalanobis(offset); {
 			case p.score >= bornScore && distance < gateChi2:
 				clear = append(clear, assign.Edge{Row: i, Col: j, Cost: -odds(offset, doubt, t.Size, size, t.cosine(p.look)) - standing})

@@ -55,7 +55,7 @@ func (t *tracker) join(present, absent *track, out *report) {
 	if older.Weight = max(older.Weight, younger.Weight); older.Settled {
 		older.Weight = absent.Record.Weight + present.Record.Weight
 	}
-	older.Cubes, older.Sightings, older.Absence = older.Cubes+younger.Cubes, older.Sightings+younger.Sightings, 0
+	older.Merit, older.Sightings, older.Absence = older.Merit+younger.Merit, older.Sightings+younger.Sightings, 0
 	older.Seen, older.LastLook = present.Record.Seen|absent.Record.Seen<<(t.Looks-absent.Record.LastLook), t.Looks
 	older.Depth = older.Depth.plus(younger.Depth)
 	older.moveTo(younger.Place)

@@ -55,8 +55,8 @@ func mostVoted(votes map[uint32]int) []uint32 {
 	return views[:min(len(views), viewsRecalled)]
 }
 
-// astray says that a fruit on the map is not tracked, or not where it can be found.
-func astray(t *track) bool { return t == nil || !t.placed() }
+// astray says that a fruit on the map is not tracked, or may not be where its track is.
+func astray(t *track) bool { return t == nil || !t.placed() || t.Record.Absence > viewSpacing }
 
 // twinOf returns the fruit astray that looks most like a track, or nil.
 func (t *tracker) twinOf(stranger *track, tracked map[uint32]*track) (twin *fruit) {

@@ -60,7 +60,8 @@ func (r *row) follow(moved *camera, seen []*spot, speeds []float64, tracks []*tr
 	if moved.covariance[shiftX][shiftX] >= square(lostDeviation) {
 		r.Remembered = 0
 	}
-	r.Remembered *= plane.zoom()
+	// Backing away shrinks the row. Flying along it enlarges each fruit, but not the typical one.
+	r.Remembered *= min(plane.zoom(), 1)
 	if r.Remembered == 0 && len(sizes) >= 2*fewestAnchors {
 		r.Remembered = size
 	} else if r.Remembered > 0 {

@@ -4,13 +4,12 @@ import (
 	"slices"
 
 	"bushel/internal/assign"
-	"bushel/internal/geometry"
 	"bushel/schemas"
 )
 
 const (
 	// bornScore, in thresholds, is the faintest spot that starts a track.
-	bornScore = 0.7
+	bornScore = 0.4
 	// clearScore, in thresholds, is a spot or a fruit that is very likely true.
 	clearScore = 1.4
 	// swayPerSecond is the variance that wind adds to a fruit's place, in squared diameters.
@@ -66,7 +65,7 @@ func (t *tracker) step(frame *schemas.Frame, out *report) {
 	matches := match(t.Tracks, predicted, now)
 
 	measured := t.Looks > 0 && (len(pairs) > 0 || len(frame.Motion) > 0)
-	t.mapView(moved.plane().travel(), len(pairs) > 0)
+	t.mapView(moved.travel(), len(pairs) > 0)
 	t.advance(now, &moved, seconds, measured)
 	speeds := make([]float64, len(t.Tracks))
 	for i, track := range t.Tracks {
@@ -76,7 +75,7 @@ func (t *tracker) step(frame *schemas.Frame, out *report) {
 	}
 	seen := t.update(now, matches)
 	t.Row.follow(&moved, seen, speeds, t.Tracks)
-	t.weigh(now, seen, moved.plane(), seconds, out)
+	t.weigh(now, seen, &moved, seconds, out)
 
 	t.recall()
 	t.merge(out)
@@ -114,9 +113,9 @@ func (s *scene) update(now *sight, matches []assign.Edge) []*spot {
 	}
 	near := gridOf(s.Tracks)
 	for i := range now.spots {
-		if p := &now.spots[i]; !taken[i] && p.score >= bornScore && !now.nested(i, taken) {
+		if p := &now.spots[i]; !taken[i] && p.score >= bornScore {
 			s.LastID++
-			s.Tracks, seen, taken[i] = append(s.Tracks, newTrack(s.LastID, p, s.Tracks, near)), append(seen, p), true
+			s.Tracks, seen = append(s.Tracks, newTrack(s.LastID, p, s.Tracks, near)), append(seen, p)
 		}
 	}
 	for i, p := range seen {
@@ -125,21 +124,6 @@ func (s *scene) update(now *sight, matches []assign.Edge) []*spot {
 		}
 	}
 	return seen
-}
-
-// nested says that a spot is a second box on a fruit that is taken: a part of it, or it with a neighbour.
-func (s *sight) nested(i int, taken []bool) bool {
-	const inside = 0.75
-	p := &s.spots[i]
-	for j := range s.near.Near(p.at, p.size) {
-		if q := &s.spots[j]; taken[j] && q.score > p.score {
-			smaller := min(geometry.Diameter(p.detection.Box), geometry.Diameter(q.detection.Box))
-			if geometry.Overlap(p.detection.Box, q.detection.Box) > inside*square(smaller) {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // retire moves the tracks that have left to the map, and forgets those that were never fruit.

@@ -27,8 +27,14 @@ func modelFlags(cmd *cobra.Command) vision.ModelFile {
 func addSettingsFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	addModelFlags(cmd)
-	flags.Float32("threshold", 0, "score, between 0 and 1, at which the detector's misses and false detections balance")
 	flags.Bool("every-frame", false, "detect on every frame, not only as often as the motion needs")
+	addTrackerFlags(cmd)
+}
+
+// addTrackerFlags adds those of them that need no video.
+func addTrackerFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.Float32("threshold", 0, "score, between 0 and 1, at which the detector's misses and false detections balance")
 	flags.String("tracker", "map", "map, or deepsort for the textbook method as a baseline")
 }
 

@@ -27,11 +27,15 @@ type Traits struct {
 	MinFruitPixels, MaxFruitPixels float64
 }
 
-// BalancedScore returns the threshold for fruit of a size. Smaller fruit scores lower: a fifth less at 16 pixels
-// than from 32 pixels up.
-func (t Traits) BalancedScore(fruitPixels float64) float32 {
-	share := func(pixels float64) float64 { return 0.8 + 0.2*math.Log2(min(max(pixels, 16), 32)/16) }
-	return float32(t.Threshold * share(fruitPixels) / share(t.FruitPixels))
+// BalancedScore returns the threshold for fruit of a diameter, as the detector sees it and in the source; both are 0
+// if unknown. Large fruit draws surer answers, true and false. Fruit with few pixels of its own suffers from
+// compression, and scores lower.
+func (t Traits) BalancedScore(fruitPixels, sourcePixels float64) float32 {
+	odds := t.Threshold / (1 - t.Threshold) * min(max(fruitPixels, 20), 40) / min(max(t.FruitPixels, 20), 40)
+	if sourcePixels > 0 {
+		odds *= math.Pow(min(max(sourcePixels, 12), 28)/28, 0.9)
+	}
+	return float32(odds / (1 + odds))
 }
 
 // readTraits falls back on YOLO's usual threshold, and on scout's sizes.

@@ -1,0 +1,93 @@
+package track
+
+import (
+	"image"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"google.golang.org/protobuf/proto"
+	"pgregory.net/rapid"
+
+	"bushel/internal/mot"
+	"bushel/internal/score"
+	"bushel/internal/testkit"
+	"bushel/schemas"
+)
+
+func TestLinkFollowsRealDroneMotion(t *testing.T) {
+	for _, name := range []string{"grapemots-2", "grapemots-5", "grapemots-7"} {
+		truth, err := mot.Read(testkit.Shared(t, "data/tracks/"+name+"/gt.txt"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		var anonymous []*schemas.Sighting
+		for _, s := range truth {
+			anonymous = append(anonymous, &schemas.Sighting{Frame: s.Frame, Box: s.Box, Score: 1})
+		}
+		_, linked, err := Link(t.Context(), Boxes{anonymous, image.Pt(3840, 2160), 15}, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, err := score.Tracks(truth, linked); err != nil || got.IDF1 < 0.85 || math.Abs(got.CountError) > 0.3 {
+			t.Errorf("%s: %+.3v, %v", name, got, err)
+		}
+	}
+}
+
+func TestLinkIgnoresTheOrderOfRows(t *testing.T) {
+	boxes := Boxes{wall{30}.film(1, 3).truth, image.Pt(1920, 1080), 5}
+	_, want, _ := Link(t.Context(), boxes, nil)
+	rand.New(rand.NewPCG(1, 1)).Shuffle(len(boxes.Sightings), func(i, j int) {
+		boxes.Sightings[i], boxes.Sightings[j] = boxes.Sightings[j], boxes.Sightings[i]
+	})
+	_, got, err := Link(t.Context(), boxes, nil)
+	if err != nil || len(want) == 0 || !slices.EqualFunc(got, want, func(a, b *schemas.Sighting) bool { return proto.Equal(a, b) }) {
+		t.Errorf("%d sightings in order, %d different ones shuffled; %v", len(want), len(got), err)
+	}
+}
+
+func TestLinkNamesMistakes(t *testing.T) {
+	one := func(left, size, score float32) []*schemas.Sighting {
+		return []*schemas.Sighting{{Box: &schemas.Box{Left: left, Width: size, Height: size}, Score: score}}
+	}
+	size := image.Pt(640, 360)
+	for cause, boxes := range map[string]Boxes{
+		"check the size":   {one(900, 20, 1), size, 30},
+		"in pixels":        {one(0.5, 0.1, 1), size, 30},
+		"confidence of 87": {one(9, 20, 87), size, 30},
+		"frame rate":       {one(9, 20, 1), size, 0},
+		"each side":        {one(9, 20, 1), image.Pt(640, 0), 30},
+		"the limit":        {slices.Repeat(one(9, 20, 1), mostPerFrame+1), size, 30},
+	} {
+		if _, _, err := Link(t.Context(), boxes, nil); err == nil || !strings.Contains(err.Error(), cause) {
+			t.Errorf("want an error with %q, got %v", cause, err)
+		}
+	}
+}
+
+func TestAnyBoxesGiveConsistentTracks(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		sighting := rapid.Custom(func(t *rapid.T) *schemas.Sighting {
+			draw := func(low, high int) float32 { return float32(rapid.IntRange(low, high).Draw(t, "")) }
+			return &schemas.Sighting{
+				Frame: uint32(draw(0, 12)), Score: draw(0, 10) / 10,
+				Box: &schemas.Box{Left: draw(0, 199), Top: draw(0, 99), Width: draw(2, 60), Height: draw(2, 60)},
+			}
+		})
+		boxes := Boxes{rapid.SliceOfN(sighting, 0, 200).Draw(t, "boxes"), image.Pt(200, 100), rapid.SampledFrom([]float64{0.01, 5, 1000}).Draw(t, "fps")}
+		tally, linked, err := Link(t.Context(), boxes, &schemas.Settings{Tracker: schemas.Tracker(rapid.Int32Range(0, 1).Draw(t, "tracker"))})
+		if err != nil {
+			t.Fatal(err)
+		}
+		identities, rows := map[uint32]bool{}, map[[2]uint32]bool{}
+		for _, s := range linked {
+			identities[s.Fruit], rows[[2]uint32{s.Frame, s.Fruit}] = true, true
+		}
+		if len(identities) != int(tally.Count) || len(rows) != len(linked) {
+			t.Fatalf("a count of %d has %d identities; %d sightings are on %d frames and identities", tally.Count, len(identities), len(linked), len(rows))
+		}
+	})
+}

@@ -1,0 +1,132 @@
+package track
+
+import (
+	"math/rand/v2"
+	"testing"
+
+	"bushel/internal/sim"
+	"bushel/schemas"
+)
+
+func TestEachFruitOnceOnAnyRoute(t *testing.T) {
+	for _, route := range []string{"sideways", "hover", "return", "wander", "oblique", "forward"} {
+		t.Run(route, func(t *testing.T) {
+			fly(t, sim.Layout{Seed: 5, Rows: 1, Trees: 6}, route, 6).expect(t, 0.06)
+		})
+	}
+}
+
+func TestEachFruitOnceAroundATree(t *testing.T) {
+	fly(t, sim.Layout{Seed: 5, Rows: 1, Trees: 1, FruitPerTree: 80}, "orbit", 6).expect(t, 0.06)
+}
+
+func TestTheRowBehindIsLeftOut(t *testing.T) {
+	for _, route := range []string{"sideways", "return", "oblique", "forward"} {
+		t.Run(route, func(t *testing.T) {
+			fly(t, sim.Layout{Seed: 6, Rows: 3, Trees: 8, GapEvery: 3}, route, 6).expect(t, 0.08)
+		})
+	}
+}
+
+func TestFruitIsRecognisedLater(t *testing.T) {
+	for name, s := range map[string]scenario{
+		"flying back":                     wall{80}.film(1, 12, 1),
+		"flying back, by pattern alone":   wall{80}.film(1, 12, 1).withoutLooks(),
+		"after a cut to overlapping view": wall{80}.film(1, 4, -4.6, 7),
+		"after a cut to the start":        wall{80}.film(1, 12, -1, 6),
+		"after a detour":                  wall{80}.film(1, 5, -30, 34, -9, 3),
+		"among sparse fruit":              wall{7}.film(1, 15, 1),
+		"among dense fruit":               wall{1000}.film(1, 2.5, 1.5),
+	} {
+		t.Run(name, func(t *testing.T) { s.expect(t, 0.02) })
+	}
+}
+
+func TestAChangeOfResolutionChangesNothing(t *testing.T) {
+	s := wall{80}.film(1, 5)
+	want, _ := s.run(nil)
+	for _, frame := range s.frames[len(s.frames)/2:] {
+		frame.Width, frame.Height = frame.Width/2, frame.Height/2
+		for _, d := range frame.Detections {
+			d.Box = &schemas.Box{Left: d.Box.Left / 2, Top: d.Box.Top / 2, Width: d.Box.Width / 2, Height: d.Box.Height / 2}
+		}
+	}
+	if got, _ := s.run(nil); got.Count != want.Count {
+		t.Errorf("counted %d, and %d at one resolution", got.Count, want.Count)
+	}
+}
+
+func TestHoveringCollectsNoFalseFruit(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 7))
+	var s scenario
+	for number := range 600 {
+		frame, truth := wall{40}.frame(number, 2, 5, random)
+		// Leaves that the detector now and then takes for fruit.
+		for leaf := range uint32(30) {
+			if score := 0.35 * random.Float64() * random.Float64(); score > 0.05 {
+				box := &schemas.Box{Left: float32(50 + 60*leaf), Top: 4, Width: 28, Height: 28}
+				frame.Detections = append(frame.Detections, detection(1e6+leaf, box, score, random))
+			}
+		}
+		s.frames, s.truth = append(s.frames, frame), append(s.truth, truth...)
+	}
+	s.expect(t, 0)
+}
+
+func TestASingleStillCountsItsFruit(t *testing.T) { wall{80}.film(3, -3).expect(t, 0) }
+
+func TestWhatIsInViewDoesNotGrowWithTheFlight(t *testing.T) {
+	flight := New(nil)
+	var deltas []int
+	for _, d := range (wall{60}).film(1, 61).segments() {
+		flight.Advance(d)
+		deltas = append(deltas, len(flight.Delta()))
+	}
+	if early, late := deltas[10], deltas[len(deltas)-2]; late > early*3/2 {
+		t.Errorf("a delta grew from %d to %d bytes", early, late)
+	}
+	if perFruit := len(flight.Snapshot()) / int(flight.tracker.Count); perFruit > 256 {
+		t.Errorf("a snapshot takes %d bytes a fruit", perFruit)
+	}
+}
+
+func TestTheBaselineFollowsSlowFruitAndForgetsIt(t *testing.T) {
+	random := rand.New(rand.NewPCG(8, 8))
+	var s scenario
+	seen := map[uint32]bool{}
+	baseline := &schemas.Settings{Tracker: schemas.Tracker_TRACKER_DEEPSORT}
+	for number := range 1200 {
+		frame, truth := wall{20}.frame(number, 30, 1+0.003*float64(min(number, 1200-number)), random)
+		s.frames = append(s.frames, frame)
+		for _, sighting := range truth {
+			seen[sighting.Fruit] = true
+		}
+	}
+	out, _ := scenario{frames: s.frames[:600]}.run(baseline)
+	back, _ := s.run(baseline)
+	if want := uint32(len(seen)); out.Count < want-2 || out.Count > want+2 || back.Count < want*3/2 {
+		t.Errorf("of %d fruit it counted %d on the way out, and %d with the way back", want, out.Count, back.Count)
+	}
+}
+
+// BenchmarkLongFlight reports how the last tenth of 100,000 fruit compares with the first.
+func BenchmarkLongFlight(b *testing.B) {
+	const frames, tenth = 9000, 900
+	for b.Loop() {
+		random, flight := rand.New(rand.NewPCG(9, 9)), New(nil)
+		var tenths [10]float64
+		for number := range frames {
+			frame, _ := wall{112}.frame(number, 5, 1+0.1*float64(number), random)
+			began := b.Elapsed()
+			flight.Advance(&schemas.Detections{Segment: uint32(number), Looked: []*schemas.Frame{frame}})
+			tenths[number/tenth] += (b.Elapsed() - began).Seconds()
+			if number%25 == 24 {
+				b.ReportMetric(float64(len(flight.Delta()))/1e3, "delta-kB")
+			}
+		}
+		b.ReportMetric(float64(flight.tracker.Count), "fruit")
+		b.ReportMetric(1000*tenths[9]/tenth, "ms/frame")
+		b.ReportMetric(tenths[9]/tenths[0], "last/first")
+		b.ReportMetric(float64(len(flight.Snapshot()))/1e6, "snapshot-MB")
+	}
+}
