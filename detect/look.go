@@ -24,6 +24,7 @@ const (
 
 // finding is what the detector found in a frame at one scale, in the picture's pixels.
 type finding struct {
+	longSide   int
 	picture    gocv.Mat
 	candidates []*schemas.Detection
 }
@@ -38,8 +39,9 @@ func (r *Reader) find(frame *decode.Frame, longSide int) (finding, error) {
 	candidates, err := r.model.detector.Find(picture, hintScore)
 	if err != nil {
 		picture.Close()
+		return finding{}, err
 	}
-	return finding{picture, candidates}, err
+	return finding{longSide, picture, candidates}, nil
 }
 
 // look finds and describes the fruit in a frame.
@@ -53,14 +55,10 @@ func (r *Reader) look(frame *decode.Frame) (*schemas.Frame, error) {
 	across, down := float32(width)/float32(found.picture.Cols()), float32(height)/float32(found.picture.Rows())
 	threshold := r.settings.GetThreshold()
 	if pixels := fruitPixels(found.candidates); threshold == 0 {
-		threshold = r.model.detector.Traits.BalancedScore(pixels, pixels*float64(across))
+		threshold = r.model.detector.BalancedScore(pixels, pixels*float64(across))
 	}
 	kept := distinct(above(found.candidates, keptShare*threshold))
 	if err := r.model.embedder.Describe(found.picture, above(kept, describedShare*threshold)); err != nil {
-		return nil, err
-	}
-	blur, err := edgeWidth(found.picture)
-	if err != nil {
 		return nil, err
 	}
 	for _, d := range kept {
@@ -68,7 +66,7 @@ func (r *Reader) look(frame *decode.Frame) (*schemas.Frame, error) {
 	}
 	return &schemas.Frame{
 		Number: frame.Number, TimeMs: frame.TimeMS, Width: uint32(width), Height: uint32(height),
-		Detections: kept, Threshold: threshold, Blur: float32(blur) * across, Scale: 1 / across,
+		Detections: kept, Threshold: threshold, Blur: float32(r.scale.blur), Scale: 1 / across,
 	}, nil
 }
 

@@ -1,6 +1,7 @@
 package detect
 
 import (
+	"cmp"
 	"image"
 	"math"
 	"slices"
@@ -71,9 +72,12 @@ type motion struct {
 	// share is how far the faster points moved, as a share of the picture's side in that direction.
 	share       float64
 	featureless bool
+	// shift is that move in the glance's pixels.
+	shift geometry.Point
 }
 
-func measureMotion(before, now *glance) (motion, error) {
+// measureMotion follows points from one glance to the next, starting from the shift expected.
+func measureMotion(before, now *glance, expected geometry.Point) (motion, error) {
 	if before == nil || before.grey.Rows() != now.grey.Rows() || before.grey.Cols() != now.grey.Cols() {
 		return motion{}, nil
 	}
@@ -81,11 +85,13 @@ func measureMotion(before, now *glance) (motion, error) {
 	if err != nil || len(points) < leastAgreeing {
 		return motion{featureless: true}, err
 	}
-	from, to, err := followPoints(before.grey, now.grey, points)
+	from, to, err := followPoints(before.grey, now.grey, points, expected)
 	if err != nil || len(from) < max(leastAgreeing, len(points)/5) {
 		return motion{}, err
 	}
-	return motion{affine: fitAffine(from, to, before.shrink(), now.shrink()), share: fastShare(from, to, now.grey)}, nil
+	moved := motion{affine: fitAffine(from, to, before.shrink(), now.shrink())}
+	moved.shift, moved.share = fastShift(from, to, now.grey)
+	return moved, nil
 }
 
 func (g *glance) points() ([]gocv.Point2f, error) {
@@ -98,12 +104,12 @@ func (g *glance) points() ([]gocv.Point2f, error) {
 }
 
 // followPoints returns the points that optical flow takes to the next picture and back to where they were.
-func followPoints(before, now gocv.Mat, points []gocv.Point2f) (from, to []gocv.Point2f, err error) {
-	there, err := flow(before, now, points)
+func followPoints(before, now gocv.Mat, points []gocv.Point2f, expected geometry.Point) (from, to []gocv.Point2f, err error) {
+	there, err := flow(before, now, points, expected)
 	if err != nil {
 		return nil, nil, err
 	}
-	back, err := flow(now, before, there)
+	back, err := flow(now, before, there, expected.Times(-1))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -116,17 +122,15 @@ func followPoints(before, now gocv.Mat, points []gocv.Point2f) (from, to []gocv.
 }
 
 // flow moves points by pyramidal Lucas-Kanade. A point that it loses ends far outside the picture.
-func flow(before, now gocv.Mat, points []gocv.Point2f) ([]gocv.Point2f, error) {
-	vector := gocv.NewPoint2fVectorFromPoints(points)
-	defer vector.Close()
-	from, to, found, residual := gocv.NewMatFromPoint2fVector(vector, true), gocv.NewMat(), gocv.NewMat(), gocv.NewMat()
+func flow(before, now gocv.Mat, points []gocv.Point2f, expected geometry.Point) ([]gocv.Point2f, error) {
+	from, to, found, residual := matOf(points, geometry.Point{}), matOf(points, expected), gocv.NewMat(), gocv.NewMat()
 	defer from.Close()
 	defer to.Close()
 	defer found.Close()
 	defer residual.Close()
-	const window, levels = 11, 3
+	const window, levels, useInitialFlow = 11, 3, 4
 	stop := gocv.NewTermCriteria(gocv.Count|gocv.EPS, 10, 0.03)
-	if err := gocv.CalcOpticalFlowPyrLKWithParams(before, now, from, to, &found, &residual, image.Pt(window, window), levels, stop, 0, 1e-4); err != nil {
+	if err := gocv.CalcOpticalFlowPyrLKWithParams(before, now, from, to, &found, &residual, image.Pt(window, window), levels, stop, useInitialFlow, 1e-4); err != nil {
 		return nil, err
 	}
 	moved := pointsOf(to)
@@ -136,6 +140,15 @@ func flow(before, now gocv.Mat, points []gocv.Point2f) ([]gocv.Point2f, error) {
 		}
 	}
 	return moved, nil
+}
+
+func matOf(points []gocv.Point2f, shift geometry.Point) gocv.Mat {
+	m := gocv.NewMatWithSize(len(points), 1, gocv.MatTypeCV32FC2)
+	values, _ := m.DataPtrFloat32() // fails only for another type
+	for i, p := range points {
+		values[2*i], values[2*i+1] = p.X+float32(shift.X), p.Y+float32(shift.Y)
+	}
+	return m
 }
 
 func pointsOf(m gocv.Mat) []gocv.Point2f {
@@ -166,12 +179,16 @@ func fitAffine(from, to []gocv.Point2f, shrinkBefore, shrinkNow float64) []float
 	return affine
 }
 
-// fastShare takes the upper quartile, because the nearest things move fastest and fruit is among them.
-func fastShare(from, to []gocv.Point2f, picture gocv.Mat) float64 {
-	shares := make([]float64, len(from))
-	for i := range shares {
-		shares[i] = math.Hypot(float64(to[i].X-from[i].X)/float64(picture.Cols()), float64(to[i].Y-from[i].Y)/float64(picture.Rows()))
+// fastShift returns the shift at the upper quartile, because the nearest things move fastest and fruit is among
+// them, and its length as a share of the picture's side in that direction.
+func fastShift(from, to []gocv.Point2f, picture gocv.Mat) (geometry.Point, float64) {
+	shifts := make([]geometry.Point, len(from))
+	for i := range shifts {
+		shifts[i] = geometry.Point{X: float64(to[i].X - from[i].X), Y: float64(to[i].Y - from[i].Y)}
 	}
-	slices.Sort(shares)
-	return shares[len(shares)*3/4]
+	width, height := float64(picture.Cols()), float64(picture.Rows())
+	share := func(p geometry.Point) float64 { return math.Hypot(p.X/width, p.Y/height) }
+	slices.SortStableFunc(shifts, func(a, b geometry.Point) int { return cmp.Compare(share(a), share(b)) })
+	fast := shifts[len(shifts)*3/4]
+	return fast, share(fast)
 }

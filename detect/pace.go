@@ -18,6 +18,8 @@ const (
 // second, and spaces the rest evenly up to the next segment.
 type pace struct {
 	everyFrame bool
+	// costly says that a look takes as long as ten usual ones, and so comes half as often.
+	costly bool
 
 	start, end uint32 // of the current segment
 	frameMS    float64
@@ -54,6 +56,9 @@ func (p *pace) step(frame uint32, moved motion) bool {
 		return true
 	}
 	stride := p.stride(frame, moved)
+	if p.costly {
+		stride *= 2
+	}
 	if p.state == gauging {
 		p.state = cruising
 		if p.next = p.after(p.looked, stride); p.next > frame {

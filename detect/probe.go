@@ -9,78 +9,75 @@ import (
 	"bushel/internal/decode"
 	"bushel/internal/geometry"
 	"bushel/internal/vision"
+	"bushel/schemas"
 )
 
-// A probe is a mosaic of patches, at under half the cost of a usual detection.
 const (
-	probeColumns, probeRows = 4, 2
-	probePatches            = probeColumns * probeRows
-	patchSide               = 160
+	// A probe is a mosaic of patches, in rows of probeColumns. Each row costs a third of a usual detection.
+	probeColumns, patchSide = 5, 192
+	// probeCell is the side of the cells that are judged for texture, in pixels at the usual scale.
+	probeCell = 60
 )
 
-// probe tries an enlargement on the likeliest parts of a frame, since the whole would cost up to 70 detections.
+// probe tries an enlargement on parts of a frame, since the whole would cost up to 70 usual detections.
 type probe struct {
 	source gocv.Mat
-	hints  []geometry.Point // in the source's pixels, best first
+	hints  []geometry.Point // in the source's pixels
+	// foliage is the share of the picture that the hints stand for.
+	foliage float64
 }
 
+// newProbe aims at foliage all over the picture, or returns nil if there is next to none. The faint candidates of the
+// usual scale are no guide: on dull fruit they are nearly all false.
 func newProbe(frame *decode.Frame, usual finding, largest int) (*probe, error) {
+	var hints []geometry.Point
+	columns, rows := max(1, usual.picture.Cols()/probeCell), max(1, usual.picture.Rows()/probeCell)
+	for i := range columns * rows {
+		const scatter = 2_654_435_761 // a prime, so every cell comes once
+		n := int(uint64(i) * scatter % uint64(columns*rows))
+		cell := image.Rect(0, 0, probeCell, probeCell).Add(image.Pt(n%columns, n/columns).Mul(probeCell)).Intersect(bounds(usual.picture))
+		t, err := textureOf(usual.picture, cell)
+		if err != nil {
+			return nil, err
+		}
+		if !t.bare() {
+			hints = append(hints, geometry.Point{X: float64(cell.Min.X + probeCell/2), Y: float64(cell.Min.Y + probeCell/2)})
+		}
+	}
+	if len(hints) <= columns*rows/8 {
+		return nil, nil
+	}
 	width, height := frame.Size()
 	size := fit(width, height, min(largest, max(width, height)))
+	for i := range hints {
+		hints[i] = hints[i].Times(float64(size.X) / float64(usual.picture.Cols()))
+	}
 	source, err := frame.RGB(size.X, size.Y)
-	if err != nil {
-		return nil, err
-	}
-	p := &probe{source: source}
-	for _, d := range usual.candidates {
-		p.hints = append(p.hints, geometry.Centre(d.Box).Times(float64(size.X)/float64(usual.picture.Cols())))
-	}
-	for i := range probePatches {
-		p.hints = append(p.hints, geometry.Point{
-			X: float64(size.X) * (float64(i) + 0.5) / probePatches,
-			Y: float64(size.Y) * (1 + float64(i%probeRows)) / (probeRows + 1),
-		})
-	}
-	return p, nil
+	return &probe{source, hints, float64(len(hints)) / float64(columns*rows)}, err
 }
 
 func (p *probe) close() { p.source.Close() }
 
-// try returns the strength of the patches at a scale. What it finds guides the next try.
-func (p *probe) try(detector *vision.Detector, longSide int) (float64, error) {
+// try returns the candidates in some rows of patches at a scale, and the share of the foliage that they cover.
+func (p *probe) try(detector *vision.Detector, longSide, rows int) ([]*schemas.Detection, float64, error) {
 	width, height := p.source.Cols(), p.source.Rows()
 	side := max(1, min(patchSide*max(width, height)/longSide, width, height))
-	mosaic := gocv.Zeros(probeRows*patchSide, probeColumns*patchSide, gocv.MatTypeCV8UC3)
+	mosaic := gocv.Zeros(rows*patchSide, probeColumns*patchSide, gocv.MatTypeCV8UC3)
 	defer mosaic.Close()
 	var patches []image.Rectangle
 	for _, hint := range p.hints {
 		corner := image.Pt(min(max(int(hint.X)-side/2, 0), width-side), min(max(int(hint.Y)-side/2, 0), height-side))
 		patch := image.Rect(0, 0, side, side).Add(corner)
-		if slices.ContainsFunc(patches, patch.Overlaps) {
+		if len(patches) == rows*probeColumns || slices.ContainsFunc(patches, patch.Overlaps) {
 			continue
 		}
 		if err := paste(p.source, patch, mosaic, len(patches)); err != nil {
-			return 0, err
+			return nil, 0, err
 		}
-		if patches = append(patches, patch); len(patches) == probePatches {
-			break
-		}
+		patches = append(patches, patch)
 	}
 	candidates, err := detector.Find(mosaic, hintScore)
-	if err != nil {
-		return 0, err
-	}
-	var hints []geometry.Point
-	for _, d := range candidates[:min(probePatches, len(candidates))] {
-		at := geometry.Centre(d.Box)
-		column, row := int(at.X)/patchSide, int(at.Y)/patchSide
-		if i := row*probeColumns + column; i < len(patches) {
-			within := at.Minus(geometry.Point{X: float64(column * patchSide), Y: float64(row * patchSide)})
-			hints = append(hints, within.Times(float64(side)/patchSide).Plus(geometry.Point{X: float64(patches[i].Min.X), Y: float64(patches[i].Min.Y)}))
-		}
-	}
-	p.hints = append(hints, p.hints...)
-	return strength(candidates), nil
+	return distinct(candidates), float64(len(patches)*side*side) / float64(width*height) / p.foliage, err
 }
 
 func paste(source gocv.Mat, patch image.Rectangle, mosaic gocv.Mat, place int) error {

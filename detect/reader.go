@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"bushel/internal/decode"
+	"bushel/internal/geometry"
 	"bushel/schemas"
 )
 
@@ -20,6 +21,8 @@ type Reader struct {
 	pace  pace
 	scale scale
 	last  *glance // of the frame looked at last
+	// speed is the last shift measured, in a glance's pixels a frame.
+	speed geometry.Point
 }
 
 // NewReader returns a Reader that has seen no video.
@@ -106,7 +109,9 @@ func (r *Reader) consider(frame *decode.Frame, result *schemas.Detections) error
 	if err != nil {
 		return err
 	}
-	moved, err := measureMotion(r.last, now)
+	frames := float64(max(1, frame.Number-r.pace.looked))
+	moved, err := measureMotion(r.last, now, r.speed.Times(frames))
+	r.speed = moved.shift.Times(1 / frames)
 	if err != nil || !r.pace.step(frame.Number, moved) {
 		now.close()
 		return err
@@ -117,6 +122,7 @@ func (r *Reader) consider(frame *decode.Frame, result *schemas.Detections) error
 	if err != nil {
 		return err
 	}
+	r.pace.costly = r.scale.longSide > 3*usualSide
 	looked.Motion = moved.affine
 	now.follow(looked)
 	result.Looked = append(result.Looked, looked)

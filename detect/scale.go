@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"bushel/internal/decode"
+	"bushel/internal/geometry"
 	"bushel/schemas"
 )
 
@@ -13,9 +14,11 @@ const (
 	// largestSide and mostEnlarged bound the cost. Enlarging further shows the detector nothing new.
 	largestSide  = 8192
 	mostEnlarged = 3
-	// Fruit is detected at goodPixels or a little more once it is below smallPixels, and at a smaller scale above
-	// largePixels. Small fruit is missed, and large fruit is slow and, past 110 pixels, missed too.
+	// Fruit is enlarged to goodPixels or a little more once it is below smallPixels, and shrunk above largePixels.
+	// Small fruit is missed, and large fruit is slow and, past 110 pixels, missed too.
 	smallPixels, goodPixels, largePixels = 12.5, 19, 80
+	// dullPixels is the size at which the detector knows dull, unripe fruit.
+	dullPixels = 64
 	// strongEnough is the strength that needs no search for a better scale.
 	strongEnough = 0.5
 	// worthwhileGain is how much stronger another scale must be. Less would let noise change it.
@@ -28,6 +31,8 @@ const (
 type scale struct {
 	longSide int
 	chosenMS int64
+	// blur is the width of edges in the source's pixels, measured before any enlarging could widen them.
+	blur float64
 }
 
 // findAtBestScale detects at the scale in use, and chooses a new one when that is due or no longer suits the fruit.
@@ -36,84 +41,100 @@ func (r *Reader) findAtBestScale(frame *decode.Frame) (finding, error) {
 	largest := min(largestSide, mostEnlarged*max(width, height))
 	fresh := r.scale.longSide == 0 || frame.TimeMS-r.scale.chosenMS > rethinkMS
 	if fresh {
-		r.scale = scale{min(usualSide, max(width, height)), frame.TimeMS}
+		r.scale = scale{longSide: min(usualSide, max(width, height)), chosenMS: frame.TimeMS}
 	}
-	found, err := r.find(frame, r.scale.longSide)
-	if err != nil {
-		return finding{}, err
+	best, err := r.find(frame, r.scale.longSide)
+	if err == nil && fresh {
+		var t texture
+		t, err = textureOf(best.picture, bounds(best.picture))
+		r.scale.blur = t.edgeWidth * float64(max(width, height)) / float64(best.longSide)
 	}
-	change := func(longSide int) {
-		if longSide != r.scale.longSide {
-			found.picture.Close()
-			r.scale.longSide = longSide
-			found, err = r.find(frame, longSide)
+	if err == nil && fresh && (strength(best.candidates) < strongEnough || fruitPixels(best.candidates) > largePixels) {
+		if err = r.shrink(frame, &best); err == nil && best.longSide == r.scale.longSide {
+			err = r.enlarge(frame, &best, largest)
 		}
-	}
-	if fresh && (strength(found.candidates) < strongEnough || fruitPixels(found.candidates) > largePixels) {
-		longSide, err := r.search(frame, found, largest)
-		if err != nil {
-			found.picture.Close()
-			return finding{}, err
-		}
-		change(longSide)
 	}
 	// Only the larger of small fruit are found, so the size is measured again after each step.
-	for err == nil && r.scale.longSide < largest {
-		pixels := fruitPixels(found.candidates)
+	for err == nil && best.longSide < largest {
+		pixels := fruitPixels(best.candidates)
 		if pixels == 0 || pixels >= smallPixels {
 			break
 		}
 		halfOctaves := math.Ceil(2 * math.Log2(goodPixels/pixels))
-		change(min(largest, int(math.Round(float64(r.scale.longSide)*math.Exp2(halfOctaves/2)))))
+		err = r.challenge(frame, &best, min(largest, int(math.Round(float64(best.longSide)*math.Exp2(halfOctaves/2)))), 0)
 	}
-	return found, err
+	if err != nil {
+		best.picture.Close()
+	}
+	r.scale.longSide = best.longSide
+	return best, err
 }
 
-// search tries other scales, and returns the long side of the strongest. Large fruit needs a smaller picture. Small
-// fruit needs a larger one, and so does dull unripe fruit, which the detector only knows at three times its size.
-func (r *Reader) search(frame *decode.Frame, usual finding, largest int) (int, error) {
-	start := r.scale.longSide
-	best, toBeat := start, strength(usual.candidates)+worthwhileGain
-	pixels := fruitPixels(usual.candidates)
-	for longSide := start / 2; longSide >= usualSide/8; longSide /= 2 {
-		found, err := r.find(frame, longSide)
-		if err != nil {
-			return 0, err
-		}
-		found.picture.Close()
-		if s := strength(found.candidates); s > toBeat || pixels > largePixels && s > toBeat/2 {
-			best, toBeat, pixels = longSide, s+worthwhileGain, fruitPixels(found.candidates)
-		}
-	}
-	if best != start {
-		return best, nil
-	}
-	probe, err := newProbe(frame, usual, largest)
+// challenge detects at another scale, which replaces the best if it reaches a strength.
+func (r *Reader) challenge(frame *decode.Frame, best *finding, longSide int, toReach float64) error {
+	other, err := r.find(frame, longSide)
 	if err != nil {
-		return 0, err
+		return err
+	}
+	if strength(other.candidates) >= toReach {
+		*best, other = other, *best
+	}
+	other.picture.Close()
+	return nil
+}
+
+// shrink looks for fruit that is too large for the usual scale.
+func (r *Reader) shrink(frame *decode.Frame, best *finding) error {
+	for longSide := best.longSide / 2; longSide >= usualSide/8; longSide /= 2 {
+		toReach := strength(best.candidates) + worthwhileGain
+		if fruitPixels(best.candidates) > largePixels {
+			toReach /= 2
+		}
+		if err := r.challenge(frame, best, longSide, toReach); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// enlarge looks for fruit that is too small or too dull for the usual scale. A probe that promises several times
+// the fruit found so far earns a look at the whole frame.
+func (r *Reader) enlarge(frame *decode.Frame, best *finding, largest int) error {
+	probe, err := newProbe(frame, *best, largest)
+	if probe == nil || err != nil {
+		return err
 	}
 	defer probe.close()
-	for longSide := start; longSide < largest; {
+	const likelyScore, fewest = 0.22, 2
+	known := len(above(best.candidates, likelyScore))
+	for longSide, rows := best.longSide, 1; longSide < largest; rows += 2 {
 		longSide = min(2*longSide, largest)
-		s, err := probe.try(r.model.detector, longSide)
+		candidates, covered, err := probe.try(r.model.detector, longSide, min(rows, 5))
 		if err != nil {
-			return 0, err
+			return err
 		}
-		if s > toBeat {
-			best, toBeat = longSide, s+worthwhileGain
+		likely := above(candidates, likelyScore)
+		if len(likely) < fewest || float64(len(likely))/covered < float64(3*known) {
+			continue
 		}
-		if toBeat > 1.5*strongEnough {
-			break
+		if likely[fewest-1].Score < strongEnough+worthwhileGain {
+			pixels := geometry.Diameter(likely[0].Box)/2 + geometry.Diameter(likely[1].Box)/2
+			longSide = min(largest, int(float64(longSide)*max(1, dullPixels/pixels)))
+		}
+		toReach := max(strength(best.candidates)+worthwhileGain, likelyScore)
+		if err := r.challenge(frame, best, longSide, toReach); err != nil || strength(best.candidates) > strongEnough-worthwhileGain {
+			return err
 		}
 	}
-	return best, nil
+	return nil
 }
 
 // strength is the mean score of the best few candidates: high where the detector is sure of a handful of fruit.
 func strength(candidates []*schemas.Detection) float64 {
+	const handful = 8
 	var sum float64
-	for _, d := range candidates[:min(probePatches, len(candidates))] {
+	for _, d := range candidates[:min(handful, len(candidates))] {
 		sum += float64(d.Score)
 	}
-	return sum / probePatches
+	return sum / handful
 }

@@ -10,8 +10,10 @@ import (
 const (
 	// smallestPixels is the diameter in the source below which much fruit is missed at any scale.
 	smallestPixels = 12
-	// blurredPixels is the width of edges, as the detector sees them, at which it starts to miss fruit.
-	blurredPixels = 3.2
+	// blurredShare is the width of edges, in fruit diameters, at which the detector starts to miss fruit.
+	blurredShare = 0.16
+	// usualFruitShare is an apple's share of the picture's long side from 2.5 m, for where blur hides them all.
+	usualFruitShare = 1.0 / 60
 	// troubledShare is the share of the fruit or the frames that earns a warning.
 	troubledShare = 1.0 / 3
 )
@@ -27,20 +29,22 @@ func (c *clarity) add(frame *schemas.Frame) {
 		return // boxes without pixels
 	}
 	c.Frames++
-	if frame.Blur*frame.Scale > blurredPixels {
-		c.Blurred++
-	}
+	var diameters []weighted
 	for _, d := range frame.Detections {
 		if d.Score < frame.Threshold || d.Box == nil {
 			continue
 		}
 		c.Spots++
+		diameters = append(diameters, weighted{geometry.Diameter(d.Box), float64(d.Score)})
 		if geometry.Diameter(d.Box) < smallestPixels {
 			c.Small++
 		}
 		if d.Score > 2*frame.Threshold {
 			c.Strong++
 		}
+	}
+	if float64(frame.Blur) > blurredShare*max(median(diameters), usualFruitShare*float64(max(frame.Width, frame.Height))) {
+		c.Blurred++
 	}
 }
 

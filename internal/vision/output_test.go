@@ -151,7 +151,7 @@ func TestTheThresholdComesFromTheFile(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer detector.Close()
-	if small, large := detector.BalancedScore(16), detector.BalancedScore(64); small != 0.4 || large != 0.5 {
+	if small, large := detector.BalancedScore(16, 32), detector.BalancedScore(64, 64); small != 0.4 || large != 4.0/7 {
 		t.Errorf("got %v and %v", small, large)
 	}
 }
