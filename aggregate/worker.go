@@ -45,6 +45,12 @@ func (w *Worker) own(ctx context.Context, orchard string) error {
 		return err
 	}
 	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error {
+		if err := w.bus.MirrorCounts(ctx, orchard); err != nil && ctx.Err() == nil {
+			zerolog.Ctx(ctx).Error().Err(err).Msg("analysts cannot read this orchard's history")
+		}
+		return nil
+	})
 	group.Go(func() error { return ownYield(ctx, w.bus, orchard, publisher.fence) })
 	group.Go(func() error { return w.ownFlights(ctx, orchard, publisher) })
 	return group.Wait()

@@ -23,11 +23,16 @@ const (
 // connect reaches the server that the command's flags name.
 func connect(ctx context.Context, cmd *cobra.Command, options bus.Options) (*bus.Bus, error) {
 	urls, _ := cmd.Flags().GetString("nats")
+	var err error
+	if options.NATS, err = credentials(cmd); err != nil {
+		return nil, err
+	}
 	return bus.Connect(ctx, urls, options)
 }
 
 func addNATSFlags(cmd *cobra.Command) {
 	cmd.Flags().String("nats", "nats://127.0.0.1:4222", "the NATS server, or a cluster's servers separated by commas")
+	addCredentialFlags(cmd)
 }
 
 // asClient completes a command that does one job against a running pipeline.

@@ -19,6 +19,7 @@ func rootCommand() *cobra.Command {
 	root.AddCommand(countCommand(), serveCommand(), ingestCommand(), detectCommand(), trackCommand(), aggregateCommand())
 	root.AddCommand(uploadCommand(), flightsCommand(), watchCommand(), replayCommand(), promoteCommand(), exportCommand(), pruneCommand())
 	root.AddCommand(orchardCommand(), surveysCommand(), placeCommand(), withdrawCommand(), reportCommand(), telemetryCommand())
+	root.AddCommand(userCommand())
 	root.AddCommand(linkCommand(), evalCommand())
 	root.AddCommand(simulateCommand(), demoCommand())
 	return root

@@ -22,6 +22,9 @@ func serveCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if options.Users, err = serverLogin(cmd); err != nil {
+				return err
+			}
 			server, err := broker.Durable(ctx, options)
 			if err != nil {
 				return err
@@ -35,16 +38,17 @@ func serveCommand() *cobra.Command {
 			if err := b.GuardRoom(func() error { return broker.CheckDisk(options.Folder, reserveMB*1e6) }); err != nil {
 				return err
 			}
-			zerolog.Ctx(ctx).Info().Str("url", server.URL()).Msg("NATS is listening")
+			zerolog.Ctx(ctx).Info().Str("url", server.URL()).Str("mqtt", server.MQTTAddress()).Msg("NATS is listening")
 			return runRoles(ctx, cmd, b, map[string]roleStarter{
 				"ingest": startIngest, "detect": startDetect, "track": startTrack, "aggregate": startAggregate,
 			})
 		},
 	}
 	cmd.Flags().StringVar(&options.Folder, "data", "", "folder for the archive and the counts")
-	cmd.Flags().StringVar(&options.Listen, "nats-listen", "127.0.0.1:4222", "address for NATS clients and further workers")
+	cmd.Flags().StringVar(&options.Listen, "nats-listen", "127.0.0.1:4222", "address for NATS clients and further workers; off loopback it needs credentials")
 	cmd.Flags().Uint64Var(&reserveMB, "reserve-mb", 1000, "refuse new video while the disk has less than this free")
 	_ = cmd.MarkFlagRequired("data")
+	addServerFlags(cmd, &options)
 	addIngestFlags(cmd)
 	addDetectionFlags(cmd)
 	addLogFlags(cmd)

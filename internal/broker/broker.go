@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"sync"
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
@@ -21,6 +22,10 @@ type Broker struct {
 	server  *server.Server
 	scratch bool
 	unlock  func() error // of the data folder, if there is one
+	login   []nats.Option
+
+	stopFollowing context.CancelFunc // the users' file, if there is one
+	following     sync.WaitGroup
 }
 
 // Scratch starts a server that has no listener and keeps everything in memory.
@@ -38,10 +43,14 @@ func Scratch(ctx context.Context) (*Broker, error) {
 	return broker, err
 }
 
-func start(ctx context.Context, options *server.Options) (*Broker, error) {
+func complete(options *server.Options) *server.Options {
 	options.JetStream, options.NoSigs = true, true
 	options.JetStreamMaxMemory, options.JetStreamMaxStore = unlimited, unlimited
-	s, err := server.NewServer(options)
+	return options
+}
+
+func start(ctx context.Context, options *server.Options) (*Broker, error) {
+	s, err := server.NewServer(complete(options))
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +69,7 @@ func start(ctx context.Context, options *server.Options) (*Broker, error) {
 
 // Connect opens a bus to the server without a socket, and prepares its streams.
 func (k *Broker) Connect(ctx context.Context) (*bus.Bus, error) {
-	b, err := bus.Connect(ctx, "", bus.Options{NATS: []nats.Option{nats.InProcessServer(k.server)}, Scratch: k.scratch})
+	b, err := bus.Connect(ctx, "", bus.Options{NATS: append([]nats.Option{nats.InProcessServer(k.server)}, k.login...), Scratch: k.scratch})
 	if err != nil {
 		return nil, err
 	}
@@ -73,6 +82,10 @@ func (k *Broker) Connect(ctx context.Context) (*bus.Bus, error) {
 
 // Close stops the server.
 func (k *Broker) Close() {
+	if k.stopFollowing != nil {
+		k.stopFollowing()
+		k.following.Wait()
+	}
 	k.server.Shutdown()
 	k.server.WaitForShutdown()
 	if k.unlock != nil {

@@ -2,43 +2,39 @@ package broker
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
-	"net"
 	"os"
-	"strconv"
 
 	"github.com/nats-io/nats-server/v2/server"
+	"github.com/nats-io/nats.go"
 	"golang.org/x/sys/unix"
+
+	"bushel/internal/access"
 )
 
 // Options describes a server that keeps its streams on disk.
 type Options struct {
 	// Folder holds the streams. It is created if need be.
 	Folder string
-	// Listen is HOST:PORT for NATS clients. Port 0 takes a free one.
-	Listen string
+	// Listen and MQTTListen are HOST:PORT for NATS and MQTT clients, or empty for none. Port 0 takes a free one.
+	Listen, MQTTListen string
+	// UsersFile and Users say who may connect. Without either anyone may, and so only on loopback.
+	UsersFile string
+	Users     []access.User
+	TLS       TLS
 	// Configure, if set, changes the server's options before it starts.
 	Configure func(*server.Options) error
 }
 
 // Durable starts a server that syncs each message to disk before it acknowledges it.
 func Durable(ctx context.Context, options Options) (*Broker, error) {
-	config := &server.Options{StoreDir: options.Folder, SyncAlways: true}
-	host, port, err := net.SplitHostPort(options.Listen)
-	if err == nil {
-		config.Host = host
-		config.Port, err = strconv.Atoi(port)
-	}
+	self := access.User{Name: "serve-" + rand.Text(), Role: access.Operator}
+	login := nats.UserInfo(self.Name, self.NewPassword())
+	users, _ := os.ReadFile(options.UsersFile) // config reports a failure
+	config, err := options.config(self)
 	if err != nil {
-		return nil, fmt.Errorf("the NATS address %q is not of the form HOST:PORT", options.Listen)
-	}
-	if config.Port == 0 {
-		config.Port = server.RANDOM_PORT
-	}
-	if options.Configure != nil {
-		if err := options.Configure(config); err != nil {
-			return nil, err
-		}
+		return nil, err
 	}
 	folder, err := lock(options.Folder)
 	if err != nil {
@@ -50,6 +46,13 @@ func Durable(ctx context.Context, options Options) (*Broker, error) {
 		return nil, err
 	}
 	broker.unlock = folder.Close
+	if options.locked() {
+		broker.login = []nats.Option{login}
+	}
+	if options.UsersFile != "" {
+		ctx, broker.stopFollowing = context.WithCancel(ctx)
+		broker.following.Go(func() { broker.followUsers(ctx, options, self, users) })
+	}
 	return broker, nil
 }
 

@@ -51,6 +51,9 @@ type Bus struct {
 
 // Connect reaches the servers at a comma-separated list of URLs, and reconnects for as long as the bus is open.
 func Connect(ctx context.Context, urls string, options Options) (*Bus, error) {
+	if err := checkURLs(urls); err != nil {
+		return nil, err
+	}
 	log := zerolog.Ctx(ctx)
 	ping := 5 * time.Second // so that a worker soon leaves a server that hangs
 	if options.SlowLink {
@@ -67,7 +70,7 @@ func Connect(ctx context.Context, urls string, options Options) (*Bus, error) {
 		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { log.Warn().Err(err).Msg("NATS") }),
 	}, options.NATS...))
 	if err != nil {
-		return nil, fmt.Errorf("cannot reach NATS (is `bushel serve` running, and is --nats right?): %w", err)
+		return nil, explain(err)
 	}
 	if enabled, _ := conn.ConnectedServerJetStream(); !enabled {
 		conn.Close()

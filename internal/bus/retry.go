@@ -59,6 +59,8 @@ func retry[T any](ctx context.Context, b *Bus, what string, request func(context
 			return result, fmt.Errorf("%w: give the NATS server more storage, or free some with `bushel prune` (%w)", ErrFull, err)
 		case final(err), b.options.Patience > 0 && time.Since(start) > b.options.Patience:
 			return result, fmt.Errorf("%s: %w", what, err)
+		case errors.Is(err, context.DeadlineExceeded) && b.denied():
+			return result, fmt.Errorf("%s: %w", what, errDenied)
 		case errors.Is(err, context.DeadlineExceeded) && b.conn.IsConnected():
 			timeout = min(2*timeout, maxTimeout)
 		}

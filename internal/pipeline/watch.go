@@ -23,7 +23,7 @@ type Update struct {
 // Watch shows the counts under a filter until the context ends: the latest of each subject or, if since is set, all
 // from that time, and then each new one.
 func Watch(ctx context.Context, b *bus.Bus, filter string, since time.Time, show func(Update) error) error {
-	stream, err := b.Stream(ctx, schemas.StreamCounts)
+	stream, err := b.Counts(ctx, strings.Split(filter, ".")[2])
 	if err != nil {
 		return err
 	}
