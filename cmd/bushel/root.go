@@ -21,7 +21,7 @@ func rootCommand() *cobra.Command {
 	root.AddCommand(orchardCommand(), surveysCommand(), placeCommand(), withdrawCommand(), reportCommand(), telemetryCommand())
 	root.AddCommand(userCommand())
 	root.AddCommand(linkCommand(), evalCommand())
-	root.AddCommand(simulateCommand(), demoCommand())
+	root.AddCommand(dashboardCommand(), simulateCommand(), demoCommand())
 	return root
 }
 

@@ -41,6 +41,7 @@ func serveCommand() *cobra.Command {
 			zerolog.Ctx(ctx).Info().Str("url", server.URL()).Str("mqtt", server.MQTTAddress()).Msg("NATS is listening")
 			return runRoles(ctx, cmd, b, map[string]roleStarter{
 				"ingest": startIngest, "detect": startDetect, "track": startTrack, "aggregate": startAggregate,
+				"dashboard": startDashboard,
 			})
 		},
 	}
@@ -49,6 +50,7 @@ func serveCommand() *cobra.Command {
 	cmd.Flags().Uint64Var(&reserveMB, "reserve-mb", 1000, "refuse new video while the disk has less than this free")
 	_ = cmd.MarkFlagRequired("data")
 	addServerFlags(cmd, &options)
+	addDashboardFlags(cmd)
 	addIngestFlags(cmd)
 	addDetectionFlags(cmd)
 	addLogFlags(cmd)

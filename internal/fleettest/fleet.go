@@ -97,7 +97,7 @@ func (p Programs) Cluster(t testing.TB, nodes int) *Fleet {
 // Serve starts bushel serve on a data folder, and gives its RTMP address too.
 func (p Programs) Serve(t testing.TB, folder string, args ...string) (f *Fleet, rtmp string) {
 	url, rtmp := FreeAddress(t), FreeAddress(t)
-	serve := Launch(t, "serve", append([]string{p.Path("bushel"), "serve", "--data", folder, "--nats-listen", url, "--rtmp-listen", rtmp}, args...)...)
+	serve := Launch(t, "serve", append([]string{p.Path("bushel"), "serve", "--data", folder, "--nats-listen", url, "--rtmp-listen", rtmp, "--http-listen", ""}, args...)...)
 	serve.Await(`"ready"`)
 	f = &Fleet{t: t, programs: p, Brokers: []*Process{serve}}
 	f.connect(url)

@@ -156,6 +156,9 @@ func overview(blocks []schemas.BlockYield) (*chart, scale) {
 	return c, shades
 }
 
+// StretchBounds gives the fruit per metre at which a map of some blocks changes shade.
+func StretchBounds(blocks []schemas.BlockYield) []float64 { return stretchScale(blocks).Bounds }
+
 // stretchScale is one scale for all the blocks, so that their maps compare.
 func stretchScale(blocks []schemas.BlockYield) scale {
 	var values []float64

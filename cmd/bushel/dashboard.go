@@ -1,0 +1,60 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"github.com/rs/zerolog"
+	"github.com/spf13/cobra"
+
+	"bushel/internal/bus"
+	"bushel/internal/dashboard"
+	"bushel/internal/pipeline"
+)
+
+func dashboardCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "dashboard",
+		Short: "Serve the web page and its HTTP API",
+		Example: "  bushel dashboard --nats nats://127.0.0.1:4222\n" +
+			"  bushel dashboard --http-listen :8080 --http-password-file password.txt",
+	}
+	addDashboardFlags(cmd)
+	return asRole(cmd, startDashboard)
+}
+
+func addDashboardFlags(cmd *cobra.Command) {
+	addHTTPFlags(cmd, "http", "127.0.0.1:8080", "the dashboard and its API")
+}
+
+func startDashboard(ctx context.Context, cmd *cobra.Command, b *bus.Bus) (_ pipeline.Role, err error) {
+	var options dashboard.Options
+	data, _ := cmd.Flags().GetString("data") // which only serve has
+	options.Listener, options.Password, err = listenHTTP(cmd, "http")
+	if data != "" && !cmd.Flags().Changed("http-listen") && errors.Is(err, syscall.EADDRINUSE) {
+		// Many programs want that port, which is no reason to count nothing.
+		zerolog.Ctx(ctx).Warn().Err(err).Msg("the dashboard takes a free port instead")
+		_ = cmd.Flags().Set("http-listen", "0") // any text is valid
+		return startDashboard(ctx, cmd, b)
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case options.Listener == nil && data == "":
+		return nil, errors.New("--http-listen needs an address")
+	case options.Listener == nil:
+		return func(context.Context) error { return nil }, nil
+	case data != "":
+		// Uploads wait on the archive's disk. No other process uses its folder, so what a crash left there can go.
+		options.Spool = filepath.Join(data, ".dashboard-spool")
+		if err := errors.Join(os.RemoveAll(options.Spool), os.Mkdir(options.Spool, 0o700)); err != nil {
+			return nil, err
+		}
+	}
+	server := dashboard.New(b, options)
+	zerolog.Ctx(ctx).Info().Str("url", server.URL()).Msg("the dashboard is listening")
+	return server.Run, nil
+}

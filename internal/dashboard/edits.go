@@ -1,0 +1,135 @@
+package dashboard
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"bushel/internal/farm"
+	"bushel/internal/orchard"
+	"bushel/schemas"
+)
+
+// done answers a change that has no result.
+func done(w http.ResponseWriter, err error) error {
+	if err == nil {
+		w.WriteHeader(http.StatusNoContent)
+	}
+	return err
+}
+
+// edit changes the orchard's plan, or nothing if change fails.
+func (s *Server) edit(w http.ResponseWriter, r *http.Request, change func(*orchard.Plan) error) error {
+	_, err := farm.Edit(r.Context(), s.bus, orchardOf(r), func(plan *orchard.Plan) error { return invalid(change(plan)) })
+	return done(w, err)
+}
+
+func (s *Server) setLayout(w http.ResponseWriter, r *http.Request) error {
+	return s.receive(w, r, orchard.MaxBytes, func(_ string, paths []string) error {
+		o, err := orchard.ReadFiles(paths...)
+		if err != nil {
+			return invalid(err)
+		}
+		return done(w, farm.SetOrchard(r.Context(), s.bus, orchardOf(r), o))
+	})
+}
+
+func (s *Server) setHarvest(w http.ResponseWriter, r *http.Request) error {
+	var given struct {
+		MassG *float64 `json:"mass_g"`
+		BinKG *float64 `json:"bin_kg"`
+		Drop  *float64 `json:"drop"`
+	}
+	if err := readJSON(w, r, &given); err != nil {
+		return err
+	}
+	return s.edit(w, r, func(plan *orchard.Plan) error {
+		kept := plan.Harvest
+		return plan.SetHarvest(schemas.Harvest{
+			MassG: *cmp.Or(given.MassG, &kept.MassG), BinKG: *cmp.Or(given.BinKG, &kept.BinKG), Drop: *cmp.Or(given.Drop, &kept.Drop),
+		})
+	})
+}
+
+// readRecords takes files, as the command line does, or a JSON list.
+func readRecords[T any](s *Server, w http.ResponseWriter, r *http.Request, read func(io.Reader) ([]T, error)) (records []T, err error) {
+	if !strings.HasPrefix(r.Header.Get("Content-Type"), "multipart/") {
+		err = readJSON(w, r, &records)
+		return records, err
+	}
+	err = s.receive(w, r, orchard.MaxBytes, func(_ string, paths []string) error {
+		for _, path := range paths {
+			more, err := orchard.ReadFile(path, read)
+			if err != nil {
+				return invalid(err)
+			}
+			records = append(records, more...)
+		}
+		return nil
+	})
+	return records, err
+}
+
+func (s *Server) addHandCounts(w http.ResponseWriter, r *http.Request) error {
+	panels, err := readRecords(s, w, r, orchard.ReadPanels)
+	if err != nil {
+		return err
+	}
+	for i := range panels {
+		panels[i].Survey = cmp.Or(panels[i].Survey, surveyOf(r))
+	}
+	return s.edit(w, r, func(plan *orchard.Plan) error { return plan.AddPanels(panels, time.Now()) })
+}
+
+func (s *Server) addWeights(w http.ResponseWriter, r *http.Request) error {
+	samples, err := readRecords(s, w, r, orchard.ReadSamples)
+	if err != nil {
+		return err
+	}
+	for i := range samples {
+		samples[i].Survey = cmp.Or(samples[i].Survey, surveyOf(r))
+	}
+	return s.edit(w, r, func(plan *orchard.Plan) error { return plan.AddSamples(samples, time.Now()) })
+}
+
+// removeHandCount takes back a survey's count of one stretch. Other surveys may have counts of it too, and keep them.
+func (s *Server) removeHandCount(w http.ResponseWriter, r *http.Request) error {
+	var wanted orchard.Panel
+	if err := readJSON(w, r, &wanted); err != nil {
+		return err
+	}
+	forecast, err := farm.Forecast(r.Context(), s.bus, orchardOf(r), surveyOf(r))
+	if err != nil {
+		return err
+	}
+	index, err := farm.Surveys(r.Context(), s.bus, orchardOf(r))
+	if err != nil {
+		return err
+	}
+	return s.edit(w, r, func(plan *orchard.Plan) error {
+		before := len(plan.Panels)
+		plan.Panels = slices.DeleteFunc(plan.Panels, func(e orchard.Entered[orchard.Panel]) bool {
+			wanted.Survey = e.Record.Survey
+			return e.Record.Place() == wanted.Place() && cmp.Or(e.Record.Survey, nearest(index.Surveys, e.At)) == forecast.Survey.Name
+		})
+		if len(plan.Panels) == before {
+			return errors.New("the survey has no hand count of that stretch")
+		}
+		return nil
+	})
+}
+
+// nearest names the survey that takes a hand count which names none.
+func nearest(surveys []schemas.Survey, entered time.Time) (name string) {
+	var least time.Duration
+	for i, s := range surveys {
+		if away := max(s.From.Sub(entered), entered.Sub(s.To), 0); i == 0 || away <= least {
+			name, least = s.Name, away
+		}
+	}
+	return name
+}

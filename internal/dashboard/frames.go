@@ -1,0 +1,130 @@
+package dashboard
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"bushel/internal/annotate"
+	"bushel/internal/bus"
+	"bushel/schemas"
+)
+
+const (
+	frameWidth = 960
+	// lookBack is how many segments are searched for a picture with fruit, and how many of a chain are decoded for it.
+	// More finds a picture more often, and takes longer from the detectors.
+	lookBack = 10
+	// maxViews is how many flights' pictures are kept: more than fly at once.
+	maxViews = 128
+)
+
+// frames draws flights' latest pictures: one at a time and once for each segment, however many pages ask.
+type frames struct {
+	bus   *bus.Bus
+	mutex sync.Mutex
+	views map[schemas.RunKey]*view
+}
+
+// view follows one run.
+type view struct {
+	counted map[uint32]bool
+	tally   *schemas.Tally
+	next    uint32 // the first segment whose tally has not been read
+	drawn   uint32 // next, when the picture was drawn
+	picture []byte
+	asked   time.Time
+}
+
+func newFrames(b *bus.Bus) *frames { return &frames{bus: b, views: map[schemas.RunKey]*view{}} }
+
+// latest gives a JPEG of a flight's latest counted video, with boxes on the fruit that count.
+func (f *frames) latest(ctx context.Context, key schemas.FlightKey) ([]byte, error) {
+	flight, err := f.bus.Flight(ctx, key)
+	if err != nil {
+		return nil, err
+	}
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	run := flight.CurrentKey()
+	v := f.view(run)
+	for tally, err := range f.bus.Tallies(ctx, run, v.next) {
+		if err != nil {
+			return nil, err
+		}
+		for _, fruit := range tally.Changed {
+			v.counted[fruit.Id] = fruit.Counted
+		}
+		v.tally, v.next = tally, tally.Segment+1
+	}
+	if v.drawn != v.next {
+		if err := f.draw(ctx, run, v); err != nil {
+			return nil, err
+		}
+		v.drawn = v.next
+	}
+	if v.picture == nil {
+		return nil, fmt.Errorf("a picture of flight %s: %w; its video is not counted yet, or has been pruned", key.ID, bus.ErrNotFound)
+	}
+	return v.picture, nil
+}
+
+func (f *frames) view(run schemas.RunKey) *view {
+	if f.views[run] == nil {
+		if len(f.views) == maxViews {
+			oldest, when := run, time.Now()
+			for key, v := range f.views {
+				if !v.asked.After(when) {
+					oldest, when = key, v.asked
+				}
+			}
+			delete(f.views, oldest)
+		}
+		f.views[run] = &view{counted: map[uint32]bool{}}
+	}
+	f.views[run].asked = time.Now()
+	return f.views[run]
+}
+
+// draw keeps the picture before if the video cannot be decoded.
+func (f *frames) draw(ctx context.Context, run schemas.RunKey, v *view) error {
+	number, sightings, err := f.choose(ctx, run, v)
+	if err != nil {
+		return err
+	}
+	var chain []*schemas.Segment
+	for len(chain) == 0 || chain[0].Chained && len(chain) < lookBack {
+		segment, err := f.bus.Segment(ctx, run.Flight, number-uint32(len(chain)))
+		if segment == nil {
+			return err
+		}
+		chain = slices.Insert(chain, 0, segment)
+	}
+	last := len(chain) - 1
+	if picture, err := annotate.JPEG(chain[last], sightings, int(v.tally.Count), frameWidth, chain[:last]...); err == nil {
+		v.picture = picture
+	}
+	return nil
+}
+
+// choose gives the latest segment and its counted fruit. A flight ends beyond its row, so once it is over, the fullest
+// of its last segments is taken.
+func (f *frames) choose(ctx context.Context, run schemas.RunKey, v *view) (number uint32, sightings []*schemas.Sighting, err error) {
+	first := v.next - 1
+	if v.tally.Last {
+		first = v.next - min(v.next, lookBack)
+	}
+	number = first
+	for n := first; n < v.next; n++ {
+		tracks, err := bus.Get[schemas.Tracks](ctx, f.bus, run.TracksSubject(n))
+		if err != nil {
+			return 0, nil, err
+		}
+		if counted := slices.DeleteFunc(tracks.GetSightings(), func(s *schemas.Sighting) bool { return !v.counted[s.Fruit] }); len(counted) > len(sightings) {
+			number, sightings = n, counted
+		}
+	}
+	return number, sightings, nil
+}
