@@ -13,11 +13,13 @@ import (
 	"testing"
 	"time"
 
+	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"google.golang.org/protobuf/proto"
 	"pgregory.net/rapid"
 
+	"bushel/internal/broker"
 	. "bushel/internal/broker/brokertest"
 	"bushel/internal/bus"
 	"bushel/schemas"
@@ -272,6 +274,23 @@ func TestAFullStreamRefusesVideoAndDeletesNone(t *testing.T) {
 	if first, err := b.Segment(ctx, flight, 0); first == nil {
 		t.Errorf("the first segment is gone: %v", err)
 	}
+}
+
+func TestVideoLeavesRoomInAnAccountForItsCount(t *testing.T) {
+	limited, err := broker.Durable(t.Context(), broker.Options{
+		Folder: t.TempDir(), Listen: "127.0.0.1:0",
+		Configure: func(options *server.Options) error {
+			return options.ProcessConfigString(`accounts {farm {jetstream {max_file: 1000000}, users [{user: u}]}}, no_auth_user: u`)
+		},
+	})
+	Must(t, err)
+	t.Cleanup(limited.Close)
+	b := Connect(t, limited)
+	Must(t, b.PutBlob(t.Context(), schemas.StreamVideo.Subject("filler"), noise(950_000, 1)))
+	if err := b.CheckRoom(t.Context()); !errors.Is(err, bus.ErrFull) {
+		t.Errorf("at 95 %% of the limit, got %v", err)
+	}
+	Must(t, b.PutBlob(t.Context(), schemas.StreamFruit.Subject("count"), noise(1000, 1)))
 }
 
 func TestAClientGivesUpOnAServerThatStaysAway(t *testing.T) {
