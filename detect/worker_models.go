@@ -17,7 +17,9 @@ type modelCache struct {
 	loaded  sync.Map // hash to *Model
 }
 
-func newModelCache(b *bus.Bus, engine *Engine) *modelCache { return &modelCache{bus: b, engine: engine} }
+func newModelCache(b *bus.Bus, engine *Engine) *modelCache {
+	return &modelCache{bus: b, engine: engine}
+}
 
 // add loads a model, stores it for other detectors, and returns its hash.
 func (c *modelCache) add(ctx context.Context, onnx []byte) (string, error) {

@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	. "bushel/internal/broker/brokertest"
+	"bushel/internal/broker/brokertest"
 	"bushel/internal/bus"
 	"bushel/internal/pipeline"
 	"bushel/schemas"
@@ -45,7 +45,7 @@ func (p Programs) Try(t testing.TB, result any, args ...string) error {
 	cmd.Stderr = &complaint
 	out, err := cmd.Output()
 	if result != nil && (err == nil || len(out) > 0) {
-		Must(t, json.Unmarshal(out, result))
+		brokertest.Must(t, json.Unmarshal(out, result))
 	}
 	if err != nil {
 		return fmt.Errorf("bushel %s: %w: %s", args[0], err, &complaint)
@@ -56,7 +56,7 @@ func (p Programs) Try(t testing.TB, result any, args ...string) error {
 // FreeAddress gives a loopback address that nothing listens on.
 func FreeAddress(t testing.TB) string {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	Must(t, err)
+	brokertest.Must(t, err)
 	defer listener.Close()
 	return listener.Addr().String()
 }
@@ -87,7 +87,7 @@ func (p Programs) Cluster(t testing.TB, nodes int) *Fleet {
 			config += fmt.Sprintf("cluster {name: bushel, listen: %q, routes: [nats://%s]}\n", routes[i], strings.Join(routes, ", nats://"))
 		}
 		path := filepath.Join(folder, "nats.conf")
-		Must(t, os.WriteFile(path, []byte(config), 0o600))
+		brokertest.Must(t, os.WriteFile(path, []byte(config), 0o600))
 		f.Brokers = append(f.Brokers, Launch(t, name, p.Path("nats-server"), "--config", path))
 	}
 	f.connect(strings.Join(urls, ","))
@@ -108,9 +108,9 @@ func (f *Fleet) connect(url string) {
 	var err error
 	f.URL = url
 	f.Bus, err = bus.Connect(f.t.Context(), url, bus.Options{Startup: time.Minute, Patience: 2 * time.Minute})
-	Must(f.t, err)
+	brokertest.Must(f.t, err)
 	f.t.Cleanup(f.Bus.Close)
-	Must(f.t, f.Bus.Prepare(f.t.Context()))
+	brokertest.Must(f.t, f.Bus.Prepare(f.t.Context()))
 }
 
 // Start starts a command against the fleet, such as a role.
@@ -141,7 +141,7 @@ func (f *Fleet) Try(result any, args ...string) error {
 // Run is Try for a command that must succeed.
 func (f *Fleet) Run(result any, args ...string) {
 	f.t.Helper()
-	Must(f.t, f.Try(result, args...))
+	brokertest.Must(f.t, f.Try(result, args...))
 }
 
 // Key names a flight of the default orchard.
@@ -152,7 +152,7 @@ func Key(id string) schemas.FlightKey {
 // Count gives a flight's published count, which is empty before the first.
 func (f *Fleet) Count(id string) schemas.FlightCount {
 	count, _, err := bus.Load[schemas.FlightCount](f.t.Context(), f.Bus, Key(id).CountSubject())
-	Must(f.t, err)
+	brokertest.Must(f.t, err)
 	if count == nil {
 		return schemas.FlightCount{}
 	}
@@ -162,8 +162,8 @@ func (f *Fleet) Count(id string) schemas.FlightCount {
 // Stored gives how many messages a stream has ever taken.
 func (f *Fleet) Stored(name schemas.Stream) (messages uint64) {
 	stream, err := f.Bus.Stream(f.t.Context(), name)
-	Must(f.t, err)
-	Eventually(f.t, "the stream answers", func() bool {
+	brokertest.Must(f.t, err)
+	brokertest.Eventually(f.t, "the stream answers", func() bool {
 		ctx, cancel := context.WithTimeout(f.t.Context(), time.Second)
 		defer cancel()
 		info, err := stream.Info(ctx)
@@ -180,7 +180,7 @@ func (f *Fleet) Settle() (statuses pipeline.Statuses) {
 	f.t.Helper()
 	for settled := false; !settled; {
 		before := f.Stored(schemas.StreamFruit)
-		Eventually(f.t, "the runs advance", func() bool {
+		brokertest.Eventually(f.t, "the runs advance", func() bool {
 			time.Sleep(200 * time.Millisecond)
 			statuses, settled = f.Status()
 			return settled || f.Stored(schemas.StreamFruit) > before
@@ -192,9 +192,9 @@ func (f *Fleet) Settle() (statuses pipeline.Statuses) {
 // Status lists the flights, and reports whether all is counted and published.
 func (f *Fleet) Status() (statuses pipeline.Statuses, settled bool) {
 	flights, err := f.Bus.Flights(f.t.Context(), pipeline.AnyOrchard)
-	Must(f.t, err)
+	brokertest.Must(f.t, err)
 	statuses, err = pipeline.StatusOf(f.t.Context(), f.Bus, flights)
-	Must(f.t, err)
+	brokertest.Must(f.t, err)
 	settled = true
 	for i, status := range statuses {
 		settled = settled && status.State.Settled() && status.Run == flights[i].Current
@@ -211,6 +211,6 @@ func (f *Fleet) Tracks(id string, run int) string {
 	path := filepath.Join(f.t.TempDir(), "tracks.txt")
 	f.Run(nil, "export", id, "--run", fmt.Sprint(run), "--tracks", path)
 	tracks, err := os.ReadFile(path)
-	Must(f.t, err)
+	brokertest.Must(f.t, err)
 	return string(tracks)
 }

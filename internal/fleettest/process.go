@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	. "bushel/internal/broker/brokertest"
+	"bushel/internal/broker/brokertest"
 )
 
 // Process is a program that a test can kill, freeze and start again. It does not outlive the test.
@@ -42,11 +42,11 @@ func Launch(t testing.TB, name string, command ...string) *Process {
 // Start starts the program again after it has ended.
 func (p *Process) Start() {
 	log, err := os.OpenFile(p.log, os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
-	Must(p.t, err)
+	brokertest.Must(p.t, err)
 	defer log.Close()
 	cmd, exited := exec.Command(p.command[0], p.command[1:]...), make(chan struct{})
 	cmd.Stdout, cmd.Stderr = log, log
-	Must(p.t, cmd.Start())
+	brokertest.Must(p.t, cmd.Start())
 	go func() {
 		_ = cmd.Wait() // Wait gives the exit code
 		close(exited)
@@ -77,7 +77,7 @@ func (p *Process) Running() bool {
 
 // Wait waits for the process to end, and gives its exit code.
 func (p *Process) Wait() int {
-	Eventually(p.t, p.Name+" ends", func() bool { return !p.Running() })
+	brokertest.Eventually(p.t, p.Name+" ends", func() bool { return !p.Running() })
 	return p.cmd.ProcessState.ExitCode()
 }
 
@@ -93,14 +93,14 @@ func (p *Process) PID() int { return p.cmd.Process.Pid }
 // Log gives all that the program has written.
 func (p *Process) Log() string {
 	log, err := os.ReadFile(p.log)
-	Must(p.t, err)
+	brokertest.Must(p.t, err)
 	return string(log)
 }
 
 // Await waits until the program has written a text.
 func (p *Process) Await(text string) {
 	p.t.Helper()
-	Eventually(p.t, p.Name+" writes "+text, func() bool {
+	brokertest.Eventually(p.t, p.Name+" writes "+text, func() bool {
 		running, found := p.Running(), strings.Contains(p.Log(), text)
 		if !found && !running {
 			p.t.Fatalf("%s ended without writing %s", p.Name, text)

@@ -133,7 +133,7 @@ func (l *Local) send(ctx context.Context, run schemas.RunKey, recording *ingest.
 			}
 			return l.Bus.AwaitStored(sending, run.TallySubject(segment.Number-ahead))
 		})
-		if err == nil || sending.Err() != nil {
+		if err = bus.Ignore(err, context.Canceled); err == nil {
 			return nil
 		}
 		return errors.Join(err, l.Bus.FailRun(ctx, run, err))
