@@ -5,11 +5,13 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/rs/zerolog"
 	"golang.org/x/sync/errgroup"
 
 	"bushel/internal/bus"
+	"bushel/internal/metrics"
 	"bushel/schemas"
 )
 
@@ -35,6 +37,7 @@ type owner struct {
 	publisher *publisher
 	flights   map[string]*schemas.Flight // by ID
 	stale     map[string]bool            // the IDs of flights whose count may have changed
+	frames    map[string]uint32          // in each flight's latest count, for metrics
 }
 
 // own follows an orchard's records and tallies, and publishes the counts that they change.
@@ -64,7 +67,7 @@ func (w *Worker) ownFlights(ctx context.Context, orchard string, publisher *publ
 		return err
 	}
 	defer watcher.Close()
-	o := &owner{bus: w.bus, publisher: publisher, flights: map[string]*schemas.Flight{}, stale: map[string]bool{}}
+	o := &owner{bus: w.bus, publisher: publisher, flights: map[string]*schemas.Flight{}, stale: map[string]bool{}, frames: map[string]uint32{}}
 	records, tallies := w.bus.Cursor(recordFilter), w.bus.Cursor(tallyFilter)
 	// Reading the records makes every flight stale, so older tallies would add nothing.
 	if err := tallies.Skip(ctx); err != nil {
@@ -105,7 +108,7 @@ func (o *owner) noteTally(tally *bus.Message) error {
 // refresh publishes the counts of the stale flights.
 func (o *owner) refresh(ctx context.Context) error {
 	for _, id := range slices.Sorted(maps.Keys(o.stale)) {
-		flight := o.flights[id]
+		flight, started := o.flights[id], time.Now()
 		tally, err := o.bus.LastTally(ctx, flight.CurrentKey())
 		if err != nil {
 			return err
@@ -114,6 +117,10 @@ func (o *owner) refresh(ctx context.Context) error {
 		if err := o.publisher.publish(ctx, flight.CountSubject(), count, &count.Version); err != nil {
 			return err
 		}
+		if before, known := o.frames[id]; known && count.Frames > before {
+			metrics.Ctx(ctx).Passed(metrics.Aggregate, count.Run, started, count.Frames-before, tally.ArrivedUnixMs)
+		}
+		o.frames[id] = count.Frames
 	}
 	clear(o.stale)
 	return nil

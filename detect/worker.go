@@ -13,6 +13,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"bushel/internal/bus"
+	"bushel/internal/metrics"
 	"bushel/schemas"
 )
 
@@ -144,6 +145,7 @@ func (w *Worker) work(ctx context.Context, claim *bus.Claim, slot *ticket) error
 		if segment == nil {
 			return cmp.Or(err, w.missing(finishing, claim, number))
 		}
+		started := time.Now()
 		detections, err := reader.Read(finishing, segment)
 		if err != nil {
 			return fmt.Errorf("detect in segment %d: %w", number, err)
@@ -153,6 +155,7 @@ func (w *Worker) work(ctx context.Context, claim *bus.Claim, slot *ticket) error
 			if err := w.bus.Put(finishing, claim.Run.DetectionsSubject(number), detections); err != nil {
 				return err
 			}
+			metrics.Ctx(ctx).Passed(metrics.Detect, claim.Run.Number, started, segment.Frames, segment.ArrivedUnixMs)
 		}
 		if !segment.Continued {
 			return nil

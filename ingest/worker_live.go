@@ -12,6 +12,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"bushel/internal/bus"
+	"bushel/internal/drones"
+	"bushel/internal/metrics"
 	"bushel/schemas"
 )
 
@@ -24,30 +26,27 @@ type LiveOptions struct {
 	// Orchard takes the streams that name none.
 	Orchard string
 	Limits  Limits
-	// Identify gives a sender's orchard and drone, or an error that wraps ErrRefused. If nil, any sender is who it says.
-	Identify func(context.Context, Sender) (orchard, name string, err error)
+	// RequireKeys refuses RTMP senders that have no stream key. Otherwise they are who they say.
+	RequireKeys bool
 }
 
 // Worker archives live streams as flights. Any number can run at once, and a drone may reconnect to any of them.
 type Worker struct {
 	*Live
-	bus     *bus.Bus
-	options LiveOptions
+	bus      *bus.Bus
+	options  LiveOptions
+	register *drones.Register
 }
 
 // NewWorker gives a worker that logs to the context's logger.
 func NewWorker(ctx context.Context, b *bus.Bus, options LiveOptions) *Worker {
 	options.Orchard = cmp.Or(options.Orchard, schemas.DefaultOrchard)
 	options.Limits.Silence = cmp.Or(options.Limits.Silence, DefaultLimits().Silence)
-	if options.Identify == nil {
-		options.Identify = func(_ context.Context, sender Sender) (string, string, error) {
-			return SplitStream(sender.Name, options.Orchard)
-		}
-	}
+	register := drones.NewRegister(b)
 	log := zerolog.Ctx(ctx).With().Str("role", "ingest").Logger()
-	live := NewLive(&busStore{bus: b, options: options}, options.Limits, log)
-	live.storing = log.WithContext(live.storing)
-	return &Worker{Live: live, bus: b, options: options}
+	live := NewLive(&busStore{bus: b, options: options, register: register}, options.Limits, log)
+	live.storing = metrics.Ctx(ctx).WithContext(log.WithContext(live.storing))
+	return &Worker{Live: live, bus: b, options: options, register: register}
 }
 
 // SplitStream reads NAME or ORCHARD/NAME. Its error does not quote them, since a sender may have put a key there.
@@ -69,6 +68,8 @@ func (w *Worker) Run(ctx context.Context) error {
 	if w.options.RTMP != nil {
 		group.Go(func() error { return w.ServeRTMP(ctx, w.options.RTMP) })
 	}
+	group.Go(func() error { return w.followRemovals(ctx) })
+	group.Go(func() error { return w.locate(ctx) })
 	for path, address := range w.options.RTSP {
 		group.Go(func() error {
 			orchard, name, err := SplitStream(path, w.options.Orchard)

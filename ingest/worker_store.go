@@ -12,6 +12,8 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"bushel/internal/bus"
+	"bushel/internal/drones"
+	"bushel/internal/metrics"
 	"bushel/schemas"
 )
 
@@ -20,8 +22,9 @@ const staleAfterSilences = 10
 
 // busStore is the Store on the bus. It names a stream ORCHARD.NAME.
 type busStore struct {
-	bus     *bus.Bus
-	options LiveOptions
+	bus      *bus.Bus
+	options  LiveOptions
+	register *drones.Register
 }
 
 // streamState is what one writer of a stream leaves to the next.
@@ -32,7 +35,11 @@ type streamState struct {
 }
 
 func (s *busStore) Authorise(ctx context.Context, sender Sender) (string, error) {
-	orchard, name, err := s.options.Identify(ctx, sender)
+	register, err := s.register.Read(ctx)
+	if err != nil {
+		return "", err
+	}
+	orchard, name, err := s.options.identify(sender, register)
 	if err != nil {
 		return "", err
 	}
@@ -40,6 +47,9 @@ func (s *busStore) Authorise(ctx context.Context, sender Sender) (string, error)
 }
 
 func streamName(orchard, name string) string { return orchard + "." + schemas.IDFrom(name) }
+
+// ownerSubject holds a stream's fence.
+func ownerSubject(stream string) string { return schemas.StreamCheckpoints.Subject(stream, "owner") }
 
 // refusal marks the errors that trying again cannot cure.
 func refusal(err error) error {
@@ -53,7 +63,7 @@ func (s *busStore) Open(ctx context.Context, stream string) (Flight, error) {
 	if err := s.bus.CheckRoom(ctx); err != nil {
 		return nil, refusal(err)
 	}
-	fence, err := bus.Seize[streamState](ctx, s.bus, schemas.StreamCheckpoints.Subject(stream, "owner"))
+	fence, err := bus.Seize[streamState](ctx, s.bus, ownerSubject(stream))
 	if err != nil {
 		return nil, refusal(err)
 	}
@@ -120,12 +130,16 @@ func (f *busFlight) begin(ctx context.Context, name string) error {
 func (f *busFlight) Latest() *schemas.Segment { return f.latest }
 
 func (f *busFlight) Put(ctx context.Context, segment *schemas.Segment) error {
+	started := time.Now()
 	if err := f.fence.Check(ctx); errors.Is(err, bus.ErrConflict) {
 		return fmt.Errorf("%w: another ingest has taken over flight %s", ErrRefused, f.key.ID)
 	} else if err != nil {
 		return err
 	}
-	if err := f.bus.PutSegment(ctx, f.key, segment); !errors.Is(err, bus.ErrConflict) {
+	if err := f.bus.PutSegment(ctx, f.key, segment); err == nil {
+		metrics.Ctx(ctx).Passed(metrics.Ingest, 1, started, segment.Frames, segment.ArrivedUnixMs)
+		return nil
+	} else if !errors.Is(err, bus.ErrConflict) {
 		return refusal(err)
 	}
 	stored, err := f.bus.Outline(ctx, f.key, segment.Number)

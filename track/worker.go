@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"bushel/internal/bus"
+	"bushel/internal/metrics"
 	"bushel/schemas"
 )
 
@@ -141,9 +142,14 @@ func (w *Worker) follow(ctx context.Context, key schemas.RunKey, run *schemas.Ru
 		if err != nil {
 			return err
 		}
+		started := time.Now()
 		tracks, tally := flight.Advance(detections)
-		if err := w.publish(ctx, key, tracks, tally); err != nil || tally.Last {
+		if err := w.publish(ctx, key, tracks, tally); err != nil {
 			return err
+		}
+		metrics.Ctx(ctx).Passed(metrics.Track, key.Number, started, detections.Frames, detections.ArrivedUnixMs)
+		if tally.Last {
+			return nil
 		}
 		if err := saved.update(ctx, flight); err != nil {
 			return err

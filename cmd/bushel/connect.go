@@ -61,6 +61,7 @@ type roleStarter func(ctx context.Context, cmd *cobra.Command, b *bus.Bus) (pipe
 func asRole(cmd *cobra.Command, start roleStarter) *cobra.Command {
 	addNATSFlags(cmd)
 	addLogFlags(cmd)
+	addMetricsFlags(cmd)
 	replicas := cmd.Flags().Int("replicas", 0, "copies of each stream, if this process creates them (default 3 in a cluster, otherwise 1)")
 	cmd.Args = cobra.NoArgs
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
@@ -83,7 +84,10 @@ func asRole(cmd *cobra.Command, start roleStarter) *cobra.Command {
 
 // runRoles starts roles, by name, and runs them until the process is told to stop.
 func runRoles(ctx context.Context, cmd *cobra.Command, b *bus.Bus, starters map[string]roleStarter) error {
-	roles := map[string]pipeline.Role{}
+	ctx, roles, err := startMetrics(ctx, cmd, b, starters)
+	if err != nil {
+		return err
+	}
 	for name, start := range starters {
 		role, err := start(ctx, cmd, b)
 		if err != nil {

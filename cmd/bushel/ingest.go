@@ -3,8 +3,8 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
-	"net"
+	"math"
+	"slices"
 	"strings"
 
 	"github.com/rs/zerolog"
@@ -12,6 +12,9 @@ import (
 
 	"bushel/ingest"
 	"bushel/internal/bus"
+	"bushel/internal/drones"
+	"bushel/internal/listen"
+	"bushel/internal/metrics"
 	"bushel/internal/pipeline"
 	"bushel/schemas"
 )
@@ -29,12 +32,14 @@ func ingestCommand() *cobra.Command {
 
 func addIngestFlags(cmd *cobra.Command) {
 	flags, limits := cmd.Flags(), ingest.DefaultLimits()
-	flags.String("rtmp-listen", "127.0.0.1:1935", "address that drones publish to, as rtmp://HOST/live/NAME; empty for none")
-	flags.StringArray("rtsp", nil, "pull a stream, given as NAME=URL; may be repeated")
+	flags.String("rtmp-listen", "127.0.0.1:1935", "address that drones publish to, as rtmp://HOST/live/NAME; off loopback it needs stream keys; empty for none")
+	flags.StringArray("rtsp", nil, "pull a stream, given as NAME=URL; may be repeated; with a password, set BUSHEL_RTSP instead")
 	flags.String("orchard", schemas.DefaultOrchard, "orchard of the streams that are not named ORCHARD/NAME")
 	flags.Duration("silence", limits.Silence, "end a live flight after this long without video")
 	flags.Uint("max-streams", uint(limits.Streams), "live streams that this process takes at once")
 	flags.Uint("max-mbps", uint(limits.BitsPerSecond/1e6), "highest bitrate of a live stream, in Mbit/s")
+	flags.Float64("max-megapixels", float64(limits.FramePixels)/1e6, "largest frame of a live stream; the default is 4096x2304")
+	flags.Bool("require-keys", false, "ask for stream keys on loopback too, as behind a proxy")
 }
 
 func startIngest(ctx context.Context, cmd *cobra.Command, b *bus.Bus) (pipeline.Role, error) {
@@ -45,7 +50,11 @@ func startIngest(ctx context.Context, cmd *cobra.Command, b *bus.Bus) (pipeline.
 	}
 	streams, _ := flags.GetUint("max-streams")
 	mbps, _ := flags.GetUint("max-mbps")
-	options.Limits = ingest.Limits{Streams: int(streams), BitsPerSecond: int(mbps) * 1e6}
+	megapixels, _ := flags.GetFloat64("max-megapixels")
+	if limits := []float64{float64(streams), float64(mbps), megapixels}; !(slices.Min(limits) > 0 && slices.Max(limits) <= 1e6) {
+		return nil, errors.New("--max-streams, --max-mbps and --max-megapixels must be above zero, and at most a million")
+	}
+	options.Limits = ingest.Limits{Streams: int(streams), BitsPerSecond: int(mbps) * 1e6, FramePixels: int(math.Round(megapixels * 1e6))}
 	if options.Limits.Silence, _ = flags.GetDuration("silence"); options.Limits.Silence <= 0 {
 		return nil, errors.New("--silence must be above zero")
 	}
@@ -58,11 +67,29 @@ func startIngest(ctx context.Context, cmd *cobra.Command, b *bus.Bus) (pipeline.
 		options.RTSP[name] = address
 	}
 	if address, _ := flags.GetString("rtmp-listen"); address != "" {
-		var err error
-		if options.RTMP, err = net.Listen("tcp", address); err != nil {
-			return nil, fmt.Errorf("--rtmp-listen: %w", err)
+		register, err := drones.NewRegister(b).Read(ctx)
+		if err != nil {
+			return nil, err
 		}
+		door := listen.Door{
+			Flag: "--rtmp-listen", Address: address, Locked: len(register) > 0,
+			Remedy: "give a drone its stream key with `bushel drone add NAME` (and --data DIR while `serve` is stopped)",
+		}
+		if options.RTMP, err = door.Open(); err != nil {
+			return nil, err
+		}
+		required, _ := flags.GetBool("require-keys")
+		options.RequireKeys = required || !listen.Loopback(options.RTMP.Addr())
 		zerolog.Ctx(ctx).Info().Str("url", "rtmp://"+options.RTMP.Addr().String()+"/live/NAME").Msg("RTMP is listening")
 	}
-	return ingest.NewWorker(ctx, b, options).Run, nil
+	worker, meter := ingest.NewWorker(ctx, b, options), metrics.Ctx(ctx)
+	meter.Gauge("bushel_live_streams", "Streams that are connected, or wait for a reconnect.", func() float64 {
+		streams, _ := worker.Load()
+		return float64(streams)
+	})
+	meter.Gauge("bushel_live_buffered_bytes", "Live video that waits to be archived.", func() float64 {
+		_, bytes := worker.Load()
+		return float64(bytes)
+	})
+	return worker.Run, nil
 }

@@ -19,7 +19,7 @@ func rootCommand() *cobra.Command {
 	root.AddCommand(countCommand(), serveCommand(), ingestCommand(), detectCommand(), trackCommand(), aggregateCommand())
 	root.AddCommand(uploadCommand(), flightsCommand(), watchCommand(), replayCommand(), promoteCommand(), exportCommand(), pruneCommand())
 	root.AddCommand(orchardCommand(), surveysCommand(), placeCommand(), withdrawCommand(), reportCommand(), telemetryCommand())
-	root.AddCommand(userCommand())
+	root.AddCommand(userCommand(), droneCommand())
 	root.AddCommand(linkCommand(), evalCommand())
 	root.AddCommand(dashboardCommand(), simulateCommand(), demoCommand())
 	return root

@@ -54,5 +54,6 @@ func serveCommand() *cobra.Command {
 	addIngestFlags(cmd)
 	addDetectionFlags(cmd)
 	addLogFlags(cmd)
+	addMetricsFlags(cmd)
 	return cmd
 }

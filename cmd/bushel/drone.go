@@ -1,0 +1,109 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"bushel/internal/broker"
+	"bushel/internal/bus"
+	"bushel/internal/drones"
+	"bushel/internal/pipeline"
+	"bushel/schemas"
+)
+
+func droneCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "drone",
+		Short:   "Add, list and remove drones, with their stream keys and serial numbers",
+		Example: "  bushel drone add mavic1 --orchard north --serial 1581F5FHD23A\n  bushel drone list",
+	}
+	cmd.AddCommand(droneAddCommand(), droneListCommand(), droneRemoveCommand())
+	return cmd
+}
+
+func droneAddCommand() *cobra.Command {
+	var drone drones.Drone
+	cmd := &cobra.Command{
+		Use: "add NAME", Short: "Add a drone, and show its stream key once", Args: cobra.ExactArgs(1),
+		Example: "  bushel drone add mavic1 --orchard north --serial 1581F5FHD23A\n  bushel drone add mavic2 --data orchard-data",
+	}
+	cmd.Flags().StringVar(&drone.Orchard, "orchard", schemas.DefaultOrchard, "orchard that its flights belong to")
+	cmd.Flags().StringVar(&drone.Serial, "serial", "", "the aircraft's serial number, under which its telemetry comes")
+	return onRegister(cmd, func(ctx context.Context, cmd *cobra.Command, b *bus.Bus, names []string) error {
+		drone.Name = names[0]
+		key, err := drones.Add(ctx, b, drone)
+		if err != nil {
+			return err
+		}
+		return printResult(cmd, struct {
+			drones.Drone
+			Key string `json:"key"`
+		}{drone, key}, fmt.Sprintf("Added %s. Its key is not shown again. It publishes to\nrtmp://HOST/live/%s?key=%s\n", drone, drone.Name, key))
+	})
+}
+
+func droneListCommand() *cobra.Command {
+	var orchard string
+	cmd := &cobra.Command{Use: "list", Short: "List the drones", Example: "  bushel drone list --orchard north", Args: cobra.NoArgs}
+	addOrchardFilter(cmd, &orchard)
+	return onRegister(cmd, func(ctx context.Context, cmd *cobra.Command, b *bus.Bus, _ []string) error {
+		register, err := drones.NewRegister(b).Read(ctx)
+		if err != nil {
+			return err
+		}
+		var text strings.Builder
+		listed, table := []drones.Drone{}, tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+		fmt.Fprintln(table, "ORCHARD\tDRONE\tSERIAL")
+		for _, record := range register {
+			if orchard == pipeline.AnyOrchard || orchard == record.Orchard {
+				listed = append(listed, record.Drone)
+				fmt.Fprintf(table, "%s\t%s\t%s\n", record.Orchard, record.Name, record.Serial)
+			}
+		}
+		table.Flush()
+		return printResult(cmd, listed, text.String())
+	})
+}
+
+func droneRemoveCommand() *cobra.Command {
+	var drone drones.Drone
+	cmd := &cobra.Command{
+		Use: "remove NAME", Short: "Remove a drone and disconnect it; its flights stay", Args: cobra.ExactArgs(1),
+		Example: "  bushel drone remove mavic1 --orchard north",
+	}
+	cmd.Flags().StringVar(&drone.Orchard, "orchard", schemas.DefaultOrchard, "the drone's orchard")
+	return onRegister(cmd, func(ctx context.Context, cmd *cobra.Command, b *bus.Bus, names []string) error {
+		drone.Name = names[0]
+		if err := drones.Remove(ctx, b, drone); err != nil {
+			return err
+		}
+		return printResult(cmd, drone, "Removed "+drone.String()+"\n")
+	})
+}
+
+// onRegister is asClient that can also work on a data folder, since `serve` may need a drone before it will start.
+func onRegister(cmd *cobra.Command, run func(context.Context, *cobra.Command, *bus.Bus, []string) error) *cobra.Command {
+	folder := cmd.Flags().String("data", "", "work on the data folder of a stopped 'bushel serve', instead of on --nats")
+	online := asClient(cmd, run).RunE
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if *folder == "" || cmd.Flags().Changed("nats") {
+			return online(cmd, args)
+		}
+		server, err := broker.Durable(cmd.Context(), broker.Options{Folder: *folder})
+		if err != nil {
+			return fmt.Errorf("%w; to reach a running pipeline, give --nats", err)
+		}
+		defer server.Close()
+		b, err := server.Connect(cmd.Context())
+		if err != nil {
+			return err
+		}
+		defer b.Close()
+		return run(cmd.Context(), cmd, b, args)
+	}
+	return cmd
+}
