@@ -48,7 +48,8 @@ func (s *scene) guess(now *sight, seconds float64) (rough similarity, deviation 
 // that is recognised by its looks or, failing that, by its pattern.
 func (s *scene) locate(now *sight, seconds float64) (expected camera, anchors []pair) {
 	rough, deviation := s.guess(now, seconds)
-	first := expect(rough, deviation, seconds)
+	circling := s.Circling.Times(min(seconds, 1))
+	first := expect(rough, circling, deviation, seconds)
 	recent := s.recent()
 	correction, anchors := agree(&first, lookalikes(recent, now))
 	inView := func(by similarity) []*track {
@@ -66,11 +67,18 @@ func (s *scene) locate(now *sight, seconds float64) (expected camera, anchors []
 		}
 	}
 	if len(anchors) >= fewestAnchors {
-		return expect(rough.then(correction), max(deviation, 0.02), seconds), anchors
+		rough, deviation = rough.then(correction), max(deviation, 0.02)
+		expected = expect(rough, circling, deviation, seconds)
+		if circling == (point{}) {
+			fitted := expected.refine(anchors)
+			expected = expect(rough, fitted.strayParallax(anchors), deviation, seconds)
+		}
+		return expected, anchors
 	}
-	if clear := slices.IndexFunc(now.spots, func(p spot) bool { return p.score < clearScore }); len(probes) >= 3*fewestAnchors && (clear < 0 && len(now.spots) >= 3*fewestAnchors || clear >= 3*fewestAnchors) {
+	const plenty = 3 * fewestAnchors
+	if len(probes) >= plenty && len(now.spots) >= plenty && now.spots[plenty-1].score >= clearScore {
 		// Plenty of fruit before and after, and none of it the same: the video was cut.
-		return expect(rough, lostDeviation, seconds), nil
+		return expect(rough, point{}, lostDeviation, seconds), nil
 	}
 	return first, nil
 }

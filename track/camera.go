@@ -1,6 +1,7 @@
 package track
 
 import (
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
@@ -43,16 +44,16 @@ type pair struct {
 }
 
 // expect returns the belief that a rough motion gives, with the given deviation of its shift. It assumes that the
-// camera moved rather than turned, and leaves room for the fruit to show otherwise.
-func expect(rough similarity, deviation, seconds float64) camera {
+// camera moved rather than turned, and leaves room for the fruit to show otherwise. Circling is the parallax
+// expected beyond that: a camera that circles a tree keeps it in place, so parallax can come without travel.
+func expect(rough similarity, circling point, deviation, seconds float64) camera {
 	var c camera
 	c.mean[shiftX], c.mean[shiftY] = real(rough.Shift), imag(rough.Shift)
 	c.mean[zoom], c.mean[roll] = real(rough.Bend), imag(rough.Bend)
-	c.mean[parallaxX], c.mean[parallaxY], c.mean[parallaxOut] = c.mean[shiftX], c.mean[shiftY], rough.zoom()-1
-	travel := rough.travel()
-	bend, skew := 0.002+0.1*travel+deviation/3, 0.001+0.1*travel
+	c.mean[parallaxX], c.mean[parallaxY], c.mean[parallaxOut] = c.mean[shiftX]+circling.X, c.mean[shiftY]+circling.Y, rough.zoom()-1
+	travel := rough.travel() + circling.Length()
+	bend, skew := 0.002+0.1*travel+deviation/3, 0.001+0.15*travel
 	keystone := 0.001 + 0.5*travel
-	// A camera that circles a tree keeps it in place, so parallax can come without travel.
 	parallax := 0.5*travel + 0.1*min(seconds, 1) + 1e-4
 	for term, d := range [terms]float64{deviation, deviation, bend, bend, skew, skew, keystone, keystone, parallax, parallax, parallax / 2} {
 		c.covariance[term][term] = d * d
@@ -173,6 +174,27 @@ func (c *camera) solve(information *mat.SymDense, pull *mat.VecDense) bool {
 		}
 	}
 	return true
+}
+
+// strayParallax returns the parallax that would explain why pairs miss the mean motion, or zero if they hardly do.
+// It starts off a camera that circles fruit whose relief is unknown, since neither can be learnt without the other.
+func (c *camera) strayParallax(pairs []pair) point {
+	var misses spread
+	var variance, size float64
+	var lean point
+	for _, p := range pairs {
+		miss, _ := c.miss(p)
+		misses, lean = misses.plus(outer(miss, miss)), lean.Plus(miss.Times(p.from.Relief+math.Log(p.size/pairs[0].size)/10))
+		variance, size = variance+p.from.ReliefVariance, size+square(p.size)
+	}
+	// The difference between the spread's axes leaves out the noise, which is round.
+	along := math.Hypot(misses.XX-misses.YY, 2*misses.XY)
+	if len(pairs) < 2*fewestAnchors || along < square(2*boxJitter)*size || c.scatter == 0 {
+		return point{}
+	}
+	sin, cos := math.Sincos(math.Atan2(2*misses.XY, misses.XX-misses.YY) / 2)
+	axis := point{X: cos, Y: sin}
+	return axis.Times(math.Copysign(math.Sqrt(along/variance), axis.Dot(lean)))
 }
 
 // miss returns how far a pair is from the mean motion, and how far its own doubts would explain.

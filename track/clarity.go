@@ -14,6 +14,8 @@ const (
 	blurredShare = 0.16
 	// usualFruitShare is an apple's share of the picture's long side from 2.5 m, for where blur hides them all.
 	usualFruitShare = 1.0 / 60
+	// In good video about half of the fruit scores above strongScore; under strongShare of it is a warning.
+	strongScore, strongShare = 0.5, 0.15
 	// troubledShare is the share of the fruit or the frames that earns a warning.
 	troubledShare = 1.0 / 3
 )
@@ -39,7 +41,7 @@ func (c *clarity) add(frame *schemas.Frame) {
 		if geometry.Diameter(d.Box) < smallestPixels {
 			c.Small++
 		}
-		if d.Score > 2*frame.Threshold {
+		if d.Score > strongScore {
 			c.Strong++
 		}
 	}
@@ -58,7 +60,7 @@ func (c *clarity) warnings(tally *schemas.Tally) (warnings []string) {
 	switch {
 	case c.Frames > 0 && tally.Last && tally.Count == 0:
 		warnings = append(warnings, "no fruit was found: there is none, or it is too small, too dull or too blurred to count")
-	case len(warnings) == 0 && tally.Count > 0 && float64(c.Strong) < 0.1*float64(c.Spots):
+	case len(warnings) == 0 && tally.Count > 0 && float64(c.Strong) < strongShare*float64(c.Spots):
 		warnings = append(warnings, "the detector was sure of little of the fruit, so the count may be too low: the fruit may be too small, too dull or too blurred")
 	}
 	return warnings

@@ -11,15 +11,13 @@ import (
 // Each pair is tried as a shift, and with a partner as a turn and zoom. Near fruit weighs most, so that the row
 // behind cannot outvote the row in front.
 func agree(first *camera, pairs []pair) (similarity, []pair) {
-	const tries = 32
+	const tries, unknownParallax = 32, 0.03
 	from := make([]point, len(pairs))
 	for i, p := range pairs {
 		from[i] = p.from.At.Plus(first.shift(p.from))
 	}
-	travel := first.plane().travel()
 	fit := func(s similarity, i int) float64 {
-		// Relief that is not yet known spreads the fruit in proportion to the travel.
-		tolerance := 0.8*pairs[i].size + min(0.15*(travel+s.travel()), 0.04)
+		tolerance := 0.8*pairs[i].size + unknownParallax
 		miss := s.apply(from[i]).Minus(pairs[i].to)
 		return 1 - miss.Dot(miss)/square(tolerance)
 	}

@@ -10,7 +10,7 @@ const (
 	// countedEvidence is where a fruit counts, in thresholds. It is under 1 because misses lower a mean.
 	countedEvidence = 0.81
 	// glimpseEvidence is where it counts on a single sighting, which nothing confirms.
-	glimpseEvidence = 1.2
+	glimpseEvidence = 1.5
 	// keptEvidence is where it is remembered, since another pass may tip it.
 	keptEvidence = 0.25
 	// A look weighs as much as the viewpoint is new: its travel in picture widths, plus hoverWeight a second, up to
@@ -29,8 +29,9 @@ type fruit struct {
 	// Merit sums the merits of its scores, and Weight counts the looks at its place, both by the looks' weights.
 	Merit, Weight float32
 	// Absence is the weight of the looks since it was last seen.
-	Absence   float32
-	Sightings uint32
+	Absence float32
+	// Sightings counts the frames that it was seen on, and Whole those on which the picture's edge did not cut it.
+	Sightings, Whole uint32
 	// FirstLook and LastLook number the frames that it was seen on. Bit n of Seen is the frame n before LastLook.
 	FirstLook, LastLook uint32
 	Seen                uint64
@@ -73,7 +74,8 @@ func (f *fruit) clear() bool        { return f.evidence() >= clearScore }
 func (f *fruit) worthKeeping() bool { return f.Counted || f.evidence() >= keptEvidence }
 
 func (f *fruit) counts() bool {
-	if f.Depth.behind() {
+	// A sliver at the edge has too little of a place or a look to rule out that it is known.
+	if f.Depth.behind() || f.Whole == 0 && f.Sightings < 3 {
 		return false
 	}
 	if f.Sightings == 1 {
@@ -102,12 +104,17 @@ func (s *scene) weigh(now *sight, seen []*spot, moved *camera, seconds float64, 
 		}
 		r.Merit, r.Weight, r.Absence = r.Merit+weight*float32(merit(p.score)), r.Weight+weight, 0
 		r.Sightings, r.Seen, r.LastLook = r.Sightings+1, r.Seen<<(s.Looks-r.LastLook)|1, s.Looks
+		if !p.clipped {
+			r.Whole++
+		}
 		r.moveTo(place{s.TimeMS, float32(p.at.X), float32(p.at.Y), float32(t.Size)})
 		out.sight(now.frame, r.ID, p.detection)
 	}
 }
 
-func (s *scene) inView(t *track) bool { return t.placed() && outside(t.Filter.At, s.Corner) < -t.Size/2 }
+func (s *scene) inView(t *track) bool {
+	return t.placed() && outside(t.Filter.At, s.Corner) < -t.Size/2
+}
 
 // quality weighs a frame by how well it shows the fruit that is known to be there. A thin stream spoils the frames
 // between its keyframes, and glare or a jolt can spoil any; what they hide is no sign that a fruit is false.
@@ -115,8 +122,8 @@ func (s *scene) quality(seen []*spot) float64 {
 	const benefitOfDoubt = 20 // the merit of a few good fruit
 	shown, known := float64(benefitOfDoubt), float64(benefitOfDoubt)
 	for i, t := range s.Tracks {
-		if t.Record.Sightings > 1 && t.Record.clear() && s.inView(t) {
-			known += t.Record.meanMerit()
+		if r := &t.Record; r.Sightings > 1 && r.clear() && (seen[i] != nil || s.Looks-r.LastLook <= 2) && s.inView(t) {
+			known += r.meanMerit()
 			if seen[i] != nil {
 				shown += merit(seen[i].score)
 			}

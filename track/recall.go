@@ -26,19 +26,21 @@ func (t *tracker) recall() {
 			seen = append(seen, track)
 		}
 	}
-	slices.SortStableFunc(seen, func(a, b *track) int { return cmp.Compare(b.Score, a.Score) })
 	shared, alike := map[uint32]int{}, map[uint32]int{}
-	var strangers []*track
 	for _, track := range seen {
 		for _, v := range track.Record.Views {
 			shared[v]++
 		}
-		if len(track.Record.Views) < 2 && len(strangers) < mostAnchors {
-			strangers = append(strangers, track)
-			if twin := t.twinOf(track, tracked); twin != nil {
-				for _, v := range twin.Views {
-					alike[v]++
-				}
+	}
+	// The newest tracks are the likeliest to be old fruit under a new identity.
+	slices.SortStableFunc(seen, func(a, b *track) int {
+		return cmp.Or(cmp.Compare(b.Record.FirstLook, a.Record.FirstLook), cmp.Compare(b.Score, a.Score))
+	})
+	strangers := seen[:min(len(seen), mostAnchors)]
+	for _, track := range strangers {
+		if twin := t.twinOf(track, tracked); twin != nil {
+			for _, v := range twin.Views {
+				alike[v]++
 			}
 		}
 	}
@@ -110,8 +112,15 @@ func (t *tracker) alikePairs(v view, strangers []*track, tracked map[uint32]*tra
 			}
 		}
 	}
-	_, agreeing := agree(&camera{}, pairsOf(links))
-	if n := len(agreeing); n >= fewestAnchors+2 && 2*n >= len(links) || n >= 2 && n == len(links) && sure >= 2 && 3*n >= min(len(strangers), len(v)) {
+	rough, agreeing := agree(&camera{}, pairsOf(links))
+	// Chance can make a few lookalikes agree, but not a fair share of all the strangers that the view should hold.
+	covered := 0
+	for _, stranger := range strangers {
+		if outside(rough.inverse().apply(stranger.Filter.At), t.Corner) < 0 {
+			covered++
+		}
+	}
+	if n := len(agreeing); 2*n >= len(links) && (n >= fewestAnchors+2 && 6*n >= covered || min(n, sure) >= 2 && 2*n >= covered) {
 		return links
 	}
 	return nil
@@ -131,7 +140,7 @@ func (t *tracker) overlay(v view, links []link, tracked map[uint32]*track) {
 		return
 	}
 	rough, agreeing := agree(&camera{}, pairsOf(links))
-	expected := expect(rough, 0.05, 1)
+	expected := expect(rough, point{}, 0.05, 1)
 	moved := expected.refine(agreeing)
 	var offsets []weighted
 	for _, l := range links {
@@ -149,7 +158,7 @@ func (t *tracker) overlay(v view, links []link, tracked map[uint32]*track) {
 		f.Relief += reliefOffset
 		switch deviation := f.AtSpread.deviation(); {
 		case old != nil:
-			if deviation < old.Filter.AtSpread.deviation() {
+			if deviation < max(old.Filter.AtSpread.deviation(), size) {
 				old.Filter, old.Size = f, size
 			}
 		case outside(f.At, t.Corner) < wakeOutside && deviation < lostTrack/2 && !record.tooFar(size):

@@ -36,8 +36,9 @@ type scene struct {
 	Width  uint32
 	Corner point
 
-	// Speed is the picture's motion in a second, as measured SpeedAge seconds ago.
+	// Speed is the picture's motion in a second, and Circling the parallax beyond it, as measured SpeedAge seconds ago.
 	Speed    similarity
+	Circling point
 	SpeedAge float64
 	HasSpeed bool
 
@@ -100,6 +101,7 @@ func (s *scene) advance(now *sight, moved *camera, seconds float64, measured boo
 	s.SpeedAge += seconds
 	if measured {
 		s.Speed, s.SpeedAge, s.HasSpeed = moved.plane().times(1/seconds), 0, true
+		s.Circling = moved.circling().Times(1 / seconds)
 	}
 }
 
