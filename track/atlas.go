@@ -8,6 +8,8 @@ import (
 const (
 	// viewSpacing is the travel between views, in picture widths. Neighbouring views must share most of their fruit.
 	viewSpacing = 0.3
+	// reliefShift is how much a fruit's relief may differ between a view and a frame that is laid over it.
+	reliefShift = 0.025
 	// viewsPerFruit bounds the views that a fruit leads to.
 	viewsPerFruit = 4
 )
@@ -47,7 +49,7 @@ func (l landmark) size() float64 { return float64(l.Size) * landmarkUnit }
 func (l landmark) filter() filter {
 	return filter{
 		At: point{X: float64(l.X), Y: float64(l.Y)}.Times(landmarkUnit), AtSpread: round(1.5 * boxJitter * l.size()),
-		Relief: float64(l.Relief) * landmarkUnit, ReliefVariance: square(float64(l.ReliefDoubt) * landmarkUnit),
+		Relief: float64(l.Relief) * landmarkUnit, ReliefVariance: square(float64(l.ReliefDoubt)*landmarkUnit) + square(reliefShift),
 	}
 }
 
@@ -62,7 +64,7 @@ func (t *tracker) mapView(travel float64, followed bool) {
 		return
 	}
 	members := slices.DeleteFunc(slices.Clone(t.Tracks), func(track *track) bool {
-		return !track.placed() || !track.Record.worthKeeping() || len(track.Record.Views) > 0 && outside(track.Filter.At, t.Corner) > 0
+		return !track.placed() || !track.Record.worthKeeping() || len(track.Record.Views) > 0 && track.astray()
 	})
 	if !slices.ContainsFunc(members, func(track *track) bool { return len(track.Record.Views) < 2 }) {
 		return

@@ -47,7 +47,8 @@ func (c *Counted) Sightings() []*schemas.Sighting {
 		kept = append(kept, &schemas.Sighting{Frame: s.Frame, TimeMs: s.TimeMs, Fruit: numbers[id], Box: s.Box, Score: s.Score})
 	}
 	slices.SortStableFunc(kept, func(a, b *schemas.Sighting) int {
-		return cmp.Or(cmp.Compare(a.Frame, b.Frame), cmp.Compare(a.Fruit, b.Fruit))
+		return cmp.Or(cmp.Compare(a.Frame, b.Frame), cmp.Compare(a.Fruit, b.Fruit), cmp.Compare(b.Score, a.Score))
 	})
-	return kept
+	// Two identities that were merged may have shared a frame, one of them on a leaf.
+	return slices.CompactFunc(kept, func(a, b *schemas.Sighting) bool { return a.Frame == b.Frame && a.Fruit == b.Fruit })
 }

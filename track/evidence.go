@@ -8,9 +8,13 @@ import (
 
 const (
 	// countedEvidence is where a fruit counts, in thresholds. It is under 1 because misses lower a mean.
-	countedEvidence = 0.81
+	countedEvidence = 0.77
 	// glimpseEvidence is where it counts on a single sighting, which nothing confirms.
 	glimpseEvidence = 1.5
+	// sureScore, in thresholds, is one that leaves hardly ever reach. One such glimpse in thirty looks counts.
+	sureScore = 3.5
+	// crowdingCost trades apples counted twice against apples in tight clusters.
+	crowdingCost = 2.5
 	// keptEvidence is where it is remembered, since another pass may tip it.
 	keptEvidence = 0.25
 	// A look weighs as much as the viewpoint is new: its travel in picture widths, plus hoverWeight a second, up to
@@ -28,11 +32,14 @@ type fruit struct {
 
 	// Merit sums the merits of its scores, and Weight counts the looks at its place, both by the looks' weights.
 	Merit, Weight float32
+	// Best is its highest score away from other boxes, where it cannot have been a second box on a known fruit.
+	Best float32
 	// Absence is the weight of the looks since it was last seen.
 	Absence float32
 	// Sightings counts the frames that it was seen on, and Whole those on which the picture's edge did not cut it.
 	Sightings, Whole uint32
-	// FirstLook and LastLook number the frames that it was seen on. Bit n of Seen is the frame n before LastLook.
+	// FirstLook and LastLook number the frames that it was seen on. Bit n of Seen says that it surely was, n
+	// frames before LastLook.
 	FirstLook, LastLook uint32
 	Seen                uint64
 	Depth               depth
@@ -56,8 +63,12 @@ type place struct {
 func (p place) offCentre() float32 { return p.Right*p.Right + p.Down*p.Down }
 
 // merit is a score to the power of 1.5. A higher power favours a few clear views through a gap in the leaves, and
-// makes the count depend on how often a fruit was looked at.
-func merit(score float64) float64 { return score * math.Sqrt(score) }
+// makes the count depend on how often a fruit was looked at. A box on top of a better one is worth less, because it
+// is often a second box on the same fruit.
+func (p *spot) merit() float64 {
+	score := p.score * max(1-crowdingCost*p.crowding, 0.4)
+	return score * math.Sqrt(score)
+}
 
 // evidence is the power mean of a fruit's scores over all viewpoints, a miss being 0. A mean does not grow with the
 // number of looks, as a best score would.
@@ -79,7 +90,7 @@ func (f *fruit) counts() bool {
 		return false
 	}
 	if f.Sightings == 1 {
-		return f.evidence() >= glimpseEvidence
+		return f.evidence() >= glimpseEvidence || f.Best >= sureScore && f.evidence() >= countedEvidence/2
 	}
 	return f.evidence() >= countedEvidence
 }
@@ -102,8 +113,14 @@ func (s *scene) weigh(now *sight, seen []*spot, moved *camera, seconds float64, 
 		if r.Sightings == 0 {
 			r.FirstLook, r.Weight = s.Looks, s.Trail.missed(p, s.Corner)
 		}
-		r.Merit, r.Weight, r.Absence = r.Merit+weight*float32(merit(p.score)), r.Weight+weight, 0
-		r.Sightings, r.Seen, r.LastLook = r.Sightings+1, r.Seen<<(s.Looks-r.LastLook)|1, s.Looks
+		r.Merit, r.Weight, r.Absence = r.Merit+weight*float32(p.merit()), r.Weight+weight, 0
+		r.Sightings, r.Seen, r.LastLook = r.Sightings+1, r.Seen<<(s.Looks-r.LastLook), s.Looks
+		if !t.Unsure {
+			r.Seen |= 1
+		}
+		if p.alone {
+			r.Best = max(r.Best, float32(p.score))
+		}
 		if !p.clipped {
 			r.Whole++
 		}
@@ -125,7 +142,7 @@ func (s *scene) quality(seen []*spot) float64 {
 		if r := &t.Record; r.Sightings > 1 && r.clear() && (seen[i] != nil || s.Looks-r.LastLook <= 2) && s.inView(t) {
 			known += r.meanMerit()
 			if seen[i] != nil {
-				shown += merit(seen[i].score)
+				shown += seen[i].merit()
 			}
 		}
 	}

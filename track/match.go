@@ -10,6 +10,8 @@ import (
 const (
 	// gateChi2 is wide, because a leaf that hides half a fruit moves its box.
 	gateChi2 = 25
+	// rescueReach, in diameters, is how far beyond its gate a fruit is still known by unmistakable looks.
+	rescueReach = 3
 	// faintGateChi2 is for candidates too faint to start a track; they are everywhere.
 	faintGateChi2 = 8
 	// elbowRoom is the area, in squared diameters, in which one spot is expected that no track explains.
@@ -41,7 +43,7 @@ func match(tracks []*track, predicted []filter, now *sight) []assign.Edge {
 			continue
 		}
 		evidence := max(t.Record.evidence(), keptEvidence)
-		for j := range now.near.Near(f.At, 5*f.AtSpread.deviation()+t.Size) {
+		for j := range now.near.Near(f.At, max(5*f.AtSpread.deviation()+t.Size, rescueReach*t.Size)) {
 			p := &now.spots[j]
 			offset, doubt, size := p.at.Minus(f.At), f.AtSpread.plus(p.noise), p.size
 			if p.clipped || t.Clipped {
@@ -50,7 +52,7 @@ func match(tracks []*track, predicted []filter, now *sight) []assign.Edge {
 			// A track that is probably false gives way to one that is probably fruit, the more so for a clear spot.
 			standing := math.Log(min(evidence, 1.5)) - max(0, math.Log(p.score/evidence))
 			switch distance := doubt.mahalanobis(offset); {
-			case p.score >= bornScore && distance < gateChi2:
+			case p.score >= bornScore && (distance < gateChi2 || p.score >= 1 && t.cosine(p.look) >= sureCosine):
 				clear = append(clear, assign.Edge{Row: i, Col: j, Cost: -odds(offset, doubt, t.Size, size, t.cosine(p.look)) - standing})
 			case p.score < bornScore && distance < faintGateChi2:
 				faint = append(faint, assign.Edge{Row: i, Col: j, Cost: 3 - odds(offset, doubt, t.Size, size, math.NaN()) - standing})

@@ -7,8 +7,9 @@ import (
 )
 
 const (
-	// viewsRecalled is how many views are laid over a frame by shared fruit, and how many by looks.
-	viewsRecalled = 3
+	// A frame is overlaid with up to so many views that share its fruit, enough to reach past its edges after
+	// several passes, and so many that look like it.
+	sharedViews, alikeViews = 10, 2
 	// wakeOutside is how far outside the picture a fruit is woken, so that it is ready when it comes in.
 	wakeOutside = 0.25
 	// sureCosine is a likeness so close that two such fruit identify a place where there are no more.
@@ -40,31 +41,30 @@ func (t *tracker) recall() {
 	for _, track := range strangers {
 		if twin := t.twinOf(track, tracked); twin != nil {
 			for _, v := range twin.Views {
-				alike[v]++
+				if shared[v] < fewestAnchors {
+					alike[v]++
+				}
 			}
 		}
 	}
-	for _, v := range mostVoted(shared) {
+	for _, v := range mostVoted(shared, sharedViews) {
 		t.overlay(t.atlas.views[v], t.sharedPairs(t.atlas.views[v], tracked), tracked)
 	}
-	for _, v := range mostVoted(alike) {
+	for _, v := range mostVoted(alike, alikeViews) {
 		t.overlay(t.atlas.views[v], t.alikePairs(t.atlas.views[v], strangers, tracked), tracked)
 	}
 }
 
-func mostVoted(votes map[uint32]int) []uint32 {
+func mostVoted(votes map[uint32]int, most int) []uint32 {
 	views := slices.SortedFunc(maps.Keys(votes), func(a, b uint32) int { return cmp.Or(votes[b]-votes[a], cmp.Compare(b, a)) })
-	return views[:min(len(views), viewsRecalled)]
+	return views[:min(len(views), most)]
 }
-
-// astray says that a fruit on the map is not tracked, or may not be where its track is.
-func astray(t *track) bool { return t == nil || !t.placed() || t.Record.Absence > viewSpacing }
 
 // twinOf returns the fruit astray that looks most like a track, or nil.
 func (t *tracker) twinOf(stranger *track, tracked map[uint32]*track) (twin *fruit) {
 	s, fewest := stranger.Look.signature(), lookalikeSigns*3/4
 	for id := range t.atlas.index.like(s) {
-		if f := t.atlas.fruit[id]; f.Signature.differing(s) < fewest && astray(tracked[id]) && f.LastLook < stranger.Record.FirstLook {
+		if f := t.atlas.fruit[id]; f.Signature.differing(s) < fewest && tracked[id].astray() && f.LastLook < stranger.Record.FirstLook {
 			twin, fewest = f, f.Signature.differing(s)
 		}
 	}
@@ -97,7 +97,7 @@ func (t *tracker) sharedPairs(v view, tracked map[uint32]*track) (links []link) 
 func (t *tracker) alikePairs(v view, strangers []*track, tracked map[uint32]*track) (links []link) {
 	signatures := make([]signature, len(v))
 	for i, l := range v {
-		if f := t.atlas.find(l.ID); astray(tracked[f.ID]) {
+		if f := t.atlas.find(l.ID); tracked[f.ID].astray() {
 			signatures[i] = f.Signature
 		}
 	}
@@ -136,7 +136,7 @@ func pairsOf(links []link) []pair {
 
 // overlay fits a view to the frame, and tracks its fruit wherever that places it better than it is placed now.
 func (t *tracker) overlay(v view, links []link, tracked map[uint32]*track) {
-	if len(links) == 0 || !slices.ContainsFunc(v, func(l landmark) bool { return astray(tracked[t.atlas.find(l.ID).ID]) }) {
+	if len(links) == 0 || !slices.ContainsFunc(v, func(l landmark) bool { return tracked[t.atlas.find(l.ID).ID].astray() }) {
 		return
 	}
 	rough, agreeing := agree(&camera{}, pairsOf(links))
@@ -150,7 +150,7 @@ func (t *tracker) overlay(v view, links []link, tracked map[uint32]*track) {
 	for _, l := range v {
 		record := t.atlas.find(l.ID)
 		old := tracked[record.ID]
-		if !astray(old) {
+		if !old.astray() {
 			continue
 		}
 		size := l.size() * moved.growth(l.filter())
@@ -158,11 +158,12 @@ func (t *tracker) overlay(v view, links []link, tracked map[uint32]*track) {
 		f.Relief += reliefOffset
 		switch deviation := f.AtSpread.deviation(); {
 		case old != nil:
-			if deviation < max(old.Filter.AtSpread.deviation(), size) {
+			// A track that has long been missed is wrong, however sure of its place.
+			if deviation < old.Filter.AtSpread.deviation() || !old.Awaited && deviation < size/2 {
 				old.Filter, old.Size = f, size
 			}
 		case outside(f.At, t.Corner) < wakeOutside && deviation < lostTrack/2 && !record.tooFar(size):
-			tracked[record.ID] = &track{Record: *record, Filter: f, Size: size, Look: record.Signature.appearance(), Coarse: true}
+			tracked[record.ID] = &track{Record: *record, Filter: f, Size: size, Look: record.Signature.appearance(), Coarse: true, Awaited: true}
 			t.Tracks = append(t.Tracks, tracked[record.ID])
 		}
 	}

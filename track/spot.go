@@ -24,7 +24,10 @@ type spot struct {
 	look  appearance
 	noise spread
 	// clipped says that the picture's edge cuts the box, so its centre and size are off.
-	clipped   bool
+	clipped bool
+	// alone says that no other box touches it, and crowding is its greatest IoU with a stronger one.
+	alone     bool
+	crowding  float64
 	detection *schemas.Detection
 }
 
@@ -46,7 +49,13 @@ func newSight(frame *schemas.Frame) *sight {
 		}
 	}
 	slices.SortStableFunc(s.spots, func(a, b spot) int { return cmp.Compare(b.score, a.score) })
-	for i, p := range s.spots {
+	for i := range s.spots {
+		p := &s.spots[i]
+		for j := range s.near.Near(p.at, 1.5*p.size) {
+			if q, overlap := &s.spots[j], geometry.IoU(p.detection.Box, s.spots[j].detection.Box); overlap > 0 && q.score > p.score {
+				q.alone, p.alone, p.crowding = false, false, max(p.crowding, overlap)
+			}
+		}
 		s.near.Add(p.at, i)
 	}
 	return s
@@ -56,7 +65,7 @@ func (s *sight) spot(d *schemas.Detection) spot {
 	b, width := d.Box, float64(s.frame.Width)
 	p := spot{
 		at: geometry.Centre(b).Times(1 / width).Minus(s.corner), size: geometry.Diameter(b) / width,
-		score: float64(d.Score / s.frame.Threshold), look: appearanceOf(d.Appearance), detection: d,
+		score: float64(d.Score / s.frame.Threshold), look: appearanceOf(d.Appearance), alone: true, detection: d,
 	}
 	p.noise = round(boxJitter * p.size)
 	longer := max(b.Width, b.Height)

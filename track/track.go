@@ -6,6 +6,9 @@ import (
 	"bushel/internal/geometry"
 )
 
+// canopyRelief is the deviation of relief within a canopy: about 25 cm, from 2.5 m.
+const canopyRelief = 0.1
+
 // track is a fruit in or near the view.
 type track struct {
 	Record fruit
@@ -18,12 +21,16 @@ type track struct {
 	Look  appearance
 	// Coarse says that Look was made from a signature, and not yet refreshed.
 	Coarse bool
+	// Awaited says that it was recalled or has left the picture, and has not been seen since.
+	Awaited bool
+	// Unsure says that its last spot may have been something else.
+	Unsure bool
 }
 
 // newTrack starts a track on a spot. Its relief is taken from the neighbours of its own size, and is the more
 // doubtful the less they are like it: a small fruit among large ones may hang in the row behind.
 func newTrack(id uint32, p *spot, tracks []*track, near *geometry.Grid) *track {
-	const reach, canopyRelief = 0.12, 0.1
+	const reach = 0.12
 	weights, relief, squares, growth := 0.05, 0.0, 0.0, 0.0
 	for i := range near.Near(p.at, reach) {
 		n := tracks[i]
@@ -40,6 +47,20 @@ func newTrack(id uint32, p *spot, tracks []*track, near *geometry.Grid) *track {
 	}
 }
 
+// correct updates the filter with a matched spot.
+func (t *track) correct(p *spot) {
+	noise, miss := p.noise, p.at.Minus(t.Filter.At)
+	// A faint spot that does not look like the fruit may be a leaf beside it, and must not lead the track away.
+	if t.Unsure = p.score < t.Record.evidence()/2 && !(t.cosine(p.look) > lookalikeCosine) || t.cosine(p.look) < evenCosine/2; t.Unsure {
+		noise = noise.times(9)
+	} else if t.Filter.AtSpread.plus(noise).mahalanobis(miss) > gateChi2 {
+		// The filter was wrong, and probably about the relief too.
+		t.Filter.AtSpread = t.Filter.AtSpread.plus(round(miss.Length()))
+		t.Filter.ReliefVariance += square(canopyRelief / 2)
+	}
+	t.Filter = t.Filter.update(p.at, noise)
+}
+
 // see takes a spot's size and looks.
 func (t *track) see(p *spot) {
 	// A clear sighting replaces more of the past than a faint one.
@@ -50,13 +71,13 @@ func (t *track) see(p *spot) {
 	case !p.clipped:
 		t.Size += share * (p.size - t.Size)
 	}
-	if len(p.look) > 0 {
+	if len(p.look) > 0 && !t.Unsure {
 		if t.Coarse || t.Record.Sightings == 1 {
 			share = 0.5
 		}
 		t.Look, t.Coarse = t.Look.blend(p.look, share), false
 	}
-	t.Score = p.score
+	t.Score, t.Awaited = p.score, false
 }
 
 // cosine compares the track's looks with others. It is NaN if either is unknown.
@@ -74,8 +95,14 @@ func (t *track) pairWith(p *spot) pair {
 	return pair{from: t.Filter, to: p.at, noise: p.noise, size: p.size, growth: p.size / t.Size}
 }
 
-// placed says that the track's place is known well enough to miss it there, or to put it on the map.
+// placed says that the track's place is known well enough to miss it there.
 func (t *track) placed() bool { return t.Filter.AtSpread.deviation() < max(1.5*t.Size, 0.02) }
+
+// astray says that a fruit is not tracked, or may not be where its track is.
+func (t *track) astray() bool {
+	const longMissed = 0.15
+	return t == nil || t.Awaited || !t.placed() || t.Record.Absence > longMissed
+}
 
 func gridOf(tracks []*track) *geometry.Grid {
 	near := geometry.NewGrid(0.06)

@@ -14,6 +14,9 @@ const (
 	clearScore = 1.4
 	// swayPerSecond is the variance that wind adds to a fruit's place, in squared diameters.
 	swayPerSecond = 0.02
+	// driftOutside is the deviation that a picture width of travel adds outside the picture. The camera's errors
+	// there repeat from frame to frame, and would otherwise seem to cancel.
+	driftOutside = 0.06
 	// A track leaves for the map once it is this far outside the picture, or its place this doubtful, in picture widths.
 	farOutside, lostTrack = 0.35, 0.3
 )
@@ -73,6 +76,7 @@ func (t *tracker) step(frame *schemas.Frame, out *report) {
 		speeds[i] = predicted[i].At.Minus(track.Filter.At).Length()
 		track.Size *= moved.growth(track.Filter)
 		track.Filter = predicted[i]
+		track.Awaited = track.Awaited || outside(track.Filter.At, t.Corner) > 0
 	}
 	seen := t.update(now, matches)
 	t.Row.follow(&moved, seen, speeds, t.Tracks)
@@ -90,7 +94,11 @@ func (t *tracker) step(frame *schemas.Frame, out *report) {
 func (s *scene) predict(moved *camera, seconds float64) []filter {
 	predicted := make([]filter, len(s.Tracks))
 	for i, t := range s.Tracks {
-		predicted[i] = moved.carry(t.Filter, swayPerSecond*min(seconds, 2)*square(t.Size))
+		noise := swayPerSecond * min(seconds, 2) * square(t.Size)
+		if outside(t.Filter.At, s.Corner) > 0 {
+			noise += square(driftOutside) * moved.travel()
+		}
+		predicted[i] = moved.carry(t.Filter, noise)
 	}
 	return predicted
 }
@@ -110,7 +118,7 @@ func (s *scene) update(now *sight, matches []assign.Edge) []*spot {
 	seen, taken := make([]*spot, len(s.Tracks)), make([]bool, len(now.spots))
 	for _, m := range matches {
 		t, p := s.Tracks[m.Row], &now.spots[m.Col]
-		t.Filter = t.Filter.update(p.at, p.noise)
+		t.correct(p)
 		seen[m.Row], taken[m.Col] = p, true
 	}
 	near := gridOf(s.Tracks)
