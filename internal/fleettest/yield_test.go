@@ -103,10 +103,13 @@ func BenchmarkSerpentine(b *testing.B) {
 			flights = append(flights, sim.NewFlight(trees, path))
 			flights[len(flights)-1].GPSErrorM = 1.5
 		}
-		var counted forecast
+		var counted report.Summary
 		card, orchard := cardOf(b, flights...)
-		Must(b, programs.Try(b, &counted, "count", card, "--orchard", orchard))
-		b.Log("\n", report.PlacementText(counted.Placement), &counted.Summary)
+		f, _ := programs.Serve(b, b.TempDir())
+		f.Run(nil, "upload", card)
+		f.Settle()
+		f.Run(&counted, "orchard", "set", orchard)
+		b.Logf("%s%s", report.PlacementText(counted.Placement), &counted)
 		return float64(counted.Orchard.Visible)
 	}
 	var oneByOne []sim.Path
