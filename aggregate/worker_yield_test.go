@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"runtime"
+	"syscall"
 	"testing"
 	"time"
 
@@ -129,25 +130,28 @@ func BenchmarkLargeOrchard(b *testing.B) {
 		runtime.ReadMemStats(&memory)
 		return float64(memory.HeapAlloc) / 1e6
 	}
-	seconds := func(work func()) float64 {
-		start := time.Now()
-		work()
-		return time.Since(start).Seconds()
+	// Processor time includes the server's, and still tells something on a busy machine.
+	measure := func(name string, times int, prepare func(int), work func()) {
+		var wall, processor time.Duration
+		for i := range times {
+			prepare(i)
+			start, used := time.Now(), processorTime()
+			work()
+			wall, processor = wall+time.Since(start), processor+processorTime()-used
+		}
+		b.ReportMetric(wall.Seconds()/float64(times), "s/"+name)
+		b.ReportMetric(processor.Seconds()/float64(times), "cpu-s/"+name)
 	}
 	await := func() { brokertest.Must(b, farm.AwaitForecasts(ctx, client, farmID)) }
 	brokertest.Must(b, farm.SetOrchard(ctx, client, farmID, Plan(fields...).Orchard))
 	beforeMB := heapMB()
-	brokertest.Run(b, aggregate.NewWorker(brokertest.Connect(b, server)).Run)
-	b.ReportMetric(seconds(await), "s/restart")
-	slowest := 0.0
-	for _, r := range last {
+	measure("restart", 1, func(int) { brokertest.Run(b, aggregate.NewWorker(brokertest.Connect(b, server)).Run) }, await)
+	measure("newFlight", timed, func(i int) {
 		time.Sleep(4 * time.Second)
-		storeFlight(b, client, r)
-		slowest = max(slowest, seconds(await))
-	}
-	b.ReportMetric(slowest, "s/newFlight")
+		storeFlight(b, client, last[i])
+	}, await)
 	b.ReportMetric(heapMB()-beforeMB, "heapMB")
-	b.ReportMetric(seconds(func() {
+	measure("map", 1, func(int) {}, func() {
 		forecast, err := farm.Forecast(ctx, client, farmID, "")
 		brokertest.Must(b, err)
 		text, err := json.Marshal(forecast)
@@ -156,5 +160,11 @@ func BenchmarkLargeOrchard(b *testing.B) {
 		b.ReportMetric(float64(forecast.Survey.Visible)/1e6, "millionFruit")
 		b.ReportMetric(forecast.Survey.AreaHa, "ha")
 		b.ReportMetric(forecast.Survey.Coverage, "coverage")
-	}), "s/map")
+	})
+}
+
+func processorTime() time.Duration {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // it fails only for a bad argument
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }

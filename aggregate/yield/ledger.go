@@ -128,8 +128,7 @@ func (l *Ledger) settle() []*survey {
 		return l.surveys
 	}
 	l.surveys = l.group()
-	settled, current := map[string]*accounts{}, len(l.surveys)-1
-	for i, s := range l.surveys {
+	for _, s := range l.surveys {
 		for _, e := range s.flights {
 			if e.sortie == nil {
 				e.sortie = &place.Sortie{}
@@ -139,6 +138,10 @@ func (l *Ledger) settle() []*survey {
 			}
 			s.sorties = append(s.sorties, e.sortie)
 		}
+	}
+	l.measure(l.surveys)
+	settled, current := map[string]*accounts{}, len(l.surveys)-1
+	for i, s := range l.surveys {
 		a := l.settled[s.name]
 		if a == nil || !slices.Equal(a.of.sorties, s.sorties) || !slices.Equal(a.of.panels, s.panels) || !slices.Equal(a.of.samples, s.samples) {
 			a = l.account(s)

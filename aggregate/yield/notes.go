@@ -35,6 +35,12 @@ func (l *Ledger) notes(a *accounts) []string {
 				flight.ID, flight.Passes[i].StartSeconds, flight.Passes[i].Row, flight.Passes[i].Block))
 		}
 	}
+	for _, entered := range l.plan.Panels {
+		if name := entered.Record.Survey; name != "" && named(l.surveys, name) == nil {
+			general = append(general, fmt.Sprintf("Hand counts for the survey %q are not used, since it has no flights.", name))
+			break
+		}
+	}
 	panelled := map[int]bool{}
 	for _, p := range a.panels {
 		place := fmt.Sprintf("The hand count of %s, row %s, %g to %g m", p.Block, p.Row, p.FromM, p.ToM)

@@ -62,7 +62,7 @@ func nearest(surveys []*survey, when time.Time) (best *survey) {
 	return best
 }
 
-// group sorts the flights and hand measurements into surveys.
+// group sorts the flights into surveys.
 func (l *Ledger) group() []*survey {
 	var byClock, others, moved []*entry
 	for _, e := range l.inOrder() {
@@ -96,49 +96,57 @@ func (l *Ledger) group() []*survey {
 		}
 	}
 	slices.SortStableFunc(surveys, func(a, b *survey) int { return a.to.Compare(b.to) })
-	for _, panel := range l.plan.Panels {
-		if s := chosen(surveys, panel.Record.Survey, panel.At); s != nil {
-			s.panels = append(s.panels, panel.Record)
-		}
-	}
-	for _, sample := range l.plan.Samples {
-		if s := chosen(surveys, sample.Record.Survey, sample.At); s != nil {
-			s.samples = append(s.samples, sample.Record)
-		}
+	for _, s := range surveys {
+		slices.SortFunc(s.flights, byContent)
 	}
 	return surveys
 }
 
-// chosen returns the survey that a hand measurement belongs to, or nil if that has no flights yet.
-func chosen(surveys []*survey, name string, entered time.Time) *survey {
-	if name != "" {
-		return named(surveys, name)
-	}
-	return nearest(surveys, entered)
+// byContent orders flights by what they hold, so that the order of their arrival decides nothing. IDs only tell copies apart.
+func byContent(a, b *entry) int {
+	return cmp.Or(cmp.Compare(place.BeganUnixMS(a.flight, &a.track), place.BeganUnixMS(b.flight, &b.track)),
+		cmp.Compare(a.flight.Count(), b.flight.Count()), cmp.Compare(a.flight.DurationMS(), b.flight.DurationMS()), cmp.Compare(a.record.ID, b.record.ID))
 }
 
-// inOrder returns the flights in an order that comes from what they hold. IDs only decide between copies.
+// inOrder returns the flights that have a record, oldest first.
 func (l *Ledger) inOrder() []*entry {
-	type keyed struct {
-		*entry
-		when time.Time
+	entries := slices.DeleteFunc(slices.Collect(maps.Values(l.flights)), func(e *entry) bool { return e.record == nil })
+	slices.SortFunc(entries, func(a, b *entry) int {
+		first, _ := a.began()
+		second, _ := b.began()
+		return first.Compare(second)
+	})
+	return entries
+}
+
+// measure gives the surveys their hand counts and samples, once they have their sorties.
+func (l *Ledger) measure(surveys []*survey) {
+	flown := slices.DeleteFunc(slices.Clone(surveys), func(s *survey) bool {
+		return !slices.ContainsFunc(s.sorties, func(sortie *place.Sortie) bool { return len(sortie.Passes) > 0 })
+	})
+	if len(flown) == 0 {
+		flown = surveys
 	}
-	var all []keyed
-	for _, e := range l.flights {
-		if e.record != nil {
-			when, _ := e.began()
-			all = append(all, keyed{e, when})
+	// A measurement that names no survey is of the crop nearest to its entry, which flights may have been moved out of.
+	of := func(s *survey, name string, entered time.Time) bool {
+		if name != "" {
+			return s == named(surveys, name)
+		}
+		crop := nearest(flown, entered)
+		return s.from.Sub(crop.to) <= orchard.SurveyPause && crop.from.Sub(s.to) <= orchard.SurveyPause
+	}
+	for _, s := range surveys {
+		for _, panel := range l.plan.Panels {
+			if of(s, panel.Record.Survey, panel.At) {
+				s.panels = append(s.panels, panel.Record)
+			}
+		}
+		for _, sample := range l.plan.Samples {
+			if of(s, sample.Record.Survey, sample.At) {
+				s.samples = append(s.samples, sample.Record)
+			}
 		}
 	}
-	slices.SortFunc(all, func(a, b keyed) int {
-		return cmp.Or(a.when.Compare(b.when), cmp.Compare(a.flight.Count(), b.flight.Count()),
-			cmp.Compare(a.flight.DurationMS(), b.flight.DurationMS()), cmp.Compare(a.record.ID, b.record.ID))
-	})
-	entries := make([]*entry, len(all))
-	for i, one := range all {
-		entries[i] = one.entry
-	}
-	return entries
 }
 
 // byPauses starts a survey after each pause of over a week.

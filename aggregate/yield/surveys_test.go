@@ -178,6 +178,17 @@ func TestHandCountsAndWeightsMakeTonnes(t *testing.T) {
 	if !y.Calibrated || !y.Weighed || len(f.Panels) != 4 || !strings.Contains(strings.Join(f.Notes, ""), "row 4, 0 to 5 m is not used: it has not been flown") {
 		t.Errorf("got %+v with %v and %q", y, f.Panels, f.Notes)
 	}
+	blind := field.Fly(Flight{ID: "blind", Path: field.Whole(left(1)), Began: after(20 * day), Live: true})
+	blind.Telemetry.Fixes = nil
+	enter(l, blind)
+	for i := range plan.Panels {
+		plan.Panels[i].At = after(20 * day)
+	}
+	must(t, plan.MoveFlights("Trial", "4"))
+	l.SetPlan(plan)
+	if !forecastOf(t, l, "2026-09-10").Survey.Calibrated || !forecastOf(t, l, "Trial").Survey.Calibrated {
+		t.Error("a survey that covers nothing, or one split off, took the hand counts away")
+	}
 	if next := forecastOf(t, l, "").Survey; next.Calibrated || next.Weighed || next.MassG != 200 {
 		t.Errorf("last year's measurements calibrate %+v", next)
 	}

@@ -36,6 +36,9 @@ func Telemetry(flight []string, log string) (*schemas.Telemetry, error) {
 		}
 		part, err := subtitlesOf(video, notes)
 		for _, fix := range part.GetFixes() {
+			if fix.UnixMs == 0 && !notes.Created.IsZero() {
+				fix.UnixMs = notes.Created.UnixMilli() + *fix.TimeMs
+			}
 			if *fix.TimeMs += whole.DurationMS; i == len(flight)-1 || *fix.TimeMs < whole.DurationMS+notes.Duration.Milliseconds() {
 				all.Fixes = append(all.Fixes, fix)
 			}
