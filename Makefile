@@ -43,4 +43,4 @@ lint:
 # Rewrites schemas/*.pb.go after a change to a .proto file.
 generate:
 	$(DEV) go build -o bin/ google.golang.org/protobuf/cmd/protoc-gen-go
-	$(DEV) protoc --plugin=bin/protoc-gen-go --go_out=. --go_opt=module=bushel schemas/*.proto
+	$(DEV) protoc --plugin=bin/protoc-gen-go --go_out=. --go_opt=module=bushel schemas/*.proto internal/onnx/*.proto

@@ -3,6 +3,8 @@ package vision
 import (
 	"slices"
 	"sync"
+
+	ort "github.com/yalue/onnxruntime_go"
 )
 
 // batcher runs the pictures of concurrent callers together. Nobody waits for a batch to fill: whoever finds the
@@ -47,7 +49,7 @@ func (b *batcher) takeAlike(first *request) []*request {
 	defer b.queueMutex.Unlock()
 	taken := []*request{first}
 	b.queue = slices.DeleteFunc(b.queue, func(r *request) bool {
-		if r != first && len(taken) < b.size && slices.Equal(r.in.shape, first.in.shape) {
+		if r != first && len(taken) < b.size && r.in.height == first.in.height && r.in.width == first.in.width {
 			taken = append(taken, r)
 			return true
 		}
@@ -57,16 +59,35 @@ func (b *batcher) takeAlike(first *request) []*request {
 }
 
 func (b *batcher) runTogether(requests []*request) {
-	one := requests[0].in
-	b.batch.in.resize(append([]int64{int64(b.size)}, one.shape[1:]...)...)
+	one := requests[0]
+	b.batch.in.resize(b.size, one.in.height, one.in.width)
+	b.batch.minScore = one.minScore
 	for i, r := range requests {
-		copy(b.batch.in.values[i*len(one.values):], r.in.values)
+		copy(b.batch.in.pixels[i*len(one.in.pixels):], r.in.pixels)
+		b.batch.minScore = min(b.batch.minScore, r.minScore)
 	}
 	err := b.network.run(&b.batch)
+	rest := b.batch.out.values
 	for i, r := range requests {
 		if r.done, r.err = true, err; err == nil {
-			r.out.resize(append([]int64{1}, b.batch.out.shape[1:]...)...)
-			copy(r.out.values, b.batch.out.values[i*len(r.out.values):])
+			shape := b.shareOf(i)
+			size := ort.Shape(shape).FlattenedSize()
+			r.out, rest = tensor{shape, rest[:size]}, rest[size:]
 		}
 	}
+}
+
+// shareOf returns the shape of one picture's part of the batch's output.
+func (b *batcher) shareOf(place int) []int64 {
+	shape := append([]int64{1}, b.batch.out.shape[1:]...)
+	if b.network.shortlisted {
+		shape[1] = 0
+		cells := len(b.batch.kept) / b.size
+		for _, kept := range b.batch.kept[place*cells:][:cells] {
+			if kept {
+				shape[1]++
+			}
+		}
+	}
+	return shape
 }

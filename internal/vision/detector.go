@@ -7,6 +7,7 @@ import (
 
 	"gocv.io/x/gocv"
 
+	"bushel/internal/onnx"
 	"bushel/schemas"
 )
 
@@ -14,7 +15,7 @@ const (
 	// stride is what the sides of a network's input must be multiples of.
 	stride = 32
 	// padding is the grey that the detectors were trained to ignore.
-	padding = 114.0 / 255
+	padding = 114
 	// maxTile bounds the network's memory. Larger pictures are cut into tiles.
 	maxTile = 1280
 	// tileOverlap lets one tile see whole any fruit of a size that the detectors know.
@@ -29,30 +30,88 @@ const (
 type Detector struct {
 	Traits
 
-	network *network
+	network *network // on the CPU, where every model is tried first
 	batcher batcher
-	layout  layout
-	classes []int // that are fruit
-	columns int64 // the size of the output's axis that does not depend on the input
-	step    int   // what the sides of the input must be multiples of
+	lanes   *lanes // on a GPU, or nil
+
+	inputShape []int64 // as declared: -1 where any size will do
+	layout     layout
+	classes    []int // that are fruit
+	columns    int64 // the size of the output's axis that does not depend on the input
+	step       int   // what the sides of the input must be multiples of
 }
 
 // NewDetector loads a detector, and tries it on a blank picture so that an unusable one fails here.
-func (r *Runtime) NewDetector(onnx []byte) (*Detector, error) {
-	network, err := r.newNetwork(onnx)
+func (r *Runtime) NewDetector(file []byte) (*Detector, error) {
+	model, err := onnx.Parse(file)
 	if err != nil {
 		return nil, err
 	}
-	d := &Detector{network: network, batcher: batcher{network: network, size: r.batch}, step: stride}
-	if err := d.inspect(); err != nil {
+	d := &Detector{inputShape: model.InputShape(), step: stride}
+	shape, err := trialShape(d.inputShape)
+	if err != nil {
+		return nil, err
+	}
+	if d.network, err = newNetwork(model, device{}); err != nil {
+		return nil, fmt.Errorf("not an ONNX model that this runtime can load: %w", err)
+	}
+	trial := &exchange{}
+	trial.in.resize(int(shape[0]), int(shape[2]), int(shape[3]))
+	err = d.inspect(trial)
+	if err == nil && r.batched {
+		err = d.useLanes(file, r.device, trial)
+	}
+	if err != nil {
 		d.Close()
 		return nil, err
 	}
 	return d, nil
 }
 
+// useLanes moves the detector to a GPU, with as much of the work around it as the model allows.
+func (d *Detector) useLanes(file []byte, on device, trial *exchange) error {
+	model, err := onnx.Parse(file)
+	if err != nil {
+		return err
+	}
+	d.lanes = &lanes{device: on, model: model}
+	if d.inputShape[0] > 0 || d.layout == listed {
+		d.lanes.batch = d.batcher.size
+	}
+	if !on.tensorRT { // which chooses each layer's precision itself
+		model.Halve()
+	}
+	if d.layout == planes && model.Shortlist(d.classes) {
+		d.layout = rows
+	}
+	trial.in.resize(1, trial.in.height, trial.in.width)
+	return d.lanes.run(trial)
+}
+
+func (d *Detector) run(e *exchange) error {
+	if d.lanes != nil {
+		return d.lanes.run(e)
+	}
+	return d.batcher.run(e)
+}
+
+// trialShape returns an input that a model takes.
+func trialShape(declared []int64) ([]int64, error) {
+	shape := slices.Clone(declared)
+	for axis, usual := range []int64{1, 3, smallestTile, smallestTile} {
+		if shape[axis] <= 0 {
+			shape[axis] = usual
+		}
+	}
+	if shape[1] != 3 || min(shape[2], shape[3]) < stride || max(shape[0], shape[2], shape[3]) > maxFixedSide || shape[0]*shape[2]*shape[3] > maxFixedPixels {
+		return nil, fmt.Errorf("the model takes %v, and bushel gives it [N,3,H,W], with sides of %d to %d and at most %d million pixels in all",
+			declared, stride, maxFixedSide, maxFixedPixels>>20)
+	}
+	return shape, nil
+}
+
 // inspect learns from a model's metadata, and from one run, how to feed it and to read its output.
-func (d *Detector) inspect() error {
+func (d *Detector) inspect(e *exchange) error {
 	metadata, err := d.network.metadata()
 	if err != nil {
 		return err
@@ -60,29 +119,16 @@ func (d *Detector) inspect() error {
 	if d.Traits, err = readTraits(metadata); err != nil {
 		return err
 	}
-	shape := slices.Clone(d.network.inputShape)
-	for axis, usual := range []int64{1, 3, smallestTile, smallestTile} {
-		if shape[axis] <= 0 {
-			shape[axis] = usual
-		}
-	}
-	if shape[1] != 3 || min(shape[2], shape[3]) < stride || max(shape[0], shape[2], shape[3]) > maxFixedSide || shape[0]*shape[2]*shape[3] > maxFixedPixels {
-		return fmt.Errorf("the model takes %v, and bushel gives it [N,3,H,W], with sides of %d to %d and at most %d million pixels in all",
-			d.network.inputShape, stride, maxFixedSide, maxFixedPixels>>20)
-	}
-	var e exchange
-	e.in.resize(shape...)
-	if err := d.network.run(&e); err != nil {
+	shape := e.in.shape()
+	if err := d.network.run(e); err != nil {
 		return err
 	}
 	var count int
-	if d.layout, count, err = layoutOf(e.in.shape, e.out.shape); err != nil {
-		return fmt.Errorf("the model maps %v to %v; %w", e.in.shape, e.out.shape, err)
+	if d.layout, count, err = layoutOf(e.in.shape(), e.out.shape); err != nil {
+		return fmt.Errorf("the model maps %v to %v; %w", e.in.shape(), e.out.shape, err)
 	}
 	d.columns = d.layout.columns(e.out.shape)
-	if d.network.inputShape[0] > 0 || d.layout == listed {
-		d.batcher.size = int(shape[0])
-	}
+	d.batcher.network, d.batcher.size = d.network, int(shape[0])
 	if d.layout == listed && shape[0] > 1 {
 		return fmt.Errorf("the model maps %v to one list of boxes; export it with a batch of 1", shape)
 	}
@@ -94,7 +140,12 @@ func (d *Detector) inspect() error {
 }
 
 // Close frees the network.
-func (d *Detector) Close() { d.network.close() }
+func (d *Detector) Close() {
+	d.network.close()
+	if d.lanes != nil {
+		d.lanes.close()
+	}
+}
 
 // Find returns every candidate above minScore in an RGB picture, at the picture's own size, best first.
 func (d *Detector) Find(rgb gocv.Mat, minScore float32) ([]*schemas.Detection, error) {
@@ -121,16 +172,17 @@ func (d *Detector) Find(rgb gocv.Mat, minScore float32) ([]*schemas.Detection, e
 func (d *Detector) findInTiles(picture picture, limit int, minScore float32) (found []candidate, crowded int, err error) {
 	e := d.network.borrow()
 	defer d.network.giveBack(e)
-	for _, down := range d.cut(picture.height, limit, int(d.network.inputShape[2])) {
-		for _, across := range d.cut(picture.width, limit, int(d.network.inputShape[3])) {
+	e.minScore = minScore
+	for _, down := range d.cut(picture.height, limit, int(d.inputShape[2])) {
+		for _, across := range d.cut(picture.width, limit, int(d.inputShape[3])) {
 			tile := image.Rect(across.from, down.from, across.to, down.to)
-			e.in.resize(1, 3, int64(down.input), int64(across.input))
-			picture.planes(tile, e.in)
-			if err := d.batcher.run(e); err != nil {
+			e.in.resize(1, down.input, across.input)
+			e.in.put(0, picture, tile)
+			if err := d.run(e); err != nil {
 				return nil, 0, err
 			}
 			if d.layout.columns(e.out.shape) != d.columns {
-				return nil, 0, fmt.Errorf("the model maps %v to %v; %w", e.in.shape, e.out.shape, errLayout)
+				return nil, 0, fmt.Errorf("the model maps %v to %v; %w", e.in.shape(), e.out.shape, errLayout)
 			}
 			if d.layout.full(e.out, minScore) {
 				return nil, max(tile.Dx(), tile.Dy()), nil
@@ -146,48 +198,3 @@ func (d *Detector) findInTiles(picture picture, limit int, minScore float32) (fo
 	}
 	return found, 0, nil
 }
-
-// span is a tile's extent along one side of the picture, in pixels.
-type span struct {
-	from, to       int
-	ownFrom, ownTo int // the boxes centred here are this tile's to report
-	input          int // the network's side, with padding
-}
-
-// cut covers a side with the fewest equal tiles. A positive fixed is the only input size that the network takes.
-func (d *Detector) cut(side, limit, fixed int) []span {
-	if fixed > 0 {
-		limit = min(limit, fixed)
-	}
-	overlap := min(tileOverlap, limit/2)
-	count := max(1, ceilDiv(side-overlap, limit-overlap))
-	length := ceilDiv(side+(count-1)*overlap, count)
-	input := ceilDiv(length, d.step) * d.step
-	if fixed > 0 {
-		input = fixed
-	} else if d.layout == ranked {
-		input = max(input, smallestTile) // it fails with fewer cells than ranks
-	}
-	spans := make([]span, count)
-	for i := range spans {
-		from := i * (length - overlap)
-		spans[i] = span{from: from, to: min(side, from+length), ownTo: side, input: input}
-		if i > 0 {
-			// Neighbours share a few pixels, since each centres a box a little differently. Suppression keeps one.
-			const shared = 4
-			spans[i].ownFrom, spans[i-1].ownTo = from+overlap/2-shared, from+overlap/2+shared
-		}
-	}
-	return spans
-}
-
-func (s span) place(inTile float32) float32 {
-	return min(max(inTile, 0)+float32(s.from), float32(s.to))
-}
-
-func (s span) owns(low, high float32) bool {
-	centre := (low + high) / 2
-	return high > low && centre >= float32(s.ownFrom) && centre <= float32(s.ownTo)
-}
-
-func ceilDiv(a, b int) int { return (a + b - 1) / b }

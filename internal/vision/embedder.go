@@ -9,6 +9,7 @@ import (
 	"gocv.io/x/gocv"
 
 	"bushel/internal/geometry"
+	"bushel/internal/onnx"
 	"bushel/models"
 	"bushel/schemas"
 )
@@ -19,15 +20,30 @@ const (
 	cropContext = 2
 	// cropsPerRun keeps the network's activations in the processor's cache.
 	cropsPerRun = 32
+	// cropsPerGPURun holds most frames' fruit. A GPU's run is padded to it, for the reasons that lanes have.
+	cropsPerGPURun = 256
 )
 
 // Embedder gives detections their appearance vectors. It is safe for concurrent use.
-type Embedder struct{ network *network }
+type Embedder struct {
+	network *network
+	batch   int
+	padded  bool
+}
 
 // NewEmbedder loads the shipped appearance network.
 func (r *Runtime) NewEmbedder() (*Embedder, error) {
-	network, err := r.newNetwork(models.Embedder)
-	return &Embedder{network}, err
+	model, err := onnx.Parse(models.Embedder)
+	if err != nil {
+		return nil, err
+	}
+	m := &Embedder{batch: cropsPerRun, padded: r.batched}
+	if m.padded {
+		m.batch = cropsPerGPURun
+	}
+	// It is too small to repay the building of a TensorRT engine.
+	m.network, err = newNetwork(model, device{gpu: r.device.gpu, index: r.device.index})
+	return m, err
 }
 
 // Close frees the network.
@@ -39,8 +55,12 @@ func (m *Embedder) Describe(rgb gocv.Mat, detections []*schemas.Detection) error
 	defer m.network.giveBack(e)
 	crop := gocv.NewMat()
 	defer crop.Close()
-	for some := range slices.Chunk(detections, cropsPerRun) {
-		e.in.resize(int64(len(some)), 3, cropSide, cropSide)
+	for some := range slices.Chunk(detections, m.batch) {
+		count := len(some)
+		if m.padded {
+			count = m.batch
+		}
+		e.in.resize(count, cropSide, cropSide)
 		for i, d := range some {
 			if err := cropAround(rgb, d.Box, &crop); err != nil {
 				return err
@@ -49,7 +69,7 @@ func (m *Embedder) Describe(rgb gocv.Mat, detections []*schemas.Detection) error
 			if err != nil {
 				return err
 			}
-			pixels.planes(image.Rect(0, 0, cropSide, cropSide), tensor{e.in.shape, e.in.values[i*3*cropSide*cropSide:]})
+			e.in.put(i, pixels, image.Rect(0, 0, cropSide, cropSide))
 		}
 		if err := m.network.run(e); err != nil {
 			return err

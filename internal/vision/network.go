@@ -2,54 +2,61 @@ package vision
 
 import (
 	"fmt"
-	"slices"
 	"sync"
 
 	ort "github.com/yalue/onnxruntime_go"
+	"google.golang.org/protobuf/proto"
+
+	"bushel/internal/onnx"
 )
 
-// tensor is a shape and its values, in memory that is reused from one run to the next.
+// tensor is a shape and its values.
 type tensor struct {
 	shape  []int64
 	values []float32
 }
 
-func (t *tensor) resize(shape ...int64) {
-	t.shape = append(t.shape[:0], shape...)
-	size := int(ort.Shape(shape).FlattenedSize())
-	t.values = slices.Grow(t.values[:0], size)[:size]
+// exchange is the input and output of one run.
+type exchange struct {
+	in  pictures
+	out tensor
+
+	// A network with a shortlist gives one list, [1, found, columns], of the cells that score above minScore in any of
+	// the pictures, and says which cells of each picture it kept.
+	minScore float32
+	kept     []bool
 }
 
-// exchange is the input and output of one run.
-type exchange struct{ in, out tensor }
-
-// network is an ONNX session with one image input and one output. It is safe for concurrent use.
+// network is an ONNX session that takes pictures. It is safe for concurrent use.
 type network struct {
-	session    *ort.DynamicAdvancedSession
-	inputShape []int64 // as declared: -1 where any size will do
+	session     *ort.DynamicAdvancedSession
+	shortlisted bool
 
 	mutex sync.Mutex
 	spare []*exchange
 }
 
-func (r *Runtime) newNetwork(onnx []byte) (*network, error) {
-	options, err := r.sessionOptions()
+// newNetwork changes the model.
+func newNetwork(model *onnx.Model, on device) (*network, error) {
+	model.TakeBytes()
+	file, err := proto.Marshal(model)
+	if err != nil {
+		return nil, err
+	}
+	options, err := ort.NewSessionOptions()
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = options.Destroy() }()
-	inputs, outputs, err := ort.GetInputOutputInfoWithONNXData(onnx)
-	if err != nil {
-		return nil, fmt.Errorf("not an ONNX model: %w", err)
+	if err := on.configure(options, file); err != nil {
+		return nil, err
 	}
-	if len(inputs) != 1 || len(outputs) == 0 || len(inputs[0].Dimensions) != 4 || inputs[0].DataType != ort.TensorElementDataTypeFloat {
-		return nil, fmt.Errorf("a model must take one float32 image [N,3,H,W]; this one maps %v to %v", inputs, outputs)
-	}
-	session, err := ort.NewDynamicAdvancedSessionWithONNXData(onnx, []string{inputs[0].Name}, []string{outputs[0].Name}, options)
+	inputs, outputs := model.Names()
+	session, err := ort.NewDynamicAdvancedSessionWithONNXData(file, inputs, outputs, options)
 	if err != nil {
 		return nil, err
 	}
-	return &network{session: session, inputShape: inputs[0].Dimensions}, nil
+	return &network{session: session, shortlisted: len(outputs) > 1}, nil
 }
 
 func (n *network) close() { _ = n.session.Destroy() }
@@ -72,20 +79,37 @@ func (n *network) giveBack(e *exchange) {
 }
 
 func (n *network) run(e *exchange) error {
-	in, err := ort.NewTensor(e.in.shape, e.in.values)
+	in, err := ort.NewTensor(ort.NewShape(int64(e.in.count), int64(e.in.height), int64(e.in.width), 3), e.in.pixels)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = in.Destroy() }()
-	outputs := []ort.Value{nil}
-	if err := n.session.Run([]ort.Value{in}, outputs); err != nil {
-		return fmt.Errorf("run the network on %v: %w", e.in.shape, err)
+	defer destroy(in)
+	inputs, outputs := []ort.Value{in}, []ort.Value{nil}
+	if n.shortlisted {
+		floor, err := ort.NewTensor(ort.NewShape(1), []float32{e.minScore})
+		if err != nil {
+			return err
+		}
+		defer destroy(floor)
+		inputs, outputs = append(inputs, floor), append(outputs, nil)
 	}
-	defer func() { _ = outputs[0].Destroy() }()
+	if err := n.session.Run(inputs, outputs); err != nil {
+		return fmt.Errorf("run the network on %v: %w", e.in.shape(), err)
+	}
+	defer destroy(outputs...)
 	out, isFloat := outputs[0].(*ort.Tensor[float32])
 	if !isFloat {
 		return fmt.Errorf("the model's output %v is not float32", outputs[0].GetShape())
 	}
 	e.out = tensor{out.GetShape(), out.GetData()}
+	if n.shortlisted {
+		e.out.shape, e.kept = append([]int64{1}, e.out.shape...), outputs[1].(*ort.Tensor[bool]).GetData()
+	}
 	return nil
+}
+
+func destroy(values ...ort.Value) {
+	for _, value := range values {
+		_ = value.Destroy()
+	}
 }

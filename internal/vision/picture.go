@@ -3,6 +3,7 @@ package vision
 import (
 	"errors"
 	"image"
+	"slices"
 
 	"gocv.io/x/gocv"
 )
@@ -21,22 +22,31 @@ func view(rgb gocv.Mat) (picture, error) {
 	return picture{pixels, rgb.Cols(), rgb.Rows()}, err
 }
 
-// planes writes part of the picture to the top left of a [1,3,H,W] tensor, from 0 to 1, and pads the rest.
-func (p picture) planes(part image.Rectangle, into tensor) {
-	height, width := int(into.shape[2]), int(into.shape[3])
-	for y := range height {
-		red := into.values[y*width:][:width]
-		green := into.values[(height+y)*width:][:width]
-		blue := into.values[(2*height+y)*width:][:width]
-		x := 0
+// pictures is a network's input, as RGB bytes in memory that is reused from one run to the next.
+type pictures struct {
+	count, height, width int
+	pixels               []byte
+}
+
+func (p *pictures) resize(count, height, width int) {
+	size := count * height * width * 3
+	*p = pictures{count, height, width, slices.Grow(p.pixels[:0], size)[:size]}
+}
+
+// shape returns what the model's own graph sees.
+func (p *pictures) shape() []int64 {
+	return []int64{int64(p.count), 3, int64(p.height), int64(p.width)}
+}
+
+// put writes part of a picture to the top left of one of these, and pads the rest.
+func (p *pictures) put(place int, from picture, part image.Rectangle) {
+	for y := range p.height {
+		row := p.pixels[3*(place*p.height+y)*p.width:][:3*p.width]
 		if y < part.Dy() {
-			row := p.pixels[3*((part.Min.Y+y)*p.width+part.Min.X):][:3*part.Dx()]
-			for ; len(row) >= 3 && x < width; x, row = x+1, row[3:] {
-				red[x], green[x], blue[x] = float32(row[0])*(1.0/255), float32(row[1])*(1.0/255), float32(row[2])*(1.0/255)
-			}
+			row = row[copy(row, from.pixels[3*((part.Min.Y+y)*from.width+part.Min.X):][:3*part.Dx()]):]
 		}
-		for ; x < width; x++ {
-			red[x], green[x], blue[x] = padding, padding, padding
+		for i := range row {
+			row[i] = padding
 		}
 	}
 }

@@ -2,113 +2,92 @@
 package vision
 
 import (
-	"errors"
 	"fmt"
-	"runtime"
-	"sync"
-
-	ort "github.com/yalue/onnxruntime_go"
 
 	"bushel/models"
 )
 
-// The devices that Open accepts.
-const (
-	Auto = "auto"
-	CPU  = "cpu"
-	CUDA = "cuda"
-)
-
-// cudaBatch is how many pictures go to a GPU at once. A batch is always padded to this size, because the GPU picks
-// its arithmetic by the shape, and a result must not depend on the load.
-const cudaBatch = 8
-
-// loadLibrary runs once because ONNX Runtime allows one environment a process. The binary's run path finds the file.
-var loadLibrary = sync.OnceValue(func() error {
-	name := "libonnxruntime.so.1"
-	if runtime.GOOS == "darwin" {
-		name = "libonnxruntime.dylib"
-	}
-	ort.SetSharedLibraryPath(name)
-	if err := ort.InitializeEnvironment(ort.WithLogLevelFatal()); err != nil {
-		return fmt.Errorf("load %s (onnxruntime_go 1.27 needs ONNX Runtime 1.24 or later): %w", name, err)
-	}
-	return ort.DisableTelemetry()
-})
+// gpuCallers is how many concurrent calls of Detector.Find fill a GPU's batch of the usual pictures.
+const gpuCallers = batchPixels / (960 * 544)
 
 // Runtime is ONNX Runtime on one device.
 type Runtime struct {
-	// Device is CPU or CUDA, and Reason says why.
+	// Device is cpu, or a GPU such as cuda:0, and Reason says why.
 	Device, Reason string
 
-	batch int
+	device device
+	// batched has networks run as suits a GPU. Tests set it on the CPU.
+	batched bool
 }
 
-// Open chooses a device. Auto takes CUDA if a network loads on it.
-func Open(device string) (*Runtime, error) {
-	if device != Auto && device != CPU && device != CUDA {
-		return nil, fmt.Errorf("unknown device %q: choose auto, cpu or cuda", device)
+// Open chooses a device. Auto takes the first CUDA GPU if a network runs on it.
+func Open(name string) (*Runtime, error) {
+	d, err := parseDevice(name)
+	switch {
+	case err != nil:
+		return nil, err
+	case !d.gpu:
+		return onCPU("asked for")
+	case name == Auto && !hasDriver():
+		return onCPU("no NVIDIA GPU")
 	}
-	if err := loadLibrary(); err != nil {
+	library := gpuLibrary()
+	if err := loadLibrary(library); err != nil {
 		return nil, err
 	}
-	if device == CPU {
-		return &Runtime{Device: CPU, Reason: "asked for", batch: 1}, nil
-	}
-	gpu := &Runtime{Device: CUDA, Reason: "a CUDA GPU is usable", batch: cudaBatch}
-	trial, err := gpu.NewEmbedder()
-	switch {
-	case err == nil:
-		trial.Close()
+	gpu := &Runtime{Device: d.String(), Reason: "asked for", device: d, batched: true}
+	err = gpu.try()
+	if err == nil {
+		if name == Auto {
+			gpu.Reason = "a network runs on it"
+		}
 		return gpu, nil
-	case device == CUDA:
-		return nil, fmt.Errorf("no usable CUDA GPU; it needs an NVIDIA driver and a CUDA build of ONNX Runtime, or use --device cpu: %w", err)
-	default:
-		return &Runtime{Device: CPU, Reason: "no usable CUDA GPU", batch: 1}, nil
 	}
+	if library == usualLibrary() {
+		err = fmt.Errorf("this bushel was built without `make build-cuda`: %w", err)
+	} else {
+		err = fmt.Errorf("it needs an NVIDIA driver, CUDA 13 and cuDNN 9: %w", err)
+	}
+	if name == Auto {
+		return onCPU("the GPU is not usable; " + err.Error())
+	}
+	return nil, fmt.Errorf("cannot use %s (--device cpu needs no GPU); %w", d, err)
+}
+
+func onCPU(reason string) (*Runtime, error) {
+	if err := loadLibrary(usualLibrary()); err != nil {
+		return nil, err
+	}
+	return &Runtime{Device: CPU, Reason: reason}, nil
+}
+
+// try runs convolutions, since cuDNN loads most of itself only then.
+func (r *Runtime) try() error {
+	trial, err := r.NewEmbedder()
+	if err != nil {
+		return err
+	}
+	defer trial.Close()
+	var e exchange
+	e.in.resize(trial.batch, cropSide, cropSide)
+	return trial.network.run(&e)
 }
 
 // DefaultModel returns the shipped detector that suits the device.
 func (r *Runtime) DefaultModel() []byte {
-	if r.Device == CUDA {
+	if r.batched {
 		return models.Scout
 	}
 	return models.ScoutInt8
 }
 
 // Batch returns how many concurrent calls of Detector.Find share one run of the network.
-func (r *Runtime) Batch() int { return r.batch }
-
-func (r *Runtime) sessionOptions() (*ort.SessionOptions, error) {
-	options, err := ort.NewSessionOptions()
-	if err != nil {
-		return nil, err
+func (r *Runtime) Batch() int {
+	if r.batched {
+		return gpuCallers
 	}
-	err = errors.Join(
-		// Callers run one picture a core. That beats sharing a picture among cores, which spin while they wait.
-		options.SetIntraOpNumThreads(1),
-		// On x86 without VNNI the fastest int8 instruction saturates, which costs the detector 0.06 of its F1.
-		options.AddSessionConfigEntry("session.x64quantprecision", "1"),
-	)
-	if err == nil && r.Device == CUDA {
-		err = useCUDA(options)
-	}
-	if err != nil {
-		_ = options.Destroy()
-		return nil, err
-	}
-	return options, nil
+	return 1
 }
 
-func useCUDA(options *ort.SessionOptions) error {
-	cuda, err := ort.NewCUDAProviderOptions()
-	if err != nil {
-		return err
-	}
-	defer func() { _ = cuda.Destroy() }()
-	// The default search times the algorithms, so two runs could choose differently.
-	if err := cuda.Update(map[string]string{"cudnn_conv_algo_search": "HEURISTIC"}); err != nil {
-		return err
-	}
-	return options.AppendExecutionProviderCUDA(cuda)
-}
+// DecodingGPU returns the number of the GPU that should decode video, if one should.
+func (r *Runtime) DecodingGPU() (index int, wanted bool) { return r.device.index, r.device.nvdec }
