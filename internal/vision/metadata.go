@@ -33,7 +33,7 @@ type Traits struct {
 func (t Traits) BalancedScore(fruitPixels, sourcePixels float64) float32 {
 	odds := t.Threshold / (1 - t.Threshold) * min(max(min(fruitPixels, sourcePixels), 20), 40) / min(max(t.FruitPixels, 20), 40)
 	if sourcePixels > 0 {
-		odds *= math.Pow(min(max(sourcePixels, 12), 28)/28, 0.9)
+		odds *= math.Pow(min(max(sourcePixels, 12), 28)/28, 1.1)
 	}
 	return float32(odds / (1 + odds))
 }
