@@ -2,10 +2,43 @@ DEV := toolchain/dev
 PYTHON := toolchain/python
 TORCH := toolchain/torch
 
+VERSION := $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
+NAME = bushel-$(subst /,-,$(VERSION))-linux-$(shell uname -m)$(if $(CUDA),-cuda)
+PREFIX ?= ~/.local
+ROOT = $(DESTDIR)$(if $(filter ~%,$(firstword $(PREFIX))),$(HOME)$(patsubst ~%,%,$(PREFIX)),$(PREFIX))
+INSTALLED := bin/bushel lib/bushel share/doc/bushel share/bash-completion/completions/bushel \
+	share/zsh/site-functions/_bushel share/fish/vendor_completions.d/bushel.fish
+
+.PHONY: build-cuda stage dist test-dist install uninstall bench-gpu
 .PHONY: accuracy bench build test test-train chaos bench-fleet demo lint generate
 
 build:
-	$(DEV) go build -o bin/bushel ./cmd/bushel
+	$(DEV) go build -ldflags "-X main.version=$(VERSION) -extld \"'$(CURDIR)/toolchain/link'\"" -o bin/bushel ./cmd/bushel
+
+# bin/bushel finds the libraries by itself from then on.
+build-cuda: build
+	toolchain/cuda lib/bushel/cuda
+
+# The unpacked archive. CUDA=1 adds the libraries for a GPU.
+stage: $(if $(CUDA),build-cuda,build)
+	@rm -rf dist/bushel-*/
+	$(DEV) go run ./toolchain/stage $(if $(CUDA),-cuda) dist/$(NAME)
+
+dist: stage
+	$(DEV) go run ./toolchain/stage -compress dist/$(NAME)
+
+test-dist: dist
+	toolchain/stage/check dist/$(NAME).tar.gz
+
+install: stage
+	@$(MAKE) --no-print-directory uninstall
+	mkdir -p "$(ROOT)" && cp -R dist/$(NAME)/bin dist/$(NAME)/lib dist/$(NAME)/share "$(ROOT)"
+
+uninstall:
+	rm -rf $(foreach path,$(INSTALLED),"$(ROOT)/$(path)")
+
+bench-gpu: build-cuda
+	@python3 bench/gpu.py $(ARGS)
 
 test:
 	$(DEV) go test -timeout 14m ./...

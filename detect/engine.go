@@ -9,6 +9,7 @@ import (
 
 	"gocv.io/x/gocv"
 
+	"bushel/internal/decode"
 	"bushel/internal/vision"
 )
 
@@ -16,12 +17,13 @@ import (
 type Engine struct {
 	runtime  *vision.Runtime
 	embedder *vision.Embedder
+	nvdec    *decode.GPU // or nil
 
 	mutex  sync.Mutex
 	models []*Model
 }
 
-// NewEngine opens a device: auto, cpu or cuda.
+// NewEngine opens a device: see vision.DeviceHelp.
 func NewEngine(device string) (*Engine, error) {
 	rt, err := vision.Open(device)
 	if err != nil {
@@ -33,10 +35,16 @@ func NewEngine(device string) (*Engine, error) {
 	}
 	// Each core has a segment of its own already.
 	gocv.SetNumThreads(0)
-	return &Engine{runtime: rt, embedder: embedder}, nil
+	e := &Engine{runtime: rt, embedder: embedder}
+	if index, wanted := rt.DecodingGPU(); wanted {
+		if e.nvdec, err = decode.OpenGPU(index); err != nil {
+			rt.Reason += "; video is decoded on the CPU, as " + err.Error()
+		}
+	}
+	return e, nil
 }
 
-// Device returns cpu or cuda.
+// Device returns cpu, or a GPU such as cuda:0.
 func (e *Engine) Device() string { return e.runtime.Device }
 
 // Reason says why that device was chosen.
@@ -55,6 +63,7 @@ func (e *Engine) Slots() int { return runtime.GOMAXPROCS(0) + e.runtime.Batch() 
 type Model struct {
 	detector *vision.Detector
 	embedder *vision.Embedder
+	nvdec    *decode.GPU
 }
 
 // Load reads an ONNX detector.
@@ -63,7 +72,7 @@ func (e *Engine) Load(onnx []byte) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	model := &Model{detector: detector, embedder: e.embedder}
+	model := &Model{detector: detector, embedder: e.embedder, nvdec: e.nvdec}
 	e.mutex.Lock()
 	defer e.mutex.Unlock()
 	e.models = append(e.models, model)
@@ -76,4 +85,7 @@ func (e *Engine) Close() {
 		model.detector.Close()
 	}
 	e.embedder.Close()
+	if e.nvdec != nil {
+		e.nvdec.Close()
+	}
 }

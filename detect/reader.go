@@ -44,6 +44,19 @@ func (r *Reader) Close() {
 // Read looks at as many of a segment's frames as the camera's motion needs, and decodes no further than the last of
 // them. Video that cannot be decoded is reported in the result; an error means that the work should be tried again.
 func (r *Reader) Read(ctx context.Context, segment *schemas.Segment) (*schemas.Detections, error) {
+	// The GPU only gets segments that can be read again from their start, so that software has the last word on any fault.
+	if gpu := r.model.nvdec; gpu != nil && !segment.Chained && !segment.Continued && segment.Damage == "" {
+		attempt := r.model.NewReader(r.settings)
+		result, err := attempt.read(ctx, segment, gpu)
+		attempt.Close()
+		if err == nil && result.Damage == "" {
+			return result, nil
+		}
+	}
+	return r.read(ctx, segment, nil)
+}
+
+func (r *Reader) read(ctx context.Context, segment *schemas.Segment, gpu *decode.GPU) (*schemas.Detections, error) {
 	result := nothingIn(segment)
 	lose := func(frames uint32, cause error) {
 		result.LostFrames = min(result.LostFrames+frames, segment.Frames)
@@ -53,7 +66,7 @@ func (r *Reader) Read(ctx context.Context, segment *schemas.Segment) (*schemas.D
 		if len(segment.Packets) == 0 {
 			return result, nil
 		}
-		if err := r.open(segment); err != nil {
+		if err := r.open(segment, gpu); err != nil {
 			lose(segment.Frames, fmt.Errorf("the video: %w", err))
 			return result, nil
 		}
@@ -94,9 +107,9 @@ func nothingIn(segment *schemas.Segment) *schemas.Detections {
 	}
 }
 
-func (r *Reader) open(segment *schemas.Segment) (err error) {
+func (r *Reader) open(segment *schemas.Segment, gpu *decode.GPU) (err error) {
 	r.first = segment.FirstFrame
-	r.decoder, err = decode.New(segment.Codec, segment.RotationDegrees, decode.Options{Unwanted: r.pace.skips})
+	r.decoder, err = decode.New(segment.Codec, segment.RotationDegrees, decode.Options{Unwanted: r.pace.skips, GPU: gpu})
 	return err
 }
 

@@ -43,4 +43,6 @@ func textureOf(rgb gocv.Mat, part image.Rectangle) (texture, error) {
 // bare says that there is nothing to enlarge: sky, haze or bare ground. Foliage is sharp even in flat footage.
 func (t texture) bare() bool { return t.contrast < 3 || t.contrast < 10 && t.edgeWidth > 0.9 }
 
-func bounds(picture gocv.Mat) image.Rectangle { return image.Rect(0, 0, picture.Cols(), picture.Rows()) }
+func bounds(picture gocv.Mat) image.Rectangle {
+	return image.Rect(0, 0, picture.Cols(), picture.Rows())
+}

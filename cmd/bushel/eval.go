@@ -11,8 +11,9 @@ import (
 
 func evalCommand() *cobra.Command {
 	eval := &cobra.Command{
-		Use:   "eval",
-		Short: "Score tracks or a detector against the truth",
+		Use:     "eval",
+		Short:   "Score tracks or a detector against the truth",
+		Example: "  bushel eval tracks truth.txt result.txt\n  bushel eval detector photos",
 		// Without these two, cobra answers a misspelt subcommand with help and success.
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },

@@ -51,7 +51,7 @@ func evalDetectorCommand() *cobra.Command {
 		},
 	}
 	addModelFlags(cmd)
-	cmd.Flags().StringVar(&device, "device", vision.Auto, "where the detector runs: auto, cpu or cuda")
+	cmd.Flags().StringVar(&device, "device", vision.Auto, vision.DeviceHelp)
 	cmd.Flags().BoolVar(&stress, "stress", false, "also score dimmed, brightened, blurred and noisy copies, and sparse against dense photos")
 	return cmd
 }

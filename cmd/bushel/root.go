@@ -10,6 +10,7 @@ func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "bushel",
 		Short:         "Count the fruit in drone video of orchards, and forecast the harvest",
+		Example:       "  bushel demo\n  bushel count row3.mp4 --annotate seen.mp4\n  bushel serve --data orchard-data",
 		SilenceUsage:  true,
 		SilenceErrors: true,
 
@@ -22,6 +23,8 @@ func rootCommand() *cobra.Command {
 	root.AddCommand(userCommand(), droneCommand())
 	root.AddCommand(linkCommand(), evalCommand())
 	root.AddCommand(dashboardCommand(), simulateCommand(), demoCommand())
+	addVersion(root)
+	addCompletion(root)
 	return root
 }
 

@@ -63,7 +63,7 @@ func applySettingsFlags(cmd *cobra.Command, settings *schemas.Settings) error {
 // addDetectionFlags adds the flags of a command that runs a detector.
 func addDetectionFlags(cmd *cobra.Command) {
 	addSettingsFlags(cmd)
-	cmd.Flags().String("device", "auto", "auto, cpu or cuda")
+	cmd.Flags().String("device", vision.Auto, vision.DeviceHelp)
 }
 
 func detectionFlags(cmd *cobra.Command) (pipeline.Detection, error) {

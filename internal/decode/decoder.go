@@ -37,6 +37,8 @@ const maxPixels = 1 << 27
 type Options struct {
 	// Unwanted lets the decoder drop a packet's picture if no other picture depends on it.
 	Unwanted func(*schemas.Packet) bool
+	// GPU, if given, decodes what it can of H.264 and H.265. It conceals damage in its own way, without saying so.
+	GPU *GPU
 }
 
 // Decoder decodes one segment, or one chain of segments. It uses a single thread, because FFmpeg's threads conceal
@@ -69,6 +71,9 @@ func New(codec schemas.Codec, rotationDegrees uint32, options Options) (*Decoder
 	}
 	d.codec.thread_count = 1
 	d.codec.max_pixels = maxPixels
+	if options.GPU != nil {
+		options.GPU.attach(d.codec)
+	}
 	if status := C.avcodec_open2(d.codec, nil, nil); status < 0 {
 		d.Close()
 		return nil, fmt.Errorf("open the decoder for %v: %w", codec, describe(status))
@@ -85,6 +90,7 @@ func (d *Decoder) Close() {
 	for _, scaler := range d.frame.scalers {
 		C.sws_freeContext(scaler)
 	}
+	C.sws_freeContext(d.frame.packer)
 	*d = Decoder{}
 }
 
@@ -140,6 +146,7 @@ func (d *Decoder) receive(yield func(*Frame, error) bool) bool {
 		stamp := int64(d.frame.raw.pts)
 		d.frame.Number, d.frame.TimeMS = uint32(stamp>>32), int64(uint32(stamp))
 		d.frame.Concealed = d.frame.raw.decode_error_flags != 0
+		d.frame.planar = d.codec.sw_pix_fmt
 		if !yield(&d.frame, nil) {
 			return false
 		}

@@ -39,6 +39,10 @@ type Frame struct {
 	raw             *C.AVFrame
 	rotationDegrees uint32
 	scalers         [2]*C.struct_SwsContext // for RGB and for grey
+
+	// A picture from a GPU is rearranged by packer into the planar format.
+	planar C.enum_AVPixelFormat
+	packer *C.struct_SwsContext
 }
 
 // Size returns the upright picture's width and height.
@@ -64,6 +68,9 @@ func (f *Frame) turned(width, height int) (int, int) {
 }
 
 func (f *Frame) convert(scaler **C.struct_SwsContext, width, height int, format C.enum_AVPixelFormat, kind gocv.MatType) (gocv.Mat, error) {
+	if err := f.fetch(); err != nil {
+		return gocv.Mat{}, err
+	}
 	width, height = f.turned(width, height)
 	// The scaler writes whole vectors, past the end of the last row; the spare rows take that.
 	const vectorBytes = 256

@@ -36,7 +36,7 @@ func RunRoles(ctx context.Context, roles map[string]Role) error {
 
 // Detection says how to count new flights.
 type Detection struct {
-	// Device is auto, cpu or cuda.
+	// Device is one of those in vision.DeviceHelp.
 	Device string
 	Model  vision.ModelFile
 	// Settings are the rest, without a model.

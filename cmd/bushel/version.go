@@ -1,0 +1,47 @@
+package main
+
+import (
+	"fmt"
+	"runtime"
+
+	"github.com/spf13/cobra"
+	"gocv.io/x/gocv"
+
+	"bushel/internal/decode"
+	"bushel/internal/vision"
+)
+
+// version is set by the Makefile, at link time.
+var version = "unknown"
+
+type versions struct {
+	Bushel      string `json:"bushel"`
+	Go          string `json:"go"`
+	FFmpeg      string `json:"ffmpeg"`
+	OpenCV      string `json:"opencv"`
+	ONNXRuntime string `json:"onnxruntime"`
+}
+
+// addVersion does without cobra's own flag, which would need ONNX Runtime loaded for every command, and has no JSON.
+func addVersion(root *cobra.Command) {
+	wanted := root.Flags().Bool("version", false, "print the versions of bushel and its libraries")
+	root.RunE = func(cmd *cobra.Command, _ []string) error {
+		if !*wanted {
+			return cmd.Help()
+		}
+		onnx, err := vision.Version()
+		if err != nil {
+			return err
+		}
+		v := versions{version, runtime.Version(), decode.Version(), gocv.OpenCVVersion(), onnx}
+		return printResult(cmd, v, fmt.Sprintf("bushel %s (%s)\nFFmpeg %s\nOpenCV %s\nONNX Runtime %s\n", v.Bushel, v.Go, v.FFmpeg, v.OpenCV, v.ONNXRuntime))
+	}
+	// BUSHEL_VERSION is a likely name for something else, and must not be read as this flag.
+	before := root.PersistentPreRunE
+	root.PersistentPreRunE = func(cmd *cobra.Command, args []string) error {
+		if cmd == root {
+			return nil
+		}
+		return before(cmd, args)
+	}
+}
