@@ -13,6 +13,7 @@ import (
 
 	"bushel/internal/bus"
 	"bushel/internal/listen"
+	"bushel/internal/metrics"
 )
 
 //go:embed page
@@ -53,7 +54,7 @@ func (s *Server) URL() string { return "http://" + s.options.Listener.Addr().Str
 
 // Run serves until the context ends.
 func (s *Server) Run(ctx context.Context) error {
-	return listen.ServeHTTP(ctx, s.options.Listener, listen.Guard(s.routes(), s.options.Password))
+	return listen.ServeHTTP(ctx, s.options.Listener, metrics.Ctx(ctx).Handler(s.bus, s.options.Password, s.routes()))
 }
 
 func (s *Server) routes() http.Handler {

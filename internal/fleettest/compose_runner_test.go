@@ -36,7 +36,7 @@ type composition struct {
 	folder    string
 	passwords map[string]string // by variable
 	addresses map[string]string // by SERVICE:PORT
-	processes []*Process
+	processes []*Process        // those that must write no password
 }
 
 var containerAddress = regexp.MustCompile(`[a-z0-9.-]*:(1883|1935|4222|6222|8080|8222|9090)\b`)
@@ -150,6 +150,9 @@ func (c *composition) run(result any, name string, command ...string) {
 		command = append(command, "--json")
 	}
 	p := c.start(name, command...)
+	if _, secret := result.(*issued); secret {
+		c.processes = c.processes[:len(c.processes)-1]
+	}
 	if p.Wait() != 0 {
 		c.t.Fatalf("%s %v failed", name, command)
 	}

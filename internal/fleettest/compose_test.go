@@ -37,6 +37,7 @@ func TestComposeHasNoDefaultPasswordsAndStaysOnLoopback(t *testing.T) {
 
 func TestComposePlacesALiveFlightByItsMQTTTelemetry(t *testing.T) {
 	flight, c := simtest.Short(t, "sideways", 1), compose(t, "docker-compose.yml")
+	t.Parallel()
 	var analyst, dock, drone issued
 	c.run(nil, "users")
 	c.run(&analyst, "users", "user", "add", "ann", "--role", "analyst", "--orchard", "north")
@@ -74,6 +75,7 @@ func TestComposePlacesALiveFlightByItsMQTTTelemetry(t *testing.T) {
 		t.Fatal("the drone failed")
 	}
 	Eventually(t, "most of the fruit is placed on a row", func() bool {
+		time.Sleep(300 * time.Millisecond)
 		var summary report.Summary
 		c.run(&summary, "cli", "report", "--orchard", "north")
 		return summary.Orchard.Visible > flight.Count/2
@@ -88,7 +90,8 @@ func TestComposePlacesALiveFlightByItsMQTTTelemetry(t *testing.T) {
 	follower.Await("apples seen")
 
 	for url, variable := range map[string]string{
-		c.local("dashboard", "http://:8080/"): "BUSHEL_HTTP_PASSWORD", c.local("track", "http://:9090/metrics"): "BUSHEL_METRICS_PASSWORD",
+		c.local("dashboard", "http://:8080/"): "BUSHEL_HTTP_PASSWORD", c.local("dashboard", "http://:8080/metrics"): "BUSHEL_HTTP_PASSWORD",
+		c.local("track", "http://:9090/metrics"): "BUSHEL_METRICS_PASSWORD",
 	} {
 		without, _ := get(url, "")
 		if with, _ := get(url, c.passwords[variable]); without != http.StatusUnauthorized || with != http.StatusOK {
@@ -96,11 +99,11 @@ func TestComposePlacesALiveFlightByItsMQTTTelemetry(t *testing.T) {
 		}
 	}
 	c.passwords["the stream key"], c.passwords["the dock's password"] = drone.Key, dock.Password
-	c.processes = c.processes[4:] // those that issued them
 }
 
 func TestComposeClusterCountsAFlight(t *testing.T) {
 	reference, c := ordinary(t), compose(t, "docker-compose.yml", "deploy/cluster.yml")
+	t.Parallel()
 	var analyst issued
 	c.run(nil, "users")
 	c.run(&analyst, "users", "user", "add", "ann", "--role", "analyst", "--orchard", "default")

@@ -73,6 +73,7 @@ func TestSecretsStayOutOfErrorsAndHelp(t *testing.T) {
 
 func TestServeWithTLSUsersKeysAndMetrics(t *testing.T) {
 	reference, data, users := ordinary(t), t.TempDir(), filepath.Join(t.TempDir(), "users.json")
+	t.Parallel()
 	cert, key := selfSigned(t)
 	var analyst, dock, drone, other issued
 	Must(t, programs.Try(t, &analyst, "user", "add", "ann", "--role", "analyst", "--orchard", "north", "--users", users))

@@ -21,7 +21,9 @@ const readyTimeout = 2 * time.Second
 func (m *Meter) Handler(b *bus.Bus, password string, rest http.Handler) http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("/", listen.Guard(rest, password))
-	mux.Handle("GET /metrics", listen.Guard(promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError}), password))
+	if m != nil {
+		mux.Handle("GET /metrics", listen.Guard(promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError}), password))
+	}
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {
 		ctx, cancel := context.WithTimeout(r.Context(), readyTimeout)
