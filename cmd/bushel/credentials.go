@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/spf13/cobra"
@@ -10,6 +11,9 @@ import (
 	"bushel/internal/access"
 	"bushel/internal/broker"
 )
+
+// loginTimeout allows for a busy server's password hashing and TLS. Giving up sooner would only add to its load.
+const loginTimeout = 10 * time.Second
 
 func addLoginFlags(cmd *cobra.Command) {
 	cmd.Flags().String("nats-user", "bushel", "the NATS user whose password is given")
@@ -46,6 +50,9 @@ func credentials(cmd *cobra.Command) (options []nats.Option, err error) {
 	if path := flag("nats-cert"); path != "" {
 		options = append(options, nats.ClientCert(path, flag("nats-key")))
 	}
+	if len(options) > 0 {
+		options = append(options, nats.Timeout(loginTimeout))
+	}
 	return options, errors.Join(passwordErr, tokenErr)
 }
 
@@ -60,10 +67,11 @@ func addServerFlags(cmd *cobra.Command, options *broker.Options) {
 	flags.StringVar(&options.TLS.ClientCA, "tls-client-ca", "", "PEM file of the authority that must have signed clients' certificates")
 }
 
-// serverLogin gives the operator that the embedded server was told of, if any.
+// serverLogin gives the operator that the embedded server was told of, if any. With a file of users, the
+// password is meant for the client commands in the same environment.
 func serverLogin(cmd *cobra.Command) ([]access.User, error) {
 	password, err := secret(cmd, "nats-password")
-	if err != nil || password == "" {
+	if err != nil || password == "" || cmd.Flags().Changed("users") {
 		return nil, err
 	}
 	user := access.User{Name: cmd.Flag("nats-user").Value.String(), Role: access.Operator}

@@ -13,6 +13,10 @@ import (
 	"bushel/schemas"
 )
 
+// A password of this many bytes, as random ones have, needs no slow hash. That would cost the server dearly whenever
+// a whole fleet connects again.
+const longPassword = 26
+
 // Role is a kind of user.
 type Role string
 
@@ -57,17 +61,20 @@ func (u *User) Check() error {
 	return err
 }
 
-// SetPassword keeps the hash of a password that someone chose.
+// SetPassword keeps a password's hash.
 func (u *User) SetPassword(password string) error {
-	hash, err := bcrypt.GenerateFromPassword([]byte(password), bcrypt.DefaultCost)
+	cost := bcrypt.DefaultCost
+	if len(password) >= longPassword {
+		cost = bcrypt.MinCost
+	}
+	hash, err := bcrypt.GenerateFromPassword([]byte(password), cost)
 	u.hash = string(hash)
 	return err
 }
 
-// NewPassword gives the user a random password. Its 130 bits need no slow hash, which would only delay connecting.
+// NewPassword gives the user a random password.
 func (u *User) NewPassword() string {
 	password := rand.Text()
-	hash, _ := bcrypt.GenerateFromPassword([]byte(password), bcrypt.MinCost) // length and cost are valid
-	u.hash = string(hash)
+	_ = u.SetPassword(password) // fails only for one of over 72 bytes
 	return password
 }

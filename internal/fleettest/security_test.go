@@ -80,9 +80,10 @@ func TestServeWithTLSUsersKeysAndMetrics(t *testing.T) {
 	Must(t, programs.Try(t, &dock, "user", "add", "dock", "--role", "telemetry", "--serial", "SN1", "--users", users))
 	Must(t, programs.Try(t, &drone, "drone", "add", "mavic", "--orchard", "north", "--serial", "SN1", "--data", data))
 	url, rtmp, metrics, password := FreeAddress(t), FreeAddress(t), FreeAddress(t), fileWith(t, []byte("hunter2\r\n"))
+	Must(t, programs.Try(t, nil, "user", "add", "bushel", "--role", "operator", "--password-file", password, "--users", users))
 	serve := Launch(t, "serve", "env", "BUSHEL_DATA="+data, "BUSHEL_REQUIRE_KEYS=true", programs.Path("bushel"), "serve", "--log-level", "debug",
 		"--nats-listen", url, "--rtmp-listen", rtmp, "--http-listen", "0", "--metrics-listen", metrics, "--mqtt-listen", "0",
-		"--users", users, "--nats-password-file", password, "--tls-cert", cert, "--tls-key", key, "--tls-client-ca", cert)
+		"--users", users, "--tls-cert", cert, "--tls-key", key, "--tls-client-ca", cert)
 	serve.Await(`"ready"`)
 	with := func(password string, args ...string) []string {
 		return append(args, "--nats", url, "--nats-ca", cert, "--nats-cert", cert, "--nats-key", key, "--nats-password-file", password)
