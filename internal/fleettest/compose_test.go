@@ -77,7 +77,7 @@ func TestComposePlacesALiveFlightByItsMQTTTelemetry(t *testing.T) {
 	Eventually(t, "fruit is placed on a row", func() bool {
 		time.Sleep(300 * time.Millisecond)
 		var summary report.Summary
-		c.run(&summary, "cli", "report", "--orchard", "north")
+		c.run(&summary, "cli", "report", "--orchard", "north", "--out", t.TempDir())
 		return summary.Orchard.Visible > 0
 	})
 
