@@ -2,7 +2,6 @@ package aggregate_test
 
 import (
 	"encoding/json"
-	"fmt"
 	"runtime"
 	"syscall"
 	"testing"
@@ -16,7 +15,6 @@ import (
 	"bushel/internal/bus"
 	"bushel/internal/farm"
 	"bushel/internal/orchard"
-	"bushel/internal/sim"
 	"bushel/schemas"
 )
 
@@ -24,11 +22,7 @@ const farmID = schemas.DefaultOrchard
 
 func storeFlight(t testing.TB, b *bus.Bus, r Recorded) {
 	t.Helper()
-	brokertest.Must(t, b.CreateFlight(t.Context(), r.Record))
-	brokertest.Must(t, farm.SendTelemetry(t.Context(), b, r.Record.FlightKey, r.Telemetry))
-	for _, tally := range r.Tallies {
-		brokertest.Must(t, b.Put(t.Context(), r.Record.CurrentKey().TallySubject(tally.Segment), tally))
-	}
+	brokertest.Must(t, r.Store(t.Context(), b))
 }
 
 // settledYield returns a subject's count once the aggregator has caught up, and checks it against the JSON Schema.
@@ -101,29 +95,16 @@ func TestYieldFollowsFlightsAndThePlanAcrossARestart(t *testing.T) {
 
 // BenchmarkLargeOrchard gives the figures for 200 ha in docs/yield.md. It takes some minutes, and about 3 GB.
 func BenchmarkLargeOrchard(b *testing.B) {
-	const blocks, flightsEach, sidesEach, timed = 20, 25, 10, 5
+	const timed = 5
 	server := brokertest.Start(b)
 	client, ctx := brokertest.Connect(b, server), b.Context()
-	var fields []*Field
 	var last []Recorded
-	for i := range blocks {
-		field := Field{Name: fmt.Sprint("Block ", i+1), Rows: flightsEach * sidesEach / 2, LengthM: 200, SpacingM: 4, OffsetM: 520 * float64(i), FruitPerM: 20, Seed: uint64(i)}
-		fields = append(fields, &field)
-		planted := field.Plant()
-		for n := range flightsEach {
-			sides, fromM, toM := Sides(n*sidesEach/2+1, (n+1)*sidesEach/2), -sim.HeadlandM, 200+sim.HeadlandM
-			path := sim.Start(field.Facing(sides[0], fromM))
-			for _, side := range sides {
-				path, fromM, toM = path.To(field.Facing(side, fromM), 3).To(field.Facing(side, toM), 2), toM, fromM
-			}
-			r := planted.Fly(Flight{ID: fmt.Sprint(i, "-", n), Path: path, Seed: uint64(i*flightsEach + n), GPSErrorM: 1, Began: Morning().Add(time.Duration(20*n+i) * time.Minute)})
-			if i == blocks-1 && n >= flightsEach-timed {
-				last = append(last, r)
-			} else {
-				storeFlight(b, client, r)
-			}
+	fields := Large(func(r Recorded) {
+		if last = append(last, r); len(last) > timed {
+			storeFlight(b, client, last[0])
+			last[0], last = Recorded{}, last[1:]
 		}
-	}
+	})
 	heapMB := func() float64 {
 		var memory runtime.MemStats
 		runtime.GC()

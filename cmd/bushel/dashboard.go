@@ -54,7 +54,7 @@ func startDashboard(ctx context.Context, cmd *cobra.Command, b *bus.Bus) (_ pipe
 			return nil, err
 		}
 	}
-	server := dashboard.New(b, options)
-	zerolog.Ctx(ctx).Info().Str("url", server.URL()).Msg("the dashboard is listening")
-	return server.Run, nil
+
+	zerolog.Ctx(ctx).Info().Str("url", options.URL()).Msg("the dashboard is listening")
+	return dashboard.New(b, options).Run, nil
 }

@@ -1,77 +1,56 @@
 package main
 
 import (
+	"context"
 	"errors"
-	"fmt"
 	"os"
-	"path/filepath"
 
+	"github.com/mattn/go-isatty"
 	"github.com/spf13/cobra"
 
-	"bushel/internal/pipeline"
+	"bushel/internal/demo"
 	"bushel/internal/progress"
-	"bushel/internal/sim"
-	"bushel/internal/sim/film"
-	"bushel/schemas"
 )
 
 func demoCommand() *cobra.Command {
-	var annotated string
+	options := demo.Options{Layout: demo.UsualLayout()}
 	cmd := &cobra.Command{
 		Use:   "demo",
-		Short: "Film a simulated row, out and back, and count it beside the truth",
-		Example: `  bushel demo
-  bushel demo --annotate demo.mp4`,
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			folder, err := os.MkdirTemp("", "bushel-demo-")
-			if err != nil {
-				return err
-			}
-			defer os.RemoveAll(folder)
-			return runDemo(cmd, film.Beside(filepath.Join(folder, "demo.mp4")), annotated)
-		},
+		Short: "Fly simulated drones over a simulated orchard, with the dashboard",
+		Long: "The demo ends with the forecast beside the simulator's truth, and leaves no files. On a terminal the dashboard\n" +
+			"then stays up until Ctrl-C.",
+		Example: "  bushel demo\n  bushel demo --rows 8 --trees 60 --http-listen 8080",
+		Args:    cobra.NoArgs,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return runDemo(cmd, options) },
 	}
+	cmd.Flags().IntVar(&options.Layout.Rows, "rows", options.Layout.Rows, "rows in the orchard")
+	cmd.Flags().IntVar(&options.Layout.Trees, "trees", options.Layout.Trees, "trees in each row")
+	cmd.Flags().Uint64Var(&options.Layout.Seed, "seed", options.Layout.Seed, "picks the trees and their fruit")
+	addHTTPFlags(cmd, "http", "127.0.0.1:0", "the dashboard")
 	addDetectionFlags(cmd)
-	cmd.Flags().StringVar(&annotated, "annotate", "", "write the video with boxes, identities and the running count to this MP4 file")
 	return cmd
 }
 
-func runDemo(cmd *cobra.Command, files film.Files, annotated string) error {
-	options, err := detectionFlags(cmd)
-	if err != nil {
+func runDemo(cmd *cobra.Command, options demo.Options) (err error) {
+	if options.Detection, err = detectionFlags(cmd); err != nil {
 		return err
 	}
-	local, err := pipeline.StartLocal(cmd.Context(), options)
-	if err != nil {
+	if options.Dashboard.Listener, options.Dashboard.Password, err = listenHTTP(cmd, "http"); err != nil {
 		return err
+	} else if options.Dashboard.Listener == nil {
+		return errors.New("--http-listen needs an address")
 	}
-	defer local.Close()
-	plan := sim.DefaultPlan()
-	plan.Route = "return"
-	flight, err := plan.Flight()
-	if err != nil {
+	url := options.Dashboard.URL()
+	cmd.PrintErrf("Watch the drones at %s\n", url)
+	options.Bar = progress.New(cmd.ErrOrStderr(), "Flying")
+	defer options.Bar.Close()
+	return demo.Run(cmd.Context(), options, func(ctx context.Context, result *demo.Result) error {
+		options.Bar.Close()
+		err := printResult(cmd, result, result.String())
+		if out, ok := cmd.OutOrStdout().(*os.File); ok && err == nil && isatty.IsTerminal(out.Fd()) && isatty.IsTerminal(os.Stdin.Fd()) {
+			cmd.PrintErrf("\nThe dashboard stays at %s until Ctrl-C.\n", url)
+			<-ctx.Done()
+		}
 		return err
-	}
-	truth, err := filmWithProgress(cmd, flight, files)
-	if err != nil {
-		return err
-	}
-	inputs := pipeline.Inputs(schemas.DefaultOrchard, []string{files.Video})
-	if err := pipeline.PlanOutputs(inputs, "", annotated, options.Model.Path); err != nil {
-		return err
-	}
-	bar := progress.New(cmd.ErrOrStderr(), "Counting")
-	result, err := local.Count(inputs, bar)
-	bar.Close()
-	if err != nil {
-		return err
-	}
-	countError := float64(result.Count)/float64(truth.Count) - 1
-	text := fmt.Sprintf("A simulated drone flew along %d trees and back, and so passed each apple twice.\n\n%s\n"+
-		"The simulator showed %d apples, so the count is out by %+.1f %%.\n"+
-		"Drawn apples prove that the pipeline runs; they are no evidence of accuracy on real trees.\n",
-		plan.Trees, result, truth.Count, 100*countError)
-	figures := map[string]any{"count": result.Count, "true_count": truth.Count, "count_error": countError}
-	return errors.Join(printResult(cmd, figures, text), result.Err())
+	})
 }

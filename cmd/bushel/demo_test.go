@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"encoding/json"
 	"math"
+	"os"
 	"path/filepath"
 	"testing"
 
+	"bushel/internal/demo"
 	"bushel/internal/score"
 )
 
@@ -26,10 +28,16 @@ func jsonOf[T any](t *testing.T, args ...string) (result T) {
 	return result
 }
 
-func TestTheDemoCountsEachAppleOnce(t *testing.T) {
-	got := jsonOf[score.Tracking](t, "demo")
-	if got.TrueCount < 100 || math.Abs(float64(got.Count)/float64(got.TrueCount)-1) > 0.1 {
-		t.Fatalf("counted %d of %d", got.Count, got.TrueCount)
+func TestTheDemoForecastsTheSimulatedCropAndLeavesNothing(t *testing.T) {
+	temporary := t.TempDir()
+	t.Setenv("TMPDIR", temporary)
+	got := jsonOf[demo.Result](t, "demo", "--rows", "1", "--trees", "6")
+	if total := got.Orchard; math.Abs(float64(total.Visible)/float64(got.Truth.Visible)-1) > 0.2 || got.FlightSum < total.Visible*5/4 ||
+		!total.Calibrated || total.Coverage >= 1 || got.Truth.Fruit < total.FruitLow || got.Truth.Fruit > total.FruitHigh {
+		t.Errorf("forecast %+v from flights that add up to %d, against %+v", total, got.FlightSum, got.Truth)
+	}
+	if left, _ := os.ReadDir(temporary); len(left) > 0 {
+		t.Errorf("the demo left %v", left)
 	}
 }
 

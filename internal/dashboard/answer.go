@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"time"
 
@@ -127,9 +128,13 @@ func unchanged(w http.ResponseWriter, r *http.Request, version []byte) bool {
 	return true
 }
 
-// readJSON refuses unknown keys, since a misspelt one would silently stand for zero.
 func readJSON(w http.ResponseWriter, r *http.Request, value any) error {
-	decoder := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxJSONBytes))
+	return decode(http.MaxBytesReader(w, r.Body, maxJSONBytes), value)
+}
+
+// decode refuses unknown keys, since a misspelt one would silently stand for zero.
+func decode(body io.Reader, value any) error {
+	decoder := json.NewDecoder(body)
 	decoder.DisallowUnknownFields()
 	err := decoder.Decode(value)
 	if errors.As(err, new(*http.MaxBytesError)) {

@@ -31,6 +31,9 @@ type Options struct {
 	Spool string
 }
 
+// URL is the page's address.
+func (o Options) URL() string { return "http://" + o.Listener.Addr().String() + "/" }
+
 // Server is the dashboard role.
 type Server struct {
 	bus      *bus.Bus
@@ -48,9 +51,6 @@ func New(b *bus.Bus, options Options) *Server {
 		exporting: semaphore.NewWeighted(1), uploading: semaphore.NewWeighted(maxUploads),
 	}
 }
-
-// URL is the page's address.
-func (s *Server) URL() string { return "http://" + s.options.Listener.Addr().String() + "/" }
 
 // Run serves until the context ends.
 func (s *Server) Run(ctx context.Context) error {

@@ -1,7 +1,9 @@
 package dashboard
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/json"
 	"errors"
 	"io"
 	"net/http"
@@ -58,7 +60,16 @@ func (s *Server) setHarvest(w http.ResponseWriter, r *http.Request) error {
 // readRecords takes files, as the command line does, or a JSON list.
 func readRecords[T any](s *Server, w http.ResponseWriter, r *http.Request, read func(io.Reader) ([]T, error)) (records []T, err error) {
 	if !strings.HasPrefix(r.Header.Get("Content-Type"), "multipart/") {
-		err = readJSON(w, r, &records)
+		var list json.RawMessage
+		if err := readJSON(w, r, &list); err != nil {
+			return nil, err
+		}
+		// A count that was left out must not pass for a bare stretch.
+		var counts []struct{ Fruit *int }
+		if json.Unmarshal(list, &counts) == nil && slices.Contains(counts, struct{ Fruit *int }{}) {
+			return nil, refuse(http.StatusBadRequest, "each record needs fruit, the number of apples")
+		}
+		err = decode(bytes.NewReader(list), &records)
 		return records, err
 	}
 	err = s.receive(w, r, orchard.MaxBytes, func(_ string, paths []string) error {

@@ -1,0 +1,106 @@
+// The cards that show a forecast.
+
+import { badge, h, heading, meter, table } from "./dom.js";
+import { figure, length, percent, period, several, span, whole } from "./format.js";
+
+// The most lines in the list of gaps. The map shows them all.
+const MOST_GAPS = 60;
+
+const calibration = (crop) => (crop.calibrated ? badge("good", "calibrated") : badge("warn", "uncalibrated"));
+
+export function welcomeCard({ flights, dialogs }) {
+  const step = (title, text, ...rest) => h("li", h("h2", title), h("p", text), rest);
+  return [
+    h("h1", flights.length ? "Add blocks and rows to turn these counts into a forecast" : "From drone video to a harvest forecast"),
+    h("ol",
+      step("1. Map the orchard", "Draw its blocks and rows in QGIS or Google Earth, and save them as GeoJSON, KML or KMZ.",
+        h("button.primary", { id: "open-layout", onclick: () => dialogs.layout() }, "Add the orchard file")),
+      step("2. Fly the rows", ["Film both sides of each row. Upload the videos with their .SRT files, or stream to ", h("code", "rtmp://HOST/live/NAME"), "."],
+        h("button", { onclick: () => dialogs.upload() }, "Upload flights")),
+      step("3. Count a few trees by hand", "Leaves hide fruit. A few hand-counted stretches turn what the cameras saw into tonnes, with an interval.")),
+  ];
+}
+
+export function summaryCard({ name, survey: s, blocks, harvest }) {
+  const flown = s.coverage > 0;
+  const tile = (title, value, unit, ...rest) => h("div.card", h("h2", title), h("b", flown ? value : "–", flown && unit && h("small", " ", unit)), rest);
+  const named = !/^\d{4}-\d\d-\d\d$/.test(s.name);
+  const about = [s.flights ? `${named ? `${s.name}, flown` : "Flown"} ${period(s)}` : "No flights yet", several(blocks.length, "block"), `${figure(s.area_ha)} ha`];
+  return [
+    h("div.heading", h("h1", name), h("p.soft", about.join(" · ")),
+      s.flights > 0 && !s.current && badge("warn", "not the current survey"),
+      s.unplaced > 0 && badge("warn", `${several(s.unplaced, "apple")} unplaced, and in no figure here`)),
+    h("div.figures",
+      h("div.card.harvest", heading("Harvest forecast", flown && calibration(s)),
+        h("b", { id: "tonnes" }, figure(s.tonnes), flown && h("small", " tonnes")),
+        h("small", !flown ? "It appears once a row has been flown."
+          : `95 % interval ${figure(s.tonnes_low)} to ${figure(s.tonnes_high)} t${s.calibrated ? "" : ", without the fruit that leaves hide"}`)),
+      tile("Apples", whole(s.fruit), "", h("small", flown && `${whole(s.visible)} seen on camera`)),
+      tile("Yield", figure(s.tonnes_per_ha), "t/ha", h("small", s.fruit_per_tree > 0 && `${figure(s.fruit_per_tree)} apples a tree`)),
+      tile(`Bins of ${whole(harvest.bin_kg)} kg`, figure(s.bins), "", h("small", `${whole(s.mass_g)} g an apple, ${s.weighed ? "weighed" : "assumed"}`)),
+      tile("Flown", percent(s.coverage), "%", meter(s.coverage), h("small", `of ${length(2 * s.length_m)} of row sides`))),
+  ];
+}
+
+export const notesCard = ({ notes }) => notes?.length > 0 && [h("h2", "Worth knowing"), h("ul", notes.map((note) => h("li", note)))];
+
+/** Lists a block's gaps as a pilot would want them: rows that are wholly unflown run together. */
+function gapsOf(block) {
+  const gaps = [];
+  block.rows.forEach((row, i) => {
+    if (row.coverage === 0) {
+      if (block.rows[i - 1]?.coverage === 0) gaps.at(-1).rows.push(row);
+      else gaps.push({ block, rows: [row], where: "both sides" });
+      return;
+    }
+    for (const side of ["left", "right"]) {
+      const spans = (row[side].gaps ?? []).map(([fromM, toM]) => (toM - fromM > row.length_m - 0.2 ? "all" : span(fromM, toM)));
+      if (spans.length) gaps.push({ block, rows: [row], where: `${side} side, ${spans.length > 2 ? `${spans.length} gaps` : spans.join(", ")}` });
+    }
+  });
+  return gaps;
+}
+
+export function gapsCard({ blocks, survey }, { map }) {
+  const gaps = blocks.flatMap(gapsOf);
+  const line = ({ block, rows, where }) => h("li", h("button", { onclick: () => map.visit(rows) },
+    h("span", block.name, rows.length > 1 ? `, rows ${rows[0].name} to ${rows.at(-1).name}` : `, row ${rows[0].name}`), h("small", where)));
+  return [
+    heading("Still to fly", gaps.length ? badge("busy", length(2 * survey.length_m * (1 - survey.coverage))) : badge("good", "nothing")),
+    gaps.length === 0 ? h("p.soft", "Both sides of every row have been flown.")
+      : h("ul", gaps.slice(0, MOST_GAPS).map(line), gaps.length > MOST_GAPS && h("li.soft", `The map shows ${whole(gaps.length - MOST_GAPS)} more.`)),
+  ];
+}
+
+export function blocksCard({ blocks, survey }, { map }) {
+  const most = blocks.reduce((most, block) => Math.max(most, block.tonnes_high), 0);
+  const share = (tonnes) => `${(100 * tonnes) / most}%`;
+  const range = (b) => b.tonnes > 0 && h("span.meter",
+    h("i", { style: `width: ${share(b.tonnes)}` }), h("u", { style: `left: ${share(b.tonnes_low)}; width: ${share(b.tonnes_high - b.tonnes_low)}` }));
+  const remark = (b) => survey.coverage > 0 && [b.coverage === 0 && [" ", badge("busy", "not flown")], !b.calibrated && [" ", calibration(b)]];
+  return [heading("Blocks"), table([
+    ["Block", (b) => [h("button.link", { onclick: () => map.visit(b.rows) }, b.name), " ", h("small", b.cultivar), remark(b)]],
+    ["ha", (b) => figure(b.area_ha), "wide"],
+    ["Flown", (b) => [`${percent(b.coverage)} %`, meter(b.coverage)], "flown"],
+    ["Seen", (b) => whole(b.visible), "wide"],
+    ["Apples", (b) => whole(b.fruit)],
+    ["Per tree", (b) => figure(b.fruit_per_tree), "wide"],
+    ["t/ha", (b) => figure(b.tonnes_per_ha)],
+    ["Bins", (b) => figure(b.bins)],
+    ["Tonnes", (b) => h("b", figure(b.tonnes))],
+    ["95 % interval", (b) => (b.tonnes > 0 ? `${figure(b.tonnes_low)}–${figure(b.tonnes_high)}` : "–")],
+    ["", range, "range"],
+  ], blocks)];
+}
+
+export function surveysCard({ surveys, survey: shown }, app) {
+  if (surveys.length < 2) return null;
+  const most = Math.max(...surveys.map((s) => s.tonnes_high)) || 1;
+  const share = (tonnes) => `${(100 * tonnes) / most}%`;
+  const column = (s) => h("button.column", { "aria-pressed": String(s.name === shown.name), onclick: () => app.chooseSurvey(s) },
+    h("span", `${figure(s.tonnes)} t`),
+    h("small", `${figure(s.tonnes_low)} to ${figure(s.tonnes_high)}`),
+    h("span.plot", h("i", { style: `height: ${share(s.tonnes)}` }), h("u", { style: `bottom: ${share(s.tonnes_low)}; height: ${share(s.tonnes_high - s.tonnes_low)}` })),
+    h("span", s.name), h("small", period(s)), h("small", `${percent(s.coverage)} % flown`), calibration(s));
+  return [heading("Surveys over time", h("small", "Each counts the same crop again, so they never add.")), h("div.columns", surveys.map(column))];
+}

@@ -1,0 +1,159 @@
+// Everything that changes an orchard, and the downloads.
+
+import { address, flightAddress, formOf, send } from "./api.js";
+import { $, badge, h, show, table } from "./dom.js";
+import { pictureOf, shows, stateOf } from "./flights.js";
+import { clock, moment, percent, sentence, several, span, whole } from "./format.js";
+import { attempt, decimalField, field, fileField, form, numberIn, options, rowFields, wholeField } from "./forms.js";
+
+const FILES = [
+  ["report.html", "Printable report", "Maps and tables on one page"],
+  ["blocks.csv", "Blocks", "CSV"], ["rows.csv", "Rows", "CSV"], ["stretches.csv", "Stretches", "CSV"], ["flights.csv", "Flights", "CSV"],
+  ["yield.geojson", "Blocks and rows", "GeoJSON"], ["stretches.geojson", "Stretches", "GeoJSON"],
+  ["fruit.csv", "Every apple", "CSV; large"], ["fruit.geojson", "Every apple", "GeoJSON; very large"],
+];
+
+/** Gives the functions that open each dialog, and update, which keeps the open one in step with the page. */
+export function dialogs(app) {
+  const dialog = $("dialog");
+  let update = () => {};
+  let uploading = null; // the upload's form, which outlives its dialog while files are on their way
+  addEventListener("beforeunload", (event) => uploading && event.preventDefault());
+
+  function open(title, body, follow = () => {}) {
+    dialog.replaceChildren(
+      h("div.heading", h("h2", { id: "dialog-title" }, title), h("button", { id: "close", onclick: () => dialog.close() }, "Close")), h("div.body", body));
+    (update = follow)();
+    if (!dialog.open) dialog.showModal();
+  }
+
+  const change = (...request) => send(...request).finally(() => app.refresh());
+  const at = (path) => address(app.orchard, path, { survey: app.survey });
+
+  const fileForm = (id, label, hint, method, path) =>
+    form(id, [fileField(label), h("p.soft", hint)], "Send", async ({ files }) => {
+      await change(method, at(path), formOf(files.files));
+      files.value = "";
+      return "Saved. The figures follow in a moment.";
+    });
+
+  const layoutForm = () => fileForm("layout", "Blocks and rows",
+    "GeoJSON, KML or KMZ; several files if blocks and rows are separate layers. It replaces the map, and no flight needs counting again.", "PUT", "layout");
+
+  function upload() {
+    const sendFlights = async ({ files }, say) => {
+      const chosen = [...files.files].filter(({ name }) => !/\.(lrf|thm)$/i.test(name)); // proxies and thumbnails
+      const progress = (share) => say(share < 1 ? `Sending ${several(chosen.length, "file")}: ${percent(share)} %` : "Storing the video…");
+      const lines = (flights = []) => flights.filter((f) => !f.error).map((f) =>
+        `${f.file} ${f.known ? "was already stored" : "is stored"} as flight ${f.id}${f.warning ? `; ${f.warning}` : ""}.`);
+      uploading = files.form;
+      try {
+        const { flights } = await change("POST", address(app.orchard, "flights"), formOf(chosen), progress);
+        files.value = "";
+        return lines(flights).join("\n");
+      } catch (error) {
+        if (!dialog.open) upload(); // a failure must not pass unseen
+        throw new Error([error.message, ...lines(error.answer?.flights)].join("\n"));
+      } finally {
+        uploading = null;
+      }
+    };
+    open("Upload flights", uploading ?? form("upload", [
+      fileField("Videos and their telemetry"),
+      h("p.soft", "Choose each video together with its .SRT file, which says where the drone was, and all parts of a split recording at once. Sending a video again never counts it twice."),
+    ], "Upload", sendFlights));
+  }
+
+  function handCounts(place = {}) {
+    const list = h("div"), outcome = h("output", { role: "status" });
+    const add = async ({ block, row, from, to, fruit }) => {
+      const ends = [numberIn(from), numberIn(to)];
+      await change("POST", at("hand-counts"), [{ block: block.value, row: row.value, from_m: Math.min(...ends), to_m: Math.max(...ends), fruit: numberIn(fruit) }]);
+      fruit.value = "";
+      return app.forecast?.survey.flights ? "Saved." : "Saved. It is listed once the orchard has a flight.";
+    };
+    const remove = ({ block, row, from_m, to_m }) => () => confirm(`Remove the hand count of ${block}, row ${row}, ${span(from_m, to_m)}?`) &&
+      attempt(outcome, () => change("DELETE", at("hand-counts"), { block, row, from_m, to_m }));
+    open("Hand counts", [
+      form("hand-count", [
+        h("p.soft", "Count every apple on about five whole trees, and measure from the row's start. Entering a stretch again corrects it."),
+        h("div.fields", rowFields(app.forecast.blocks, place),
+          decimalField("From (m)", "from", place.fromM), decimalField("To (m)", "to", place.toM), wholeField("Apples", "fruit")),
+      ], "Add the count", add),
+      list, outcome,
+      fileForm("hand-count-file", "Or send a sheet", "CSV or XLSX, with the columns block, row, from_m, to_m and fruit.", "POST", "hand-counts"),
+    ], () => show(list, app.forecast?.panels?.length > 0 && table([
+      ["Stretch", (p) => [`${p.block}, row ${p.row}, ${span(p.from_m, p.to_m)}`, p.unused && h("div.soft", `Not used: ${p.unused}`)]],
+      ["By hand", (p) => whole(p.fruit)],
+      ["On camera", (p) => (p.unused ? "–" : whole(p.visible))],
+      ["", (p) => h("button.link", { onclick: remove(p) }, "Remove")],
+    ], app.forecast.panels)));
+  }
+
+  function settings() {
+    const { mass_g, bin_kg, drop } = app.forecast.harvest, short = (n) => Number(n.toFixed(2));
+    open("Settings", [
+      form("harvest", h("div.fields",
+        decimalField("Apple, unless weighed (g)", "mass", short(mass_g)), decimalField("Full bin (kg)", "bin", short(bin_kg)), decimalField("Expected drop (%)", "drop", short(100 * drop))),
+      "Save", async ({ mass, bin, drop }) => {
+        if (numberIn(drop) >= 100) throw new Error("The drop must be below 100 %.");
+        await change("PUT", at("harvest"), { mass_g: numberIn(mass), bin_kg: numberIn(bin), drop: numberIn(drop) / 100 });
+        return "Saved.";
+      }),
+      fileForm("weights", "Weighed samples", "CSV or XLSX, with the columns block, fruit, and mass_kg, mass_g or mass_lb.", "POST", "weights"),
+      layoutForm(),
+    ]);
+  }
+
+  function report() {
+    const link = ([name, title, kind]) => h("a.button", { href: at(`files/${name}`), target: "_blank" }, title, h("small", kind));
+    open("Report and exports", [link(FILES[0]), h("div.files", FILES.slice(1).map(link))]);
+  }
+
+  function newOrchard() {
+    const id = field("A short name, of letters, digits, - and _", "id", { pattern: String.raw`[\p{L}\p{M}\p{Nd}_\-]{1,64}`, placeholder: "north-farm" });
+    open("Add an orchard", form("new-orchard", id, "Continue", ({ id }) => {
+      app.choose(id.value);
+      dialog.close();
+    }));
+  }
+
+  function flight(id) {
+    const key = { orchard: app.orchard, id }, facts = h("div.body"), outcome = h("output", { role: "status" });
+    const useOf = () => app.forecast?.flights?.find((use) => use.id === id);
+    const action = (name, text, method = "POST") => h("button", { id: name, onclick: () => attempt(outcome, async () => void await change(method, flightAddress(key, name))) }, text);
+    const pass = useOf()?.passes?.[0];
+    const nameRow = async ({ block, row, side }) => {
+      await change("PUT", flightAddress(key, "row"), { block: block.value, row: row.value, side: side.value });
+      return "Saved.";
+    };
+    open(`Flight ${id}`, [facts, outcome, app.forecast && (useOf()?.passes?.length ?? 0) < 2 && form("name-row", [
+      h("p.soft", "If telemetry cannot place this flight, name the row side that it shows. The side is where the drone is, looking along the row from its start."),
+      h("div.fields", rowFields(app.forecast.blocks, pass), h("label", "Side", h("select", { name: "side" }, options(["left", "right"], pass?.side)))),
+    ], "Name the row", nameRow)], () => {
+      const f = app.flights.find((one) => one.id === id), use = useOf();
+      show(facts, f && [
+        h("div", pictureOf(f)),
+        h("p", h("b", several(f.count, "apple")), ` in ${clock(f.seconds)} of ${f.name} `, stateOf(f)),
+        h("div", remarks(f, use).map((remark) => h("p.soft", remark))),
+        f.runs.length > 1 && table([
+          ["Run", (run) => [`Run ${run.run} `, run.run === f.run && badge("good", "current"), run.trial && badge("plain", "trial")]],
+          ["Started", (run) => moment(run.created)],
+          ["Apples", (run) => (run.state === "done" ? whole(run.count) : run.state)],
+        ], f.runs),
+        h("div.buttons", action("replay", "Replay"), f.state === "withdrawn" ? action("restore", "Put back in the totals") : action("withdraw", "Withdraw from the totals"),
+          use?.passes?.some((p) => p.named) && action("row", "Forget the named row", "DELETE")),
+      ]);
+    });
+  }
+
+  return { upload, handCounts, settings, report, newOrchard, flight, layout: () => open("Add the orchard file", layoutForm()), update: () => dialog.open && update() };
+}
+
+function remarks(flight, use) {
+  return [
+    use && `${whole(use.used)} used, ${whole(use.repeated)} on stretches that another pass counts, ${whole(use.transit)} in transit and ${whole(use.unplaced)} unplaced.`,
+    shows(use), use?.why, flight.error, ...(flight.warnings ?? []),
+    ...(flight.gaps ?? []).map((gap) => `no video from ${clock(gap.start_seconds)} to ${clock(gap.end_seconds)}: ${gap.cause}`),
+  ].filter(Boolean).map(sentence);
+}
