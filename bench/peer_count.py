@@ -7,22 +7,11 @@ import argparse
 import json
 import time
 from collections import Counter
-from typing import Any
 
 import numpy as np
-import onnxruntime
 from ultralytics import YOLO
 
 LASTING_FRAMES = 10  # the usual remedy for an overcount is to drop identities that are seen less than this
-
-
-class ExactSession(onnxruntime.InferenceSession):  # type: ignore[misc]
-    """Gives the peer bushel's arithmetic: without this option, int8 overflows on processors that lack VNNI."""
-
-    def __init__(self, model: str, sess_options: Any = None, **rest: Any) -> None:
-        options = sess_options or onnxruntime.SessionOptions()
-        options.add_session_config_entry("session.x64quantprecision", "1")
-        super().__init__(model, options, **rest)
 
 
 def main() -> None:
@@ -34,7 +23,6 @@ def main() -> None:
     parser.add_argument("--stride", type=int, default=1, help="detect on one frame in so many")
     args = parser.parse_args()
 
-    onnxruntime.InferenceSession = ExactSession
     model = YOLO(args.model, task="detect")
     options = {"imgsz": args.size, "iou": 0.5, "max_det": 1000}
     model.predict(np.zeros((1080, 1920, 3), np.uint8), **options)

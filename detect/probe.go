@@ -44,7 +44,7 @@ func newProbe(frame *decode.Frame, usual finding, largest int) (*probe, error) {
 			hints = append(hints, geometry.Point{X: float64(cell.Min.X + probeCell/2), Y: float64(cell.Min.Y + probeCell/2)})
 		}
 	}
-	if len(hints) <= columns*rows/8 {
+	if len(hints) < min(probeColumns, columns*rows) {
 		return nil, nil
 	}
 	width, height := frame.Size()
@@ -62,6 +62,7 @@ func (p *probe) close() { p.source.Close() }
 func (p *probe) try(detector *vision.Detector, longSide, rows int) ([]*schemas.Detection, float64, error) {
 	width, height := p.source.Cols(), p.source.Rows()
 	side := max(1, min(patchSide*max(width, height)/longSide, width, height))
+	rows = min(rows, (len(p.hints)+probeColumns-1)/probeColumns)
 	mosaic := gocv.Zeros(rows*patchSide, probeColumns*patchSide, gocv.MatTypeCV8UC3)
 	defer mosaic.Close()
 	var patches []image.Rectangle

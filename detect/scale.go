@@ -61,7 +61,7 @@ func (r *Reader) findAtBestScale(frame *decode.Frame) (finding, error) {
 			break
 		}
 		halfOctaves := math.Ceil(2 * math.Log2(goodPixels/pixels))
-		err = r.challenge(frame, &best, min(largest, int(math.Round(float64(best.longSide)*math.Exp2(halfOctaves/2)))), 0)
+		err = r.challenge(frame, &best, min(largest, int(math.Round(float64(best.longSide)*math.Exp2(halfOctaves/2)))), func(finding) bool { return true })
 	}
 	if err != nil {
 		best.picture.Close()
@@ -70,32 +70,43 @@ func (r *Reader) findAtBestScale(frame *decode.Frame) (finding, error) {
 	return best, err
 }
 
-// challenge detects at another scale, which replaces the best if it reaches a strength.
-func (r *Reader) challenge(frame *decode.Frame, best *finding, longSide int, toReach float64) error {
+// challenge detects at another scale, which replaces the best if it wins.
+func (r *Reader) challenge(frame *decode.Frame, best *finding, longSide int, wins func(other finding) bool) error {
 	other, err := r.find(frame, longSide)
 	if err != nil {
 		return err
 	}
-	if strength(other.candidates) >= toReach {
+	if wins(other) {
 		*best, other = other, *best
 	}
 	other.picture.Close()
 	return nil
 }
 
-// shrink looks for fruit that is too large for the usual scale.
+// shrink looks for fruit that is too large for the usual scale. A few such fruit fill the picture, so a smaller
+// scale wins by the area of its fruit rather than by their number.
 func (r *Reader) shrink(frame *decode.Frame, best *finding) error {
+	wins := func(other finding) bool {
+		tooLarge := fruitPixels(best.candidates) > largePixels
+		return other.fruitArea() > 2*best.fruitArea()+square(largePixels/float64(best.longSide)) || tooLarge && other.fruitArea() > 0.7*best.fruitArea()
+	}
 	for longSide := best.longSide / 2; longSide >= usualSide/8; longSide /= 2 {
-		toReach := strength(best.candidates) + worthwhileGain
-		if fruitPixels(best.candidates) > largePixels {
-			toReach /= 2
-		}
-		if err := r.challenge(frame, best, longSide, toReach); err != nil {
+		if err := r.challenge(frame, best, longSide, wins); err != nil {
 			return err
 		}
 	}
 	return nil
 }
+
+// fruitArea returns the area of the fruit that the detector is sure of, in squares of the picture's long side.
+func (f finding) fruitArea() (area float64) {
+	for _, d := range above(f.candidates, strongEnough) {
+		area += square(geometry.Diameter(d.Box) / float64(f.longSide))
+	}
+	return area
+}
+
+func square(x float64) float64 { return x * x }
 
 // enlarge looks for fruit that is too small or too dull for the usual scale. A probe that promises several times
 // the fruit found so far earns a look at the whole frame.
@@ -106,23 +117,25 @@ func (r *Reader) enlarge(frame *decode.Frame, best *finding, largest int) error 
 	}
 	defer probe.close()
 	const likelyScore, fewest = 0.22, 2
-	known := len(above(best.candidates, likelyScore))
 	for longSide, rows := best.longSide, 1; longSide < largest; rows += 2 {
 		longSide = min(2*longSide, largest)
 		candidates, covered, err := probe.try(r.model.detector, longSide, min(rows, 5))
 		if err != nil {
 			return err
 		}
-		likely := above(candidates, likelyScore)
+		likely, known := above(candidates, likelyScore), len(above(best.candidates, likelyScore))
 		if len(likely) < fewest || float64(len(likely))/covered < float64(3*known) {
 			continue
 		}
-		if likely[fewest-1].Score < strongEnough+worthwhileGain {
+		// What doubling does not show, and is still in doubt, is dull rather than small.
+		if rows > 1 && likely[fewest-1].Score < strongEnough+worthwhileGain {
 			pixels := geometry.Diameter(likely[0].Box)/2 + geometry.Diameter(likely[1].Box)/2
 			longSide = min(largest, int(float64(longSide)*max(1, dullPixels/pixels)))
 		}
-		toReach := max(strength(best.candidates)+worthwhileGain, likelyScore)
-		if err := r.challenge(frame, best, longSide, toReach); err != nil || strength(best.candidates) > strongEnough-worthwhileGain {
+		wins := func(other finding) bool {
+			return strength(other.candidates) >= max(strength(best.candidates)+worthwhileGain, likelyScore)
+		}
+		if err := r.challenge(frame, best, longSide, wins); err != nil || strength(best.candidates) > strongEnough-worthwhileGain {
 			return err
 		}
 	}

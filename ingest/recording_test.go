@@ -106,7 +106,7 @@ func TestSegmentsAndTheirExportShowWhatAPlayerShows(t *testing.T) {
 		{"open GOPs", ":r=30:d=3 -x264-params " + fixed + "keyint=32:open-gop=1", "", "32+ 32+ 26"},
 		{"open GOPs in H.265, 10 bits", ":r=30:d=3 -pix_fmt yuv420p10le " + x265 + fixed + "keyint=32", "", "32+ 32+ 26"},
 		{"leading pictures of an IDR", ":r=30:d=3 " + x265 + fixed + "keyint=32:min-keyint=32:open-gop=0:radl=2", "", "32+ 32+ 26"},
-		{"sparse frames", ":r=2:d=4 -x264-params " + fixed + "keyint=3", "", "3+ 3+ 2"},
+		{"sparse frames", ":r=2:d=4 -x264-params " + fixed + "keyint=3", "", "3 3 2"},
 		{"long GOPs", ":r=30:d=7 -x264-params " + fixed + "keyint=150", "", "29> 28> 28> 28> 28> 9 60"},
 		{"a long open GOP", ":r=30:d=6 " + x265 + fixed + "keyint=160", "", "29> 28> 28> 28> 28> 19+ 20"},
 		{"intra refresh", ":r=30:d=5 -bf 0 -x264-params intra-refresh=1:keyint=30:scenecut=0", "", "28> 28> 28> 28> 28> 10"},

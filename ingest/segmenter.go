@@ -17,8 +17,6 @@ const (
 	// A segment is cut at the first chance after either of these, and at twice them whether there is one or not.
 	maxSegmentBytes    = 32 << 20
 	maxSegmentPictures = 1000
-	// Across a longer step the tracker cannot guess the camera's motion, so the next keyframe is worth decoding twice.
-	sparseStep = 150 * time.Millisecond
 	// Pictures that must follow a cut in a chain to show that no reordering crosses it. Each adds a frame of latency.
 	reorderLookahead = 6
 
@@ -137,8 +135,7 @@ func (s *segmenter) cutAtKey(at int, ended bool) *schemas.Segment {
 		return nil
 	}
 	var segment *schemas.Segment
-	sparse := key.time-slices.MaxFunc(s.pending[:at], byTime).time > sparseStep && key.Size == s.pending[at-1].Size
-	if end > at+1 || sparse || still {
+	if end > at+1 {
 		segment = s.emit(s.pending[:end], key, key)
 	} else {
 		segment = s.emit(s.pending[:at], nil, key)

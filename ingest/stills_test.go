@@ -32,7 +32,7 @@ func TestStillsGoInNaturalOrder(t *testing.T) {
 		fileOf(t, folder, name, []byte("no picture"))
 	}
 	segments := segmentsOf(t, folder)
-	if shape(segments) != "5+ 2" || damageOf(segments) != "" {
+	if shape(segments) != "5 2" || damageOf(segments) != "" {
 		t.Fatalf("shape %q with damage %q", shape(segments), damageOf(segments))
 	}
 	for _, s := range segments {

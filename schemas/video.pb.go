@@ -86,7 +86,7 @@ type Segment struct {
 	// In decoding order. The first packet carries the parameter sets.
 	Packets []*Packet `protobuf:"bytes,3,rep,name=packets,proto3" json:"packets,omitempty"`
 	// The segment answers for the frames from first_frame to first_frame + frames - 1. A packet outside that range
-	// is there for decoding or for camera motion, and belongs to a neighbour.
+	// is there for decoding, and belongs to a neighbour.
 	FirstFrame uint32 `protobuf:"varint,4,opt,name=first_frame,json=firstFrame,proto3" json:"first_frame,omitempty"`
 	Frames     uint32 `protobuf:"varint,5,opt,name=frames,proto3" json:"frames,omitempty"`
 	// The time of first_frame, and of the frame after the last one (estimated where no video follows).

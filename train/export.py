@@ -87,7 +87,8 @@ def write_int8(source: Path, path: Path, mosaics: Mosaics) -> None:
         with tempfile.TemporaryDirectory() as scratch:
             onnx.save(model, copy := Path(scratch, source.name))  # the quantiser writes beside its input
             options = {"per_channel": True, "activation_type": QuantType.QUInt8, "nodes_to_exclude": exact}
-            quantize_static(copy, path, Calibration(mosaics), **options)
+            # Weights of 7 bits cannot overflow the fastest int8 instruction of x86 without VNNI, so bushel may use it.
+            quantize_static(copy, path, Calibration(mosaics), reduce_range=True, **options)
     finally:
         logging.disable(logging.NOTSET)
     stamp(path, facts)

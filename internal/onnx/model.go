@@ -11,7 +11,7 @@ import (
 
 // ONNX's numbers for the types of elements, and of attributes.
 const (
-	float32Element, uint8Element, int64Element, boolElement, float16Element = 1, 2, 7, 9, 10
+	float32Element, uint8Element, int8Element, int64Element, boolElement, float16Element = 1, 2, 3, 7, 9, 10
 
 	numberKind, numbersKind = 2, 7
 )
@@ -69,6 +69,15 @@ func (m *Model) Names() (inputs, outputs []string) {
 		outputs = append(outputs, v.Name)
 	}
 	return inputs, outputs
+}
+
+// WideWeights says that some int8 weight needs all eight bits, so that the sum of two products can overflow 16.
+func (m *Model) WideWeights() bool {
+	wide := func(weight int32) bool { return weight < -64 || weight > 64 }
+	return slices.ContainsFunc(m.Graph.Constants, func(c *Tensor) bool {
+		return c.Element == int8Element &&
+			(slices.ContainsFunc(c.Ints, wide) || slices.ContainsFunc(c.Raw, func(b byte) bool { return wide(int32(int8(b))) }))
+	})
 }
 
 func (g *Graph) constantsByName() map[string]*Tensor {

@@ -62,9 +62,8 @@ func (d device) configure(options *ort.SessionOptions, model []byte) error {
 	if err := options.SetIntraOpNumThreads(1); err != nil {
 		return err
 	}
-	// On x86 without VNNI the fastest int8 instruction saturates, which costs the detector 0.06 of its F1.
-	if err := options.AddSessionConfigEntry("session.x64quantprecision", "1"); err != nil || !d.gpu {
-		return err
+	if !d.gpu {
+		return nil
 	}
 	// The provider that is added first chooses its nodes first.
 	if d.tensorRT {

@@ -51,6 +51,13 @@ func newNetwork(model *onnx.Model, on device) (*network, error) {
 	if err := on.configure(options, file); err != nil {
 		return nil, err
 	}
+	// On x86 without VNNI the fastest int8 instruction saturates on such weights, which costs a detector 0.06 of
+	// its F1. The exact one takes half as long again.
+	if model.WideWeights() {
+		if err := options.AddSessionConfigEntry("session.x64quantprecision", "1"); err != nil {
+			return nil, err
+		}
+	}
 	inputs, outputs := model.Names()
 	session, err := ort.NewDynamicAdvancedSessionWithONNXData(file, inputs, outputs, options)
 	if err != nil {
