@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"net"
 	"os"
 	"slices"
@@ -46,7 +47,7 @@ func (o Options) config(self access.User) (*server.Options, error) {
 	// The accounts are the same without credentials, so that setting some later finds the same streams.
 	config := &server.Options{}
 	if err := errors.Join(err, config.ProcessConfigString(string(users.Config()))); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("set up the users: %w", err)
 	}
 	if !o.locked() {
 		config.NoAuthUser, config.Users[0].Password = self.Name, ""
