@@ -147,6 +147,7 @@ func TestRefusalsNameTheCauseAndChangeNothing(t *testing.T) {
 		{400, "POST", home + "hand-counts", `[{"block": "North", "row": "1", "to_m": 5}]`, "needs fruit"},
 		{400, "DELETE", home + "hand-counts", `{"block": "North", "row": "1", "to_m": 5}`, "no hand count"},
 		{413, "POST", home + "hand-counts", strings.Repeat(" ", maxJSONBytes+1), "limit"},
+		{413, "GET", "api/room?bytes=200000000000", nil, "limit"},
 		{400, "PUT", home + "harvest", `{"drop": 5}`, "0.05"},
 	} {
 		if text, _ := s.ask(c.status, c.method, c.path, c.body); !strings.Contains(text, c.cause) {

@@ -3,6 +3,7 @@ package dashboard
 import (
 	"context"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -96,9 +97,12 @@ func (b *tab) sendFiles(form string, paths ...string) {
 	b.click(form + " button")
 }
 
-// picture saves a screenshot, which `go test -artifacts` keeps.
+// picture saves a screenshot under `go test -artifacts`.
 func (b *tab) picture(name string) {
 	b.t.Helper()
+	if flag.Lookup("test.artifacts").Value.String() != "true" {
+		return
+	}
 	png, err := chromedp.Run(b.ctx, chromedp.FullScreenshot(100))
 	Must(b.t, err)
 	Must(b.t, os.WriteFile(filepath.Join(b.t.ArtifactDir(), name+".png"), png, 0o644))

@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/cdproto/performance"
 	"github.com/chromedp/chromedp"
 
 	"bushel/aggregate/yieldtest"
@@ -64,7 +66,7 @@ func TestThePageShowsSurveysGapsAndLiveFlights(t *testing.T) {
 	b.see("#blocks", hostile, "uncalibrated")
 	b.see("#summary", "unplaced")
 	b.see("#gaps", "North, row 2", "right side, all", "North, row 3", hostile+", row 2")
-	b.see("#surveys", "2026-08-11", "2026-09-10")
+	b.see("#surveys", "11 Aug 2026", "10 Sep")
 	b.picture("desktop")
 	if n := evaluate[int](b, `document.querySelectorAll("body script, img[src=x]").length`); n > 0 {
 		t.Error("a block's name became markup")
@@ -134,12 +136,22 @@ func BenchmarkLargeMap(t *testing.B) {
 	Must(t, farm.SetOrchard(t.Context(), s.bus, "default", yieldtest.Plan(fields...).Orchard))
 	f := s.forecast("")
 	b := newTab(t)
-	b.do(chromedp.EmulateViewport(1180, 820, chromedp.EmulateScale(2)), chromedp.Navigate(s.URL()))
+	b.do(chromedp.EmulateViewport(1180, 820, chromedp.EmulateScale(2)))
+	_, err := chromedp.Call(b.ctx, performance.Enable, performance.EnableParams{TimeDomain: "threadTicks"})
+	Must(t, err)
+	b.do(chromedp.Navigate(s.URL()))
 	const drawn = `performance.getEntriesByName("map drawn")[0]`
 	b.await(drawn)
 	t.ReportMetric(evaluate[float64](b, drawn+".startTime")/1000, "s/map")
 	b.see("#flights", fmt.Sprint("Show all ", len(f.Flights)))
 	t.ReportMetric(evaluate[float64](b, "performance.now()")/1000, "s/page")
+	metrics, err := chromedp.Call(b.ctx, performance.GetMetrics, cdp.Empty{})
+	Must(t, err)
+	for _, metric := range metrics.Metrics {
+		if metric.Name == "TaskDuration" { // of the page's own thread, which still tells something on a busy machine
+			t.ReportMetric(metric.Value, "cpu-s/page")
+		}
+	}
 	t.ReportMetric(float64(f.Survey.Visible)/1e6, "millionFruit")
 	t.ReportMetric(f.Survey.AreaHa, "ha")
 	t.ReportMetric(float64(len(f.Flights)), "flights")

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -28,6 +29,21 @@ const (
 	// stall is how long a sender may send nothing before its files are given up.
 	stall = 2 * time.Minute
 )
+
+// room tells a client beforehand whether an upload of some size would be refused.
+func (s *Server) room(w http.ResponseWriter, r *http.Request) error {
+	bytes, err := strconv.ParseInt(r.URL.Query().Get("bytes"), 10, 64)
+	if err != nil {
+		return refuse(http.StatusBadRequest, "bytes must be the upload's size, as a whole number")
+	} else if bytes > maxUploadBytes {
+		return tooLarge(maxUploadBytes)
+	}
+	return done(w, cmp.Or(s.bus.CheckRoom(r.Context()), checkSpool(cmp.Or(s.options.Spool, os.TempDir()), bytes)))
+}
+
+func tooLarge(maxBytes int64) error {
+	return refuse(http.StatusRequestEntityTooLarge, "the files are beyond the limit of %d MiB for one request; send fewer at once", maxBytes>>20)
+}
 
 // upload archives the recordings in a form, as `bushel upload` would a folder of them.
 func (s *Server) upload(w http.ResponseWriter, r *http.Request) error {
@@ -63,9 +79,8 @@ func asSent(message, folder string) string {
 
 // receive puts a form's files in a folder, which lasts as long as use runs.
 func (s *Server) receive(w http.ResponseWriter, r *http.Request, maxBytes int64, use func(folder string, paths []string) error) error {
-	tooLarge := refuse(http.StatusRequestEntityTooLarge, "the files are beyond the limit of %d MiB for one request", maxBytes>>20)
 	if r.ContentLength > maxBytes {
-		return tooLarge
+		return tooLarge(maxBytes)
 	} else if !s.uploading.TryAcquire(1) {
 		return refuse(http.StatusTooManyRequests, "the limit of %d uploads at once is reached; try again when one has finished", maxUploads)
 	}
@@ -83,7 +98,7 @@ func (s *Server) receive(w http.ResponseWriter, r *http.Request, maxBytes int64,
 	r.Body = impatient{http.MaxBytesReader(w, r.Body, maxBytes), connection}
 	paths, err := spool(r, folder)
 	if errors.As(err, new(*http.MaxBytesError)) {
-		return tooLarge
+		return tooLarge(maxBytes)
 	} else if err == nil {
 		_ = connection.SetReadDeadline(time.Time{}) // left standing, it would cancel a long archiving
 		err = use(folder, paths)

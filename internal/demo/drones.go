@@ -84,10 +84,11 @@ func (d drone) fly(ctx context.Context) error {
 	})
 	group.Go(func() error {
 		for f := range filmed {
-			if err := d.transmit(ctx, f); err != nil {
+			group.Go(func() error { return d.transmit(ctx, f) })
+			// On a slow machine the drone waits on the ground, so that no backlog builds up.
+			if err := d.await(ctx, f); err != nil {
 				return err
 			}
-			group.Go(func() error { return d.await(ctx, f) })
 		}
 		return nil
 	})

@@ -6,6 +6,8 @@ import { figure, length, percent, period, several, span, whole } from "./format.
 // The most lines in the list of gaps. The map shows them all.
 const MOST_GAPS = 60;
 
+/** A survey goes by its first day until someone names it. */
+const isNamed = ({ name }) => !/^\d{4}-\d\d-\d\d$/.test(name);
 const calibration = (crop) => (crop.calibrated ? badge("good", "calibrated") : badge("warn", "uncalibrated"));
 
 export function welcomeCard({ flights, dialogs }) {
@@ -24,8 +26,7 @@ export function welcomeCard({ flights, dialogs }) {
 export function summaryCard({ name, survey: s, blocks, harvest }) {
   const flown = s.coverage > 0;
   const tile = (title, value, unit, ...rest) => h("div.card", h("h2", title), h("b", flown ? value : "–", flown && unit && h("small", " ", unit)), rest);
-  const named = !/^\d{4}-\d\d-\d\d$/.test(s.name);
-  const about = [s.flights ? `${named ? `${s.name}, flown` : "Flown"} ${period(s)}` : "No flights yet", several(blocks.length, "block"), `${figure(s.area_ha)} ha`];
+  const about = [s.flights ? `${isNamed(s) ? `${s.name}, flown` : "Flown"} ${period(s)}` : "No flights yet", several(blocks.length, "block"), `${figure(s.area_ha)} ha`];
   return [
     h("div.heading", h("h1", name), h("p.soft", about.join(" · ")),
       s.flights > 0 && !s.current && badge("warn", "not the current survey"),
@@ -101,6 +102,6 @@ export function surveysCard({ surveys, survey: shown }, app) {
     h("span", `${figure(s.tonnes)} t`),
     h("small", `${figure(s.tonnes_low)} to ${figure(s.tonnes_high)}`),
     h("span.plot", h("i", { style: `height: ${share(s.tonnes)}` }), h("u", { style: `bottom: ${share(s.tonnes_low)}; height: ${share(s.tonnes_high - s.tonnes_low)}` })),
-    h("span", s.name), h("small", period(s)), h("small", `${percent(s.coverage)} % flown`), calibration(s));
-  return [heading("Surveys over time", h("small", "Each counts the same crop again, so they never add.")), h("div.columns", surveys.map(column))];
+    isNamed(s) ? [h("span", s.name), h("small", period(s))] : h("span", period(s)), h("small", `${percent(s.coverage)} % flown`), calibration(s));
+  return [heading("Surveys over time", h("small", "Tonnes, with 95 % intervals")), h("div.columns", surveys.map(column))];
 }

@@ -48,6 +48,8 @@ export function dialogs(app) {
         `${f.file} ${f.known ? "was already stored" : "is stored"} as flight ${f.id}${f.warning ? `; ${f.warning}` : ""}.`);
       uploading = files.form;
       try {
+        // A browser that is refused while it sends shows no reason.
+        await send("GET", `api/room?bytes=${chosen.reduce((sum, file) => sum + file.size, 0)}`);
         const { flights } = await change("POST", address(app.orchard, "flights"), formOf(chosen), progress);
         files.value = "";
         return lines(flights).join("\n");

@@ -38,10 +38,11 @@ export function liveCard({ flights, forecast, dialogs }) {
   }
   const uses = usesOf(forecast), live = flights.filter((f) => f.state === "live");
   const active = [...live, ...flights.filter((f) => f.state === "counting")];
-  const backlog = (f) => (f.backlog_seconds > BEHIND_SECONDS && f.state === "live" ? badge("warn", `${clock(f.backlog_seconds)} behind`)
+  const backlog = (f) => (isActive(f) && !f.runs[0].settings ? badge("warn", "waiting for a detector")
+    : f.backlog_seconds > BEHIND_SECONDS && f.state === "live" ? badge("warn", `${clock(f.backlog_seconds)} behind`)
     : h("small", `${clock(f.seconds)} counted`, isActive(f) && `, backlog ${clock(f.backlog_seconds)}`));
   const drone = (f) => h("button.drone", { onclick: () => dialogs.flight(f.id) },
-    h("span.picture", pictureOf(f)),
+    h("span.picture", h("small", isActive(f) ? "No picture yet" : "No picture"), pictureOf(f)),
     h("span", h("span", h("b", f.id), " ", stateOf(f)), h("span", h("b.count", whole(f.count)), " apples"), h("small", shows(uses.get(f.id))), backlog(f)));
   return [
     active.length ? heading(live.length ? "In the air" : "Being counted", h("small", several(active.length, "flight")))

@@ -5,7 +5,7 @@ const days = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeZone: "
 const moments = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" });
 
 export const whole = (n) => wholes.format(n);
-export const figure = (n) => (n === 0 ? "–" : n >= 99.95 ? whole(n) : n.toFixed(n >= 9.995 ? 1 : 2));
+export const figure = (n) => (n === 0 ? "–" : n >= 99.95 ? whole(n) : n < 0.005 ? "under 0.01" : n.toFixed(n >= 9.995 ? 1 : 2));
 /** Never rounds a share that falls short up to all. */
 export const percent = (share) => Math.min(Math.round(100 * share), Math.max(Math.floor(100 * share + 0.1), 99));
 export const several = (n, noun) => `${whole(n)} ${noun}${n === 1 ? "" : "s"}`;

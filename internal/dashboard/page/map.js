@@ -7,7 +7,7 @@ import { bounds, Ground } from "./ground.js";
 import { COLOURS, paint, SHADES } from "./paint.js";
 
 // The margins keep a fitted orchard clear of the buttons and the scale.
-const MARGIN_PX = [66, 30], CLOSEST_PX_PER_M = 80, REACH_PX = 12, PANEL_M = 5;
+const MARGIN_PX = [66, 26], CLOSEST_PX_PER_M = 80, REACH_PX = 12, PANEL_M = 5;
 // A map that takes longer to draw is moved as a picture, and drawn again once it has rested.
 const SLOW_MS = 25, REST_MS = 150;
 
@@ -116,6 +116,7 @@ export class OrchardMap {
 
   #pick(pixel) {
     this.#picked = this.#ground.stretchAt(apply(this.#matrix.inverse(), pixel), REACH_PX / this.#scale);
+    $("#spot").classList.toggle("low", pixel[1] < this.#canvas.clientHeight / 2);
     this.#showAll();
   }
 

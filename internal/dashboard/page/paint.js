@@ -6,7 +6,7 @@ import { bounds, SIDES } from "./ground.js";
 // The report's shades, which also differ in lightness alone.
 export const SHADES = ["#fbe6a2", "#f8c267", "#ef9243", "#d95f35", "#ad302b", "#6e1423"];
 export const COLOURS = { yield: { gap: "#b5cde6" }, gaps: { gap: "#0f5fb3", flown: "#d5dac8" } };
-const INK = "#17210f", FONT = 'system-ui, "Liberation Sans", sans-serif';
+const INK = "#17210f", FONT = getComputedStyle(document.body).fontFamily;
 // A side's middle and width, in row spacings. Below DENSE_PX a row, sides widen to meet, or they would shimmer.
 const BESIDE = 0.19, WIDTH = 0.34, DENSE_PX = 7;
 const LABEL_PX = 15;
@@ -53,7 +53,7 @@ export function paint(context, camera, ground, mode, picked) {
   paintScale(context, camera);
 }
 
-function paintRow(context, camera, { row, course, spacingM }, bounds, colours) {
+function paintRow(context, camera, { row, course, spacingM }, steps, colours) {
   const dense = spacingM * camera.scale < DENSE_PX;
   context.lineWidth = spacingM * (dense ? 0.5 : WIDTH) + (dense ? 0.7 / camera.scale : 0);
   for (const [side, sign] of SIDES) {
@@ -63,7 +63,7 @@ function paintRow(context, camera, { row, course, spacingM }, bounds, colours) {
       trace(context, course.beside(fromM, toM, sign * spacingM * (dense ? 0.25 : BESIDE)));
       context.stroke();
     };
-    const colourOf = (value) => (value < 0 ? colours.gap : colours.flown ?? SHADES[bounds.filter((bound) => bound <= value).length]);
+    const colourOf = (value) => (value < 0 ? colours.gap : colours.flown ?? SHADES[steps.filter((step) => step <= value).length]);
     const values = row[side].per_metre, stepM = course.lengthM / values.length, stretches = values.map(colourOf);
     // Each band runs a little under the next, which hides the seam.
     for (let from = 0, to = 1; to <= values.length; to++) {
@@ -84,13 +84,17 @@ function paintLabels(context, camera, ground, rows) {
     taken.push(box);
     context.beginPath();
     context.roundRect(box.left, box.top, 2 * half, box.bottom - box.top, sizePx);
-    Object.assign(context, { fillStyle: "#ffffffe8" }).fill();
+    Object.assign(context, { fillStyle: "#fff", strokeStyle: "#aab29f", lineWidth: 1 }).fill();
+    context.stroke();
     Object.assign(context, { fillStyle: INK, textAlign: "center", textBaseline: "middle" }).fillText(text, x, y + 1);
   };
-  for (const { block, points } of ground.blocks) {
+  // A block's name stands on its uppermost edge, where it hides no fruit.
+  for (const { block, points, rings } of ground.blocks) {
+    const middles = rings.flatMap((ring) => ring.slice(1).map(([x, y], i) => onScreen(camera, [(x + ring[i][0]) / 2, (y + ring[i][1]) / 2])));
+    const top = middles.reduce((a, b) => (b[1] < a[1] ? b : a), middles[0] ?? onScreen(camera, points[0]));
     const box = bounds(points.map((point) => onScreen(camera, point)));
     const name = block.name.length > 28 ? `${block.name.slice(0, 27)}…` : block.name, roomy = box.right - box.left > 150 && block.coverage > 0;
-    label(roomy ? `${name} · ${figure(block.tonnes_per_ha)} t/ha` : name, [(box.left + box.right) / 2, (box.top + box.bottom) / 2], roomy ? 14 : 12);
+    label(roomy ? `${name} · ${figure(block.tonnes_per_ha)} t/ha` : name, top, roomy ? 14 : 12);
   }
   // A row's name stands at its start, from which sides and metres are reckoned.
   for (const { row, course, spacingM } of rows) {
