@@ -3,8 +3,10 @@ package aggregate
 import (
 	"context"
 	"strings"
+	"sync"
 
 	"github.com/rs/zerolog"
+	"golang.org/x/sync/errgroup"
 	"google.golang.org/protobuf/proto"
 
 	"bushel/aggregate/yield"
@@ -65,28 +67,41 @@ func (k *Book) CatchUp(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	for id := range stale {
-		if err := k.readTallies(ctx, id); err != nil {
-			return err
-		}
+	if err := k.readTallies(ctx, stale); err != nil {
+		return err
 	}
 	return k.read(ctx, farm.FromTelemetry, func(head *bus.Message) error { return k.readTelemetry(ctx, head) })
 }
 
 func flightOf(message *bus.Message) string { return strings.Split(message.Subject, ".")[3] }
 
-func (k *Book) readTallies(ctx context.Context, id string) error {
-	run, known := k.runs[id]
-	if !known {
-		return nil
-	}
-	for tally, err := range k.bus.Tallies(ctx, run, k.Next(id)) {
-		if err != nil {
-			return err
+// readTallies reads several flights at once, since each tally takes a round trip to the server.
+func (k *Book) readTallies(ctx context.Context, ids map[string]bool) error {
+	const atOnce = 16
+	var ledger sync.Mutex
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(atOnce)
+	for id := range ids {
+		run, known := k.runs[id]
+		if !known {
+			continue
 		}
-		k.AddTally(id, tally)
+		ledger.Lock()
+		next := k.Next(id)
+		ledger.Unlock()
+		group.Go(func() error {
+			for tally, err := range k.bus.Tallies(ctx, run, next) {
+				if err != nil {
+					return err
+				}
+				ledger.Lock()
+				k.AddTally(id, tally)
+				ledger.Unlock()
+			}
+			return nil
+		})
 	}
-	return nil
+	return group.Wait()
 }
 
 func (k *Book) readTelemetry(ctx context.Context, head *bus.Message) error {
