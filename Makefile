@@ -46,7 +46,7 @@ test:
 # Trains a few steps, exports, and checks the files with the binary. The first run installs PyTorch.
 test-train: build
 	$(TORCH) pytest --quiet train
-	$(PYTHON) mypy --python-executable "$$($(TORCH) sh -c 'command -v python')" train
+	$(PYTHON) mypy --python-executable "$$($(TORCH) sh -c 'command -v python')" train bench/gpu_torch.py
 
 # The long form of the chaos tests: 50 kills on one NATS server, then 50 on a cluster of three.
 SEED ?= 1

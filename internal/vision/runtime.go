@@ -2,7 +2,9 @@
 package vision
 
 import (
+	"errors"
 	"fmt"
+	"strings"
 
 	"bushel/models"
 )
@@ -42,6 +44,10 @@ func Open(name string) (*Runtime, error) {
 			gpu.Reason = "a network runs on it"
 		}
 		return gpu, nil
+	}
+	// The runtime puts the place in its own source before the loader's complaint.
+	if _, cause, found := strings.Cut(err.Error(), "with error: "); found {
+		err = errors.New(cause)
 	}
 	if library == usualLibrary() {
 		err = fmt.Errorf("this bushel was built without `make build-cuda`: %w", err)

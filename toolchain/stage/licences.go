@@ -56,7 +56,8 @@ func writeLicences(folder, prefix string, libraries []string) error {
 	return os.WriteFile(filepath.Join(folder, "CONTENTS"), []byte(contents.String()), 0o644)
 }
 
-// packagesOf returns the packages that the libraries came from, and Go's, whose runtime is in the binary.
+// packagesOf returns the packages that the libraries came from, with Go's, whose runtime is in the binary, and
+// FreeType's, which holds the licence that its library's package lacks.
 func packagesOf(prefix string, libraries []string) ([]condaPackage, error) {
 	prefix, err := filepath.EvalSymlinks(prefix)
 	if err != nil {
@@ -70,7 +71,7 @@ func packagesOf(prefix string, libraries []string) ([]condaPackage, error) {
 		if err := errors.Join(err, json.Unmarshal(text, &p)); err != nil {
 			return nil, fmt.Errorf("%s: %w", record, err)
 		}
-		if p.Name == "go" || slices.ContainsFunc(p.Files, func(file string) bool { return slices.Contains(libraries, filepath.Join(prefix, file)) }) {
+		if p.Name == "go" || p.Name == "freetype" || slices.ContainsFunc(p.Files, func(file string) bool { return slices.Contains(libraries, filepath.Join(prefix, file)) }) {
 			packages = append(packages, p)
 		}
 	}
