@@ -54,7 +54,6 @@ func startDashboard(ctx context.Context, cmd *cobra.Command, b *bus.Bus) (_ pipe
 			return nil, err
 		}
 	}
-
 	zerolog.Ctx(ctx).Info().Str("url", options.URL()).Msg("the dashboard is listening")
 	return dashboard.New(b, options).Run, nil
 }

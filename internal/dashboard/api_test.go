@@ -2,6 +2,7 @@ package dashboard
 
 import (
 	"bufio"
+	"encoding/json"
 	"fmt"
 	"image/jpeg"
 	"net"
@@ -68,7 +69,7 @@ func TestFiguresFollowEachChange(t *testing.T) {
 	}
 	s.ask(200, "GET", home+"forecast", nil, "If-None-Match", header.Get("ETag"))
 
-	s.ask(204, "DELETE", home+"hand-counts", `{`+stretch+`}`)
+	s.ask(204, "DELETE", home+"hand-counts", string(get[[]json.RawMessage](s, home+"hand-counts")[1]))
 	s.ask(204, "DELETE", home+"flights/north4/row", nil)
 	if now, august := s.forecast("").Survey, s.forecast("2026-08-11").Survey; now.Fruit != before.Survey.Fruit || !august.Calibrated {
 		t.Errorf("with one survey's hand count removed: %+v and %+v", now, august)
@@ -145,7 +146,7 @@ func TestRefusalsNameTheCauseAndChangeNothing(t *testing.T) {
 		{400, "POST", home + "hand-counts", `[{"block": "North", "row": "1", "to_m": 5, "fruit": 9}, {"block": "North", "row": "1", "to_m": 99, "fruit": 9}]`, "30.0 m long"},
 		{400, "POST", home + "hand-counts", `[{"block": "North", "row": "1", "form_m": 2, "to_m": 5, "fruit": 9}]`, "form_m"},
 		{400, "POST", home + "hand-counts", `[{"block": "North", "row": "1", "to_m": 5}]`, "needs fruit"},
-		{400, "DELETE", home + "hand-counts", `{"block": "North", "row": "1", "to_m": 5}`, "no hand count"},
+		{400, "DELETE", home + "hand-counts", `{"block": "North", "row": "1", "to_m": 5}`, "no such hand count"},
 		{413, "POST", home + "hand-counts", strings.Repeat(" ", maxJSONBytes+1), "limit"},
 		{413, "GET", "api/room?bytes=200000000000", nil, "limit"},
 		{400, "PUT", home + "harvest", `{"drop": 5}`, "0.05"},

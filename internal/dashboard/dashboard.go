@@ -72,6 +72,7 @@ func (s *Server) routes() http.Handler {
 		"GET " + orchard + "/files/{file}":   s.file,
 		"PUT " + orchard + "/layout":         s.setLayout,
 		"PUT " + orchard + "/harvest":        quick(s.setHarvest),
+		"GET " + orchard + "/hand-counts":    quick(s.handCounts),
 		"POST " + orchard + "/hand-counts":   s.addHandCounts,
 		"DELETE " + orchard + "/hand-counts": quick(s.removeHandCount),
 		"POST " + orchard + "/weights":       s.addWeights,

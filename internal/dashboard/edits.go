@@ -107,40 +107,38 @@ func (s *Server) addWeights(w http.ResponseWriter, r *http.Request) error {
 	return s.edit(w, r, func(plan *orchard.Plan) error { return plan.AddSamples(samples, time.Now()) })
 }
 
-// removeHandCount takes back a survey's count of one stretch. Other surveys may have counts of it too, and keep them.
+// HandCount is a panel and the time of its entry.
+type HandCount struct {
+	orchard.Panel
+	Entered time.Time `json:"entered"`
+}
+
+// handCounts lists those of every survey, in the order of their entry.
+func (s *Server) handCounts(w http.ResponseWriter, r *http.Request) error {
+	plan, err := farm.Plan(r.Context(), s.bus, orchardOf(r))
+	if err != nil {
+		return err
+	}
+	counts := []HandCount{}
+	for _, panel := range plan.Panels {
+		counts = append(counts, HandCount{panel.Record, panel.At})
+	}
+	return show(w, r, counts)
+}
+
 func (s *Server) removeHandCount(w http.ResponseWriter, r *http.Request) error {
-	var wanted orchard.Panel
+	var wanted HandCount
 	if err := readJSON(w, r, &wanted); err != nil {
 		return err
 	}
-	forecast, err := farm.Forecast(r.Context(), s.bus, orchardOf(r), surveyOf(r))
-	if err != nil {
-		return err
-	}
-	index, err := farm.Surveys(r.Context(), s.bus, orchardOf(r))
-	if err != nil {
-		return err
-	}
 	return s.edit(w, r, func(plan *orchard.Plan) error {
-		before := len(plan.Panels)
-		plan.Panels = slices.DeleteFunc(plan.Panels, func(e orchard.Entered[orchard.Panel]) bool {
-			wanted.Survey = e.Record.Survey
-			return e.Record.Place() == wanted.Place() && cmp.Or(e.Record.Survey, nearest(index.Surveys, e.At)) == forecast.Survey.Name
+		i := slices.IndexFunc(plan.Panels, func(e orchard.Entered[orchard.Panel]) bool {
+			return e.Record == wanted.Panel && e.At.Equal(wanted.Entered)
 		})
-		if len(plan.Panels) == before {
-			return errors.New("the survey has no hand count of that stretch")
+		if i < 0 {
+			return errors.New("there is no such hand count; it may have been corrected or removed meanwhile")
 		}
+		plan.Panels = slices.Delete(plan.Panels, i, i+1)
 		return nil
 	})
-}
-
-// nearest names the survey that takes a hand count which names none.
-func nearest(surveys []schemas.Survey, entered time.Time) (name string) {
-	var least time.Duration
-	for i, s := range surveys {
-		if away := max(s.From.Sub(entered), entered.Sub(s.To), 0); i == 0 || away <= least {
-			name, least = s.Name, away
-		}
-	}
-	return name
 }

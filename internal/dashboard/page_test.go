@@ -49,6 +49,21 @@ func TestAGrowerGoesFromAnEmptyPageToACalibratedForecast(t *testing.T) {
 	b.see(".figures", "250")
 	b.await(element(".harvest .badge") + `.innerText === "calibrated"`)
 
+	evaluate[bool](b, "Boolean(window.confirm = () => true)")
+	b.click("dialog table button")
+	b.see("#summary", "uncalibrated")
+
+	b.click("#close", "#open-settings")
+	b.do(chromedp.SetValue(chromedp.CSS("[name=bin]"), "300"))
+	b.click("#harvest button")
+	b.see("#summary", "Bins of 300 kg")
+	b.click("#close", "#open-report")
+	b.picture("report")
+	b.see("dialog", "Printable report")
+	for _, link := range evaluate[[]string](b, `[...document.querySelectorAll("dialog a")].map((a) => a.getAttribute("href"))`) {
+		s.ask(200, "GET", link, nil)
+	}
+
 	b.click("#close", "#flights .link", "#replay")
 	b.see("dialog table", "Run 2 current")
 	b.picture("flight")

@@ -56,8 +56,9 @@ class App {
     const chosen = new URLSearchParams(location.hash.slice(1));
     const orchards = await this.#follow.orchards("api/orchards");
     if (!stillWanted()) return;
-    const planted = this.orchard && orchards.some(({ id }) => id === this.orchard) ? this.orchard : orchards[0]?.id;
-    const orchard = chosen.get("orchard") ?? planted ?? "default";
+    // An empty page moves on to the first orchard that appears, but not under a form that is being filled in.
+    const stays = $("dialog").open || orchards.some(({ id }) => id === this.orchard);
+    const orchard = chosen.get("orchard") || (stays ? this.orchard : orchards[0]?.id) || "default";
     const survey = chosen.get("survey") ?? "";
     const mapped = orchards.some(({ id, total }) => id === orchard && total);
     const forecast = mapped ? await this.#follow.forecast(address(orchard, "forecast", { survey })).catch(unlessMissing) : null;
@@ -107,8 +108,9 @@ class App {
         orchards.map((one) => h("option", { value: one.id }, label(one))), h("option", { value: "" }, "Add an orchard…")),
       surveys.length > 1 && h("select", { id: "survey", "aria-label": "Survey", onchange: ({ target }) => this.chooseSurvey(surveys[target.selectedIndex]) },
         surveys.map(({ name }) => h("option", { value: name }, name))));
-    $("#orchard").value = orchard;
-    if (surveys.length > 1) $("#survey").value = forecast.survey.name;
+    for (const [select, value] of [[$("#orchard"), orchard], [$("#survey"), forecast?.survey.name]]) {
+      if (select && select.value !== value) select.value = value;
+    }
     const action = (id, text, open, kind = "button") => h(kind, { id, onclick: () => open() }, text);
     show($("#actions"),
       forecast && [

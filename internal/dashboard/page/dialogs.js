@@ -1,10 +1,12 @@
 // Everything that changes an orchard, and the downloads.
 
-import { address, flightAddress, formOf, send } from "./api.js";
+import { address, flightAddress, follower, formOf, send } from "./api.js";
 import { $, badge, h, show, table } from "./dom.js";
 import { pictureOf, shows, stateOf } from "./flights.js";
 import { clock, moment, percent, sentence, several, span, whole } from "./format.js";
 import { attempt, decimalField, field, fileField, form, numberIn, options, rowFields, wholeField } from "./forms.js";
+
+const MOST_HAND_COUNTS = 300;
 
 const FILES = [
   ["report.html", "Printable report", "Maps and tables on one page"],
@@ -27,7 +29,7 @@ export function dialogs(app) {
     if (!dialog.open) dialog.showModal();
   }
 
-  const change = (...request) => send(...request).finally(() => app.refresh());
+  const change = (...request) => send(...request).finally(() => app.refresh().then(() => update()));
   const at = (path) => address(app.orchard, path, { survey: app.survey });
 
   const fileForm = (id, label, hint, method, path) =>
@@ -72,10 +74,23 @@ export function dialogs(app) {
       const ends = [numberIn(from), numberIn(to)];
       await change("POST", at("hand-counts"), [{ block: block.value, row: row.value, from_m: Math.min(...ends), to_m: Math.max(...ends), fruit: numberIn(fruit) }]);
       fruit.value = "";
-      return app.forecast?.survey.flights ? "Saved." : "Saved. It is listed once the orchard has a flight.";
+      return "Saved.";
     };
-    const remove = ({ block, row, from_m, to_m }) => () => confirm(`Remove the hand count of ${block}, row ${row}, ${span(from_m, to_m)}?`) &&
-      attempt(outcome, () => change("DELETE", at("hand-counts"), { block, row, from_m, to_m }));
+    const stretch = ({ block, row, from_m, to_m }) => `${block}, row ${row}, ${span(from_m, to_m)}`;
+    const remove = (count) => () => confirm(`Remove the hand count of ${stretch(count)}?`) && attempt(outcome, () => change("DELETE", at("hand-counts"), count));
+    const follow = follower();
+    const showList = async () => {
+      const counts = await follow(at("hand-counts")).catch(() => null); // the page's banner reports the trouble
+      if (!counts) return;
+      const key = (p) => JSON.stringify([p.block, p.row, p.from_m, p.to_m]), uses = new Map((app.forecast?.panels ?? []).map((use) => [key(use), use]));
+      const seen = (use) => (!use ? "–" : use.unused ? h("small", `Not used: ${use.unused}`) : whole(use.visible));
+      show(list, counts.length > 0 && table([
+        ["Stretch", (c) => [stretch(c), h("div.soft", c.survey ? `For survey ${c.survey}` : `Entered ${moment(c.entered)}`)]],
+        ["By hand", (c) => whole(c.fruit)],
+        ["Seen in this survey", (c) => seen(uses.get(key(c))), "text"],
+        ["", (c) => h("button.link", { onclick: remove(c) }, "Remove")],
+      ], counts.slice(-MOST_HAND_COUNTS).reverse()), counts.length > MOST_HAND_COUNTS && h("p.soft", `These are the latest of ${whole(counts.length)}.`));
+    };
     open("Hand counts", [
       form("hand-count", [
         h("p.soft", "Count every apple on about five whole trees, and measure from the row's start. Entering a stretch again corrects it."),
@@ -84,12 +99,7 @@ export function dialogs(app) {
       ], "Add the count", add),
       list, outcome,
       fileForm("hand-count-file", "Or send a sheet", "CSV or XLSX, with the columns block, row, from_m, to_m and fruit.", "POST", "hand-counts"),
-    ], () => show(list, app.forecast?.panels?.length > 0 && table([
-      ["Stretch", (p) => [`${p.block}, row ${p.row}, ${span(p.from_m, p.to_m)}`, p.unused && h("div.soft", `Not used: ${p.unused}`)]],
-      ["By hand", (p) => whole(p.fruit)],
-      ["On camera", (p) => (p.unused ? "–" : whole(p.visible))],
-      ["", (p) => h("button.link", { onclick: remove(p) }, "Remove")],
-    ], app.forecast.panels)));
+    ], showList);
   }
 
   function settings() {

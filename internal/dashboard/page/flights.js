@@ -17,12 +17,8 @@ export function stateOf(flight) {
   return [replaying ? badge("busy", "replaying") : badge(TONES[flight.state], flight.state), flight.partial && [" ", badge("warn", "partial")]];
 }
 
-export function pictureOf(flight) {
-  const hide = (hidden) => ({ target }) => (target.hidden = hidden);
-  return flight.frames > 0 && flight.archived_seconds > 0 && h("img", {
-    src: flightAddress(flight, "frame.jpg", { version: flight.version }), alt: `Counted apples in ${flight.id}`, onerror: hide(true), onload: hide(false),
-  });
-}
+export const pictureOf = (flight) => flight.frames > 0 && flight.archived_seconds > 0 &&
+  h("img", { src: flightAddress(flight, "frame.jpg", { version: flight.version }), alt: "" });
 
 export function shows(use) {
   const passes = use?.passes ?? [];
@@ -38,7 +34,7 @@ export function liveCard({ flights, forecast, dialogs }) {
   }
   const uses = usesOf(forecast), live = flights.filter((f) => f.state === "live");
   const active = [...live, ...flights.filter((f) => f.state === "counting")];
-  const backlog = (f) => (isActive(f) && !f.runs[0].settings ? badge("warn", "waiting for a detector")
+  const backlog = (f) => (isActive(f) && f.seconds === 0 && !f.runs[0].settings ? badge("warn", "waiting for a detector")
     : f.backlog_seconds > BEHIND_SECONDS && f.state === "live" ? badge("warn", `${clock(f.backlog_seconds)} behind`)
     : h("small", `${clock(f.seconds)} counted`, isActive(f) && `, backlog ${clock(f.backlog_seconds)}`));
   const drone = (f) => h("button.drone", { onclick: () => dialogs.flight(f.id) },
