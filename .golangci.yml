@@ -5,6 +5,7 @@ linters:
     misspell:
       locale: UK
       mode: restricted
+      ignore-rules: [color] # FFmpeg's field, in a cgo preamble
     revive:
       rules:
         - name: context-as-argument
