@@ -18,6 +18,8 @@ const (
 	glanceSide = 240
 	// landmarks is how many fruit, and how many corners, are followed.
 	landmarks = 40
+	// flowWindow is the side of the patch that is followed around each point.
+	flowWindow = 11
 	// leastAgreeing is the fewest points that make a motion believable.
 	leastAgreeing = 8
 	// agreePixels is how far parallax may carry a point from the common motion, in the glance's pixels.
@@ -72,6 +74,8 @@ type motion struct {
 	// share is how far the faster points moved, as a share of the picture's side in that direction.
 	share       float64
 	featureless bool
+	// parallax is how far fruit typically moved against the other fruit, as a share of the long side.
+	parallax float64
 	// shift is that move in the glance's pixels.
 	shift geometry.Point
 }
@@ -91,6 +95,7 @@ func measureMotion(before, now *glance, expected geometry.Point) (motion, error)
 	}
 	moved := motion{affine: fitAffine(from, to, before.shrink(), now.shrink())}
 	moved.shift, moved.share = fastShift(from, to, now.grey)
+	moved.parallax = before.parallax(from, to)
 	return moved, nil
 }
 
@@ -114,7 +119,7 @@ func followPoints(before, now gocv.Mat, points []gocv.Point2f, expected geometry
 		return nil, nil, err
 	}
 	for i, p := range points {
-		if math.Hypot(float64(back[i].X-p.X), float64(back[i].Y-p.Y)) < 1 {
+		if pointOf(back[i]).Minus(pointOf(p)).Length() < 1 {
 			from, to = append(from, p), append(to, there[i])
 		}
 	}
@@ -128,9 +133,9 @@ func flow(before, now gocv.Mat, points []gocv.Point2f, expected geometry.Point) 
 	defer to.Close()
 	defer found.Close()
 	defer residual.Close()
-	const window, levels, useInitialFlow = 11, 3, 4
+	const levels, useInitialFlow = 3, 4
 	stop := gocv.NewTermCriteria(gocv.Count|gocv.EPS, 10, 0.03)
-	if err := gocv.CalcOpticalFlowPyrLKWithParams(before, now, from, to, &found, &residual, image.Pt(window, window), levels, stop, useInitialFlow, 1e-4); err != nil {
+	if err := gocv.CalcOpticalFlowPyrLKWithParams(before, now, from, to, &found, &residual, image.Pt(flowWindow, flowWindow), levels, stop, useInitialFlow, 1e-4); err != nil {
 		return nil, err
 	}
 	moved := pointsOf(to)
@@ -179,12 +184,39 @@ func fitAffine(from, to []gocv.Point2f, shrinkBefore, shrinkNow float64) []float
 	return affine
 }
 
+// parallax compares each fruit's shift with its nearest neighbour's, which cancels the motion that they share.
+func (g *glance) parallax(from, to []gocv.Point2f) float64 {
+	var at, shifts []geometry.Point
+	for i, p := range from {
+		if slices.Contains(g.fruit, p) {
+			at, shifts = append(at, pointOf(p)), append(shifts, pointOf(to[i]).Minus(pointOf(p)))
+		}
+	}
+	if len(at) < leastAgreeing {
+		return 0
+	}
+	differences := make([]float64, len(at))
+	for i := range at {
+		nearest := math.Inf(1)
+		for j := range at {
+			// Closer points share the flow's window, and so move alike whatever their depth.
+			if d := at[j].Minus(at[i]).Length(); d > flowWindow && d < nearest {
+				nearest, differences[i] = d, shifts[j].Minus(shifts[i]).Length()
+			}
+		}
+	}
+	slices.Sort(differences)
+	return differences[len(differences)/2] / glanceSide
+}
+
+func pointOf(p gocv.Point2f) geometry.Point { return geometry.Point{X: float64(p.X), Y: float64(p.Y)} }
+
 // fastShift returns the shift at the upper quartile, because the nearest things move fastest and fruit is among
 // them, and its length as a share of the picture's side in that direction.
 func fastShift(from, to []gocv.Point2f, picture gocv.Mat) (geometry.Point, float64) {
 	shifts := make([]geometry.Point, len(from))
 	for i := range shifts {
-		shifts[i] = geometry.Point{X: float64(to[i].X - from[i].X), Y: float64(to[i].Y - from[i].Y)}
+		shifts[i] = pointOf(to[i]).Minus(pointOf(from[i]))
 	}
 	width, height := float64(picture.Cols()), float64(picture.Rows())
 	share := func(p geometry.Point) float64 { return math.Hypot(p.X/width, p.Y/height) }

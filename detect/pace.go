@@ -10,6 +10,8 @@ const (
 	// stepShare is how far the picture may move between looks, as a share of its side. Each fruit is then seen about
 	// ten times; fewer is faster, and a worse judge of faint fruit and of fruit behind leaves.
 	stepShare = 0.1
+	// stepParallax is how far fruit may move against its neighbours. It sets the pace around a tree that stays in view.
+	stepParallax = 0.007
 	// longestStepMS bounds the time between looks, in which a hovering drone may set off.
 	longestStepMS = 520
 )
@@ -79,7 +81,7 @@ func (p *pace) stride(frame uint32, moved motion) float64 {
 		// The picture changed past recognition: a cut, or a turn too fast to follow.
 		return min(float64(frame-p.looked)/2, longest/4)
 	default:
-		return min(longest, stepShare*float64(frame-p.looked)/max(moved.share, 1e-9))
+		return min(longest, float64(frame-p.looked)/max(moved.share/stepShare, moved.parallax/stepParallax, 1e-9))
 	}
 }
 

@@ -60,7 +60,7 @@ func newAtlas() *atlas {
 // mapView puts the last frame on the map before the camera moves on by travel, if it is time for a view or the
 // fruit is about to be lost, and if the map lacks any of it.
 func (t *tracker) mapView(travel float64, followed bool) {
-	if t.Unmapped += travel; t.Unmapped < viewSpacing && followed {
+	if t.Unmapped += travel; t.Unmapped < viewSpacing && followed && len(t.atlas.views) > 0 {
 		return
 	}
 	members := slices.DeleteFunc(slices.Clone(t.Tracks), func(track *track) bool {
@@ -72,7 +72,7 @@ func (t *tracker) mapView(travel float64, followed bool) {
 	var v view
 	for _, track := range members {
 		track.Record.addViews(uint32(len(t.atlas.views)))
-		t.atlas.keep(track)
+		t.atlas.put(track.Record)
 		v = append(v, landmarkOf(track))
 	}
 	t.atlas.views, t.Unmapped = append(t.atlas.views, v), travel
@@ -87,12 +87,6 @@ func (f *fruit) addViews(more ...uint32) {
 		views = slices.Delete(views, viewsPerFruit/2, viewsPerFruit/2+extra)
 	}
 	f.Views = views
-}
-
-// keep stores a track's record, with its present looks.
-func (a *atlas) keep(t *track) {
-	t.Record.Signature = t.Look.signature()
-	a.put(t.Record)
 }
 
 func (a *atlas) put(f fruit) {

@@ -124,7 +124,10 @@ func (s *scene) weigh(now *sight, seen []*spot, moved *camera, seconds float64, 
 		if !p.clipped {
 			r.Whole++
 		}
-		r.moveTo(place{s.TimeMS, float32(p.at.X), float32(p.at.Y), float32(t.Size)})
+		// Its looks from there stand best for its looks from anywhere.
+		if r.moveTo(place{s.TimeMS, float32(p.at.X), float32(p.at.Y), float32(t.Size)}) || !r.Signature.known() {
+			r.Signature = t.Look.signature()
+		}
 		out.sight(now.frame, r.ID, p.detection)
 	}
 }
@@ -149,10 +152,13 @@ func (s *scene) quality(seen []*spot) float64 {
 	return min(max(math.Pow(shown/known, 4), 0.01), 8)
 }
 
-func (f *fruit) moveTo(p place) {
-	if f.Place.Size == 0 || !f.Settled && p.offCentre() < f.Place.offCentre() {
+// moveTo takes a place if it is nearer the centre on the first pass.
+func (f *fruit) moveTo(p place) bool {
+	nearer := f.Place.Size == 0 || !f.Settled && p.offCentre() < f.Place.offCentre()
+	if nearer {
 		f.Place, f.Moved = p, true
 	}
+	return nearer
 }
 
 // judge brings the count up to date with a fruit's evidence.

@@ -59,14 +59,16 @@ func (t *tracker) join(present, absent *track, out *report) {
 	older.Seen, older.LastLook = present.Record.Seen|absent.Record.Seen<<(t.Looks-absent.Record.LastLook), t.Looks
 	older.Whole, older.Best = older.Whole+younger.Whole, max(older.Best, younger.Best)
 	older.Depth = older.Depth.plus(younger.Depth)
-	older.moveTo(younger.Place)
+	if older.moveTo(younger.Place) && younger.Signature.known() {
+		older.Signature = younger.Signature
+	}
 	older.addViews(younger.Views...)
 	present.Record = older
 
 	younger.Into = older.ID
 	t.judge(&younger, out)
 	if t.atlas.fruit[younger.ID] != nil {
-		t.atlas.keep(present)
+		t.atlas.put(older)
 		t.atlas.put(fruit{ID: younger.ID, Into: older.ID})
 	}
 	out.tracks.Merges = append(out.tracks.Merges, &schemas.Merge{From: younger.ID, Into: older.ID})

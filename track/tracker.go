@@ -147,7 +147,7 @@ func (t *tracker) retire(out *report) {
 		t.judge(r, out)
 		if r.worthKeeping() || len(r.Views) > 0 {
 			r.Settled = true
-			t.atlas.keep(track)
+			t.atlas.put(*r)
 		}
 		return true
 	})
