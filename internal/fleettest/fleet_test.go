@@ -107,9 +107,9 @@ func TestServeStopsCleanlyAndAFullDiskLosesNothing(t *testing.T) {
 
 func TestInterruptingCountLeavesNoFiles(t *testing.T) {
 	folder, video := t.TempDir(), ordinary(t).video
-	count := Launch(t, "count", "env", "TMPDIR="+folder, programs.Path("bushel"), "count", video, video, "--annotate", folder)
+	count := Launch(t, "count", "env", "TMPDIR="+folder, programs.Path("bushel"), "count", video, "--annotate", folder)
 	Eventually(t, "it is writing", func() bool {
-		drafts, _ := filepath.Glob(filepath.Join(folder, ".*.tmp"))
+		drafts, _ := filepath.Glob(filepath.Join(folder, ".bushel-*"))
 		return len(drafts) > 0
 	})
 	count.Signal(syscall.SIGINT)
