@@ -97,7 +97,7 @@ func (b *tab) sendFiles(form string, paths ...string) {
 	b.click(form + " button")
 }
 
-// picture saves a screenshot under `go test -artifacts`.
+// picture saves a screenshot, if go test was asked to keep such files.
 func (b *tab) picture(name string) {
 	b.t.Helper()
 	if flag.Lookup("test.artifacts").Value.String() != "true" {

@@ -81,16 +81,16 @@ export function blocksCard({ blocks, survey }, { map }) {
   const remark = (b) => survey.coverage > 0 && [b.coverage === 0 && [" ", badge("busy", "not flown")], !b.calibrated && [" ", calibration(b)]];
   return [heading("Blocks"), table([
     ["Block", (b) => [h("button.link", { onclick: () => map.visit(b.rows) }, b.name), " ", h("small", b.cultivar), remark(b)]],
-    ["ha", (b) => figure(b.area_ha), "wide"],
-    ["Flown", (b) => [`${percent(b.coverage)} %`, meter(b.coverage)], "flown"],
-    ["Seen", (b) => whole(b.visible), "wide"],
-    ["Apples", (b) => whole(b.fruit)],
-    ["Per tree", (b) => figure(b.fruit_per_tree), "wide"],
-    ["t/ha", (b) => figure(b.tonnes_per_ha)],
-    ["Bins", (b) => figure(b.bins)],
     ["Tonnes", (b) => h("b", figure(b.tonnes))],
     ["95 % interval", (b) => (b.tonnes > 0 ? `${figure(b.tonnes_low)}–${figure(b.tonnes_high)}` : "–")],
     ["", range, "range"],
+    ["Bins", (b) => figure(b.bins)],
+    ["t/ha", (b) => figure(b.tonnes_per_ha)],
+    ["ha", (b) => figure(b.area_ha), "wide"],
+    ["Apples", (b) => whole(b.fruit)],
+    ["Per tree", (b) => figure(b.fruit_per_tree), "wide"],
+    ["Seen", (b) => whole(b.visible), "wide"],
+    ["Flown", (b) => [`${percent(b.coverage)} %`, meter(b.coverage)], "flown"],
   ], blocks)];
 }
 

@@ -115,8 +115,8 @@ export class OrchardMap {
   }
 
   #pick(pixel) {
-    this.#picked = this.#ground.stretchAt(apply(this.#matrix.inverse(), pixel), REACH_PX / this.#scale);
-    $("#spot").classList.toggle("low", pixel[1] < this.#canvas.clientHeight / 2);
+    this.#picked = pixel && this.#ground.stretchAt(apply(this.#matrix.inverse(), pixel), REACH_PX / this.#scale);
+    $("#spot").classList.toggle("low", pixel?.[1] < this.#canvas.clientHeight / 2);
     this.#showAll();
   }
 
@@ -138,7 +138,7 @@ export class OrchardMap {
     const startM = Math.max(0, Math.min(Math.round(fromM), Math.floor(row.length_m - PANEL_M)));
     const panel = { block, row: name, fromM: startM, toM: Math.min(startM + PANEL_M, Math.round(row.length_m)) };
     return [
-      h("h3", `${block}, row ${name}`),
+      h("div.heading", h("h3", `${block}, row ${name}`), h("button", { "aria-label": "Close", onclick: () => this.#pick(null) }, "×")),
       h("p", `${side === "left" ? "Left" : "Right"} side, ${span(fromM, toM)}: `, h("b", perMetre < 0 ? "not flown" : `${perMetre} apples a metre`)),
       row.fruit > 0 && h("p.soft", `The whole row: ${whole(row.fruit)} apples (${whole(row.fruit_low)} to ${whole(row.fruit_high)}), ${figure(row.tonnes)} t${row.calibrated ? "" : ", uncalibrated"}`),
       h("button", { onclick: () => this.#countHere(panel) }, "Enter a hand count here"),
