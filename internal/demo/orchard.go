@@ -55,7 +55,7 @@ func mapOf(trees *sim.Orchard) *orchard.Orchard {
 func handCounts(trees *sim.Orchard) (panels []orchard.Panel) {
 	lengthM := min(panelM, trees.LengthM())
 	for row := 1; row <= trees.Rows; row++ {
-		fromM := math.Round((trees.LengthM() - lengthM) * []float64{0.15, 0.8, 0.45}[row%3])
+		fromM := math.Round((trees.LengthM() - lengthM) * []float64{0.15, 0.8, 0.45}[(trees.Rows-row)%3])
 		panel := orchard.Panel{Row: strconv.Itoa(row), FromM: fromM, ToM: fromM + lengthM}
 		panel.Block, _ = blockOf(trees, row)
 		for _, fruit := range trees.Fruit {

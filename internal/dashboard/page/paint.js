@@ -5,11 +5,12 @@ import { bounds, SIDES } from "./ground.js";
 
 // The report's shades, which also differ in lightness alone.
 export const SHADES = ["#fbe6a2", "#f8c267", "#ef9243", "#d95f35", "#ad302b", "#6e1423"];
-export const COLOURS = { yield: { gap: "#b5cde6" }, gaps: { gap: "#0f5fb3", flown: "#d5dac8" } };
+export const COLOURS = { yield: { gap: "#b5cde6" }, gaps: { gap: "#0f5fb3", flown: "#d5dac8", leastGapPx: 2 } };
 const INK = "#17210f", FONT = getComputedStyle(document.body).fontFamily;
 // A side's middle and width, in row spacings. Below DENSE_PX a row, sides widen to meet, or they would shimmer.
 const BESIDE = 0.19, WIDTH = 0.34, DENSE_PX = 7;
-const LABEL_PX = 15;
+// Each band runs SEAM_PX under the next, which hides the seam. Rows are named once they are LABEL_PX apart.
+const SEAM_PX = 0.7, LABEL_PX = 15;
 
 export const onScreen = ({ matrix: m }, [x, y]) => [m.a * x + m.c * y + m.e, m.b * x + m.d * y + m.f];
 
@@ -35,7 +36,8 @@ export function paint(context, camera, ground, mode, picked) {
     context.fill("evenodd");
     context.stroke();
   }
-  for (const row of rows) paintRow(context, camera, row, ground.forecast.shades ?? [], COLOURS[mode]);
+  for (const row of rows) paintStretches(context, camera, row, ground.forecast.shades ?? [], COLOURS[mode]);
+  for (const row of rows) paintGaps(context, camera, row, COLOURS[mode]);
   const frame = (row, fromM, toM, left, right, widthPx) => {
     context.beginPath();
     trace(context, [...row.course.beside(fromM, toM, left * row.spacingM), ...row.course.beside(fromM, toM, right * row.spacingM).reverse()]);
@@ -53,25 +55,34 @@ export function paint(context, camera, ground, mode, picked) {
   paintScale(context, camera);
 }
 
-function paintRow(context, camera, { row, course, spacingM }, steps, colours) {
+/** Gives the function that paints a part of a row side. */
+function brush(context, camera, { course, spacingM }, sign, leastPx = 0) {
   const dense = spacingM * camera.scale < DENSE_PX;
-  context.lineWidth = spacingM * (dense ? 0.5 : WIDTH) + (dense ? 0.7 / camera.scale : 0);
+  context.lineWidth = Math.max(dense ? spacingM / 2 + SEAM_PX / camera.scale : spacingM * WIDTH, leastPx / camera.scale);
+  return (colour, fromM, toM) => {
+    context.strokeStyle = colour;
+    context.beginPath();
+    trace(context, course.beside(fromM, Math.max(toM, fromM + leastPx / camera.scale), sign * spacingM * (dense ? 0.25 : BESIDE)));
+    context.stroke();
+  };
+}
+
+function paintStretches(context, camera, drawn, steps, colours) {
+  const colourOf = (value) => (value < 0 ? colours.gap : colours.flown ?? SHADES[steps.filter((step) => step <= value).length]);
   for (const [side, sign] of SIDES) {
-    const band = (colour, fromM, toM) => {
-      context.strokeStyle = colour;
-      context.beginPath();
-      trace(context, course.beside(fromM, toM, sign * spacingM * (dense ? 0.25 : BESIDE)));
-      context.stroke();
-    };
-    const colourOf = (value) => (value < 0 ? colours.gap : colours.flown ?? SHADES[steps.filter((step) => step <= value).length]);
-    const values = row[side].per_metre, stepM = course.lengthM / values.length, stretches = values.map(colourOf);
-    // Each band runs a little under the next, which hides the seam.
-    for (let from = 0, to = 1; to <= values.length; to++) {
+    const band = brush(context, camera, drawn, sign), stretches = drawn.row[side].per_metre.map(colourOf), stepM = drawn.course.lengthM / stretches.length;
+    for (let from = 0, to = 1; to <= stretches.length; to++) {
       if (stretches[to] === stretches[from]) continue;
-      band(stretches[from], from * stepM, to * stepM + 0.7 / camera.scale);
+      band(stretches[from], from * stepM, to * stepM + SEAM_PX / camera.scale);
       from = to;
     }
-    for (const [fromM, toM] of row[side].gaps ?? []) band(colours.gap, fromM, toM);
+  }
+}
+
+/** Gaps go on top, so that one missed side still shows when the whole orchard is in view. */
+function paintGaps(context, camera, drawn, colours) {
+  for (const [side, sign] of SIDES) {
+    for (const gap of drawn.row[side].gaps ?? []) brush(context, camera, drawn, sign, colours.leastGapPx)(colours.gap, ...gap);
   }
 }
 
@@ -94,7 +105,7 @@ function paintLabels(context, camera, ground, rows) {
     const top = middles.reduce((a, b) => (b[1] < a[1] ? b : a), middles[0] ?? onScreen(camera, points[0]));
     const box = bounds(points.map((point) => onScreen(camera, point)));
     const name = block.name.length > 28 ? `${block.name.slice(0, 27)}…` : block.name, roomy = box.right - box.left > 150 && block.coverage > 0;
-    label(roomy ? `${name} · ${figure(block.tonnes_per_ha)} t/ha` : name, top, roomy ? 14 : 12);
+    label(roomy ? `${name} · ${figure(block.tonnes_per_ha)} t/ha` : name, [top[0], top[1] - (box.bottom - box.top < 100 ? 12 : 0)], roomy ? 14 : 12);
   }
   // A row's name stands at its start, from which sides and metres are reckoned.
   for (const { row, course, spacingM } of rows) {
