@@ -144,7 +144,7 @@ func (b *tab) touch(x, y, fromPx, toPx float64) {
 	}
 }
 
-// BenchmarkLargeMap gives the figures for 200 ha in docs/dashboard.md. It takes some minutes, and about 3 GB.
+// BenchmarkLargeMap gives the figures for 200 ha in docs/dashboard.md. It takes some minutes.
 func BenchmarkLargeMap(t *testing.B) {
 	s := newSite(t, "")
 	fields := yieldtest.Large(func(r yieldtest.Recorded) { Must(t, r.Store(t.Context(), s.bus)) })
