@@ -67,6 +67,7 @@ func (s finder) alongByGPS(samples []sample, row int, sign float64) (passes []*P
 
 // alongByVideo measures a sweep by its fruit's size, and fits it to the named stretch or to the row.
 func (s finder) alongByVideo(w sweep, n orchard.Naming) *Pass {
+	w.markBeyond()
 	o := odometry{widthM: w.widthByFruitM()}
 	for _, one := range w.samples {
 		o.centreM = append(o.centreM, w.sign*o.widthM*(one.view-w.samples[0].view))

@@ -24,6 +24,7 @@ type odometry struct {
 
 // measure joins the video's motion, which is smooth but drifts, with GPS, which does neither.
 func (w sweep) measure(axis orchard.Course) odometry {
+	w.markBeyond()
 	n := len(w.samples)
 	gpsM, rightM, slant, travel := make([]float64, n), make([]float64, n), make([]float64, n), make([]float64, n)
 	reach := make([]float64, n) // the camera's distance from the row, for each metre of the picture's width
@@ -63,8 +64,8 @@ func (w sweep) measure(axis orchard.Course) odometry {
 	return o
 }
 
-// widthByFruitM returns the picture's width by the size of its fruit, or 0 if it shows none.
-func (w sweep) widthByFruitM() float64 {
+// fruitSize returns a quantile of the fruit's size over the samples that show any, or 0.
+func (w sweep) fruitSize(quantile float64) float64 {
 	var sizes []float32
 	for _, s := range w.samples {
 		if s.fruitSize > 0 {
@@ -75,7 +76,25 @@ func (w sweep) widthByFruitM() float64 {
 		return 0
 	}
 	slices.Sort(sizes)
-	return fruitM / max(float64(sizes[len(sizes)/2]), 1e-3)
+	return max(float64(sizes[int(quantile*float64(len(sizes)))]), 1e-3)
+}
+
+// markBeyond finds the samples at which the tracker took the row behind for the nearest, having no other in view.
+func (w sweep) markBeyond() {
+	near := w.fruitSize(0.75)
+	for i := range w.samples {
+		if s := &w.samples[i]; s.fruitSize > 0 && float64(s.fruitSize) < beyondShare*near {
+			s.beyond, s.fruitSize = true, 0
+		}
+	}
+}
+
+// widthByFruitM returns the picture's width by the size of its fruit, or 0 if it shows none.
+func (w sweep) widthByFruitM() float64 {
+	if size := w.fruitSize(0.5); size > 0 {
+		return fruitM / size
+	}
+	return 0
 }
 
 // widthM weighs the width by fruit against the metres that GPS gives for each width that the view slides.

@@ -14,7 +14,7 @@ type Pass struct {
 	StartMS, EndMS int32
 	// Named says that the operator gave its row and side.
 	Named bool
-	// Seen is the fruit in its time. Those seen on a second visit to a place are not among its spots.
+	// Seen is the fruit of its row in its time. Those seen on a second visit to a place are not among its spots.
 	Seen int
 
 	flight *Flight
@@ -54,6 +54,10 @@ func newPass(f *Flight, byTime []uint32, w sweep, o odometry) *Pass {
 		one := f.fruit[index]
 		for w.samples[i].timeMS < one.timeMS {
 			i++
+		}
+		if w.samples[i].beyond || i > 0 && w.samples[i-1].beyond && one.timeMS-w.samples[i-1].timeMS < w.samples[i].timeMS-one.timeMS {
+			p.Seen--
+			continue
 		}
 		centreM := o.centreM[i]
 		if i > 0 {

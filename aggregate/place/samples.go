@@ -22,6 +22,8 @@ type sample struct {
 	view float64
 	// afterGap says that video is missing before this sample.
 	afterGap bool
+	// beyond says that only the row behind is in view, past the row's end or through a gap. fruitSize is then 0.
+	beyond bool
 
 	// The rest is known if located is.
 	located bool

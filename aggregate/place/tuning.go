@@ -48,6 +48,8 @@ const (
 const (
 	// fruitM is a typical diameter, and fruitSpread its relative error as a yardstick.
 	fruitM, fruitSpread = 0.07, 0.2
+	// The row behind is about three times as far, so its fruit is under beyondShare of the size.
+	beyondShare = 0.5
 	// wanderM is how far GPS error changes within a pass. It weighs GPS against that yardstick.
 	wanderM = 0.7
 	// GPS pulls the video's motion into place over this time. Shorter follows GPS's noise; longer the video's drift.

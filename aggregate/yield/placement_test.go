@@ -76,6 +76,20 @@ func TestBareTreesAreFlownAndBearNothing(t *testing.T) {
 	}
 }
 
+func TestTheRowBehindAddsNothingWhereItIsTheOnlyOneInView(t *testing.T) {
+	field := north()
+	r := field.Fly(Flight{ID: "flight", Path: field.Pass(left(1), -4, 42)})
+	for _, pose := range r.Tallies[0].Path[:4] {
+		pose.FruitSize = 0.007
+	}
+	for id := range uint32(50) {
+		r.Tallies[0].Changed = append(r.Tallies[0].Changed, &schemas.Fruit{Id: 1e6 + id, Counted: true, TimeMs: 400, Right: -0.4, Size: 0.007})
+	}
+	if f := current(t, Plan(field), r); f.Survey.Visible != field.Count(0, 40, left(1)) || f.Flights[0].Transit != 50 {
+		t.Errorf("got %+v", f.Flights[0])
+	}
+}
+
 func TestFlyingHomeAlongAnUnflownRowAddsNothing(t *testing.T) {
 	field := north()
 	for name, over := range map[string]struct{ heightM, pitch, speed float64 }{"high": {6, -40, 3}, "fast": {1.7, 0, 10}, "looking down": {4, -90, 2}} {
