@@ -20,8 +20,9 @@ func appearanceOf(vector []byte) appearance {
 // cosine compares two known appearances: 1 is the same, and unrelated fruit gives about 0.
 func (a appearance) cosine(b appearance) float64 {
 	var ab, aa, bb int32
-	for i, x := range a[:dimensions] {
-		x, y := int32(int8(x)), int32(int8(b[i]))
+	first, second := (*[dimensions]byte)(a), (*[dimensions]byte)(b)
+	for i := range first {
+		x, y := int32(int8(first[i])), int32(int8(second[i]))
 		ab, aa, bb = ab+x*y, aa+x*x, bb+y*y
 	}
 	return float64(ab) / math.Sqrt(max(1, float64(aa)*float64(bb)))
@@ -36,8 +37,9 @@ func (a appearance) blend(b appearance, share float64) appearance {
 		return a
 	}
 	mixed := make(appearance, dimensions)
+	parts := int32(share * 256)
 	for i := range mixed {
-		mixed[i] = byte(int8(math.Round(float64(int8(a[i]))*(1-share) + float64(int8(b[i]))*share)))
+		mixed[i] = byte((int32(int8(a[i]))*(256-parts) + int32(int8(b[i]))*parts + 128) >> 8)
 	}
 	return mixed
 }

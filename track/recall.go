@@ -48,11 +48,33 @@ func (t *tracker) recall() {
 		}
 	}
 	for _, v := range mostVoted(shared, sharedViews) {
-		t.overlay(t.atlas.views[v], t.sharedPairs(t.atlas.views[v], tracked), tracked)
+		members := t.resolve(t.atlas.views[v], tracked)
+		t.overlay(members, t.sharedPairs(members), tracked)
 	}
 	for _, v := range mostVoted(alike, alikeViews) {
-		t.overlay(t.atlas.views[v], t.alikePairs(t.atlas.views[v], strangers, tracked), tracked)
+		members := t.resolve(t.atlas.views[v], tracked)
+		t.overlay(members, t.alikePairs(members, strangers), tracked)
 	}
+}
+
+// member is a landmark with the record that it has ended up in, and its track, if any.
+type member struct {
+	landmark
+	record *fruit
+	track  *track
+}
+
+func (t *tracker) resolve(v view, tracked map[uint32]*track) []member {
+	members := make([]member, len(v))
+	for i, l := range v {
+		if track := tracked[l.ID]; track != nil {
+			members[i] = member{l, &track.Record, track}
+		} else {
+			record := t.atlas.find(l.ID)
+			members[i] = member{l, record, tracked[record.ID]}
+		}
+	}
+	return members
 }
 
 func mostVoted(votes map[uint32]int, most int) []uint32 {
@@ -81,10 +103,10 @@ func linkOf(l landmark, t *track) link {
 	return link{pair{from: l.filter(), to: t.Filter.At, noise: t.Filter.AtSpread, size: t.Size, growth: t.Size / l.size()}, t.Filter.Relief}
 }
 
-func (t *tracker) sharedPairs(v view, tracked map[uint32]*track) (links []link) {
-	for _, l := range v {
-		if track := tracked[t.atlas.find(l.ID).ID]; track != nil && track.Record.LastLook == t.Looks {
-			links = append(links, linkOf(l, track))
+func (t *tracker) sharedPairs(members []member) (links []link) {
+	for _, m := range members {
+		if m.track != nil && m.record.LastLook == t.Looks && !m.track.Unsure && len(links) < mostAnchors {
+			links = append(links, linkOf(m.landmark, m.track))
 		}
 	}
 	if len(links) < 2 {
@@ -94,18 +116,18 @@ func (t *tracker) sharedPairs(v view, tracked map[uint32]*track) (links []link) 
 }
 
 // alikePairs links a view's fruit astray to the strangers that look like it, if enough of them lie as they did.
-func (t *tracker) alikePairs(v view, strangers []*track, tracked map[uint32]*track) (links []link) {
-	signatures := make([]signature, len(v))
-	for i, l := range v {
-		if f := t.atlas.find(l.ID); tracked[f.ID].astray() {
-			signatures[i] = f.Signature
+func (t *tracker) alikePairs(members []member, strangers []*track) (links []link) {
+	signatures := make([]signature, len(members))
+	for i, m := range members {
+		if m.track.astray() {
+			signatures[i] = m.record.Signature
 		}
 	}
 	sure := 0
 	for _, stranger := range strangers {
 		if i := nearestSignature(stranger.Look.signature(), signatures); i >= 0 {
 			if cosine := stranger.cosine(signatures[i].appearance()) / signLoss; cosine >= lookalikeCosine {
-				links = append(links, linkOf(v[i], stranger))
+				links = append(links, linkOf(members[i].landmark, stranger))
 				if cosine >= sureCosine {
 					sure++
 				}
@@ -135,11 +157,19 @@ func pairsOf(links []link) []pair {
 }
 
 // overlay fits a view to the frame, and tracks its fruit wherever that places it better than it is placed now.
-func (t *tracker) overlay(v view, links []link, tracked map[uint32]*track) {
-	if len(links) == 0 || !slices.ContainsFunc(v, func(l landmark) bool { return tracked[t.atlas.find(l.ID).ID].astray() }) {
+func (t *tracker) overlay(members []member, links []link, tracked map[uint32]*track) {
+	if len(links) == 0 {
 		return
 	}
 	rough, agreeing := agree(&camera{}, pairsOf(links))
+	// Fitting is the costly part, and is worth it only for fruit that is near and not already well placed.
+	members = slices.DeleteFunc(members, func(m member) bool {
+		wellPlaced := m.track != nil && m.track.Awaited && m.track.Filter.AtSpread.deviation() < m.track.Size/2
+		return !m.track.astray() || wellPlaced || outside(rough.apply(m.filter().At), t.Corner) > wakeOutside
+	})
+	if len(members) == 0 {
+		return
+	}
 	expected := expect(rough, point{}, 0.05, 1)
 	moved := expected.refine(agreeing)
 	var offsets []weighted
@@ -147,12 +177,8 @@ func (t *tracker) overlay(v view, links []link, tracked map[uint32]*track) {
 		offsets = append(offsets, weighted{l.relief - l.from.Relief, 1})
 	}
 	reliefOffset := median(offsets)
-	for _, l := range v {
-		record := t.atlas.find(l.ID)
-		old := tracked[record.ID]
-		if !old.astray() {
-			continue
-		}
+	for _, m := range members {
+		l, record, old := m.landmark, m.record, tracked[m.record.ID]
 		size := l.size() * moved.growth(l.filter())
 		f := moved.carry(l.filter(), swayPerSecond*square(size))
 		f.Relief += reliefOffset
@@ -162,7 +188,7 @@ func (t *tracker) overlay(v view, links []link, tracked map[uint32]*track) {
 			if deviation < old.Filter.AtSpread.deviation() || !old.Awaited && deviation < size/2 {
 				old.Filter, old.Size = f, size
 			}
-		case outside(f.At, t.Corner) < wakeOutside && deviation < lostTrack/2 && !record.tooFar(size):
+		case deviation < lostTrack/2 && !record.tooFar(size):
 			tracked[record.ID] = &track{Record: *record, Filter: f, Size: size, Look: record.Signature.appearance(), Coarse: true, Awaited: true}
 			t.Tracks = append(t.Tracks, tracked[record.ID])
 		}

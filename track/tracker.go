@@ -55,18 +55,22 @@ func (t *tracker) step(frame *schemas.Frame, out *report) {
 	now := newSight(frame)
 	seconds := max(float64(frame.TimeMs-t.TimeMS), 1) / 1000
 
-	// The anchors give a first camera, and everything matched under it gives the final one.
-	expected, anchors := t.locate(now, seconds)
-	moved := expected.refine(anchors)
-	var pairs []pair
-	for _, m := range match(t.Tracks, t.predict(&moved, seconds), now) {
-		if p := &now.spots[m.Col]; p.score >= bornScore {
-			pairs = append(pairs, t.Tracks[m.Row].pairWith(p))
-		}
-	}
-	moved = expected.refine(pairs)
+	// The anchors give a first camera, and everything matched under it gives the final one, unless they were plenty.
+	expected, pairs := t.locate(now, seconds)
+	moved := expected.refine(pairs)
 	predicted := t.predict(&moved, seconds)
 	matches := match(t.Tracks, predicted, now)
+	if len(pairs) < mostAnchors/2 {
+		pairs = nil
+		for _, m := range matches {
+			if p := &now.spots[m.Col]; p.score >= bornScore {
+				pairs = append(pairs, t.Tracks[m.Row].pairWith(p))
+			}
+		}
+		moved = expected.refine(pairs)
+		predicted = t.predict(&moved, seconds)
+		matches = match(t.Tracks, predicted, now)
+	}
 
 	measured := t.Looks > 0 && (len(pairs) > 0 || len(frame.Motion) > 0)
 	t.mapView(moved.travel(), len(pairs) > 0)

@@ -5,38 +5,42 @@ import (
 	"math"
 )
 
-// Grid finds the points near a place without looking at the others.
+// gridSide is the number of cells after which the grid repeats. Points that far apart share a cell, and a search
+// passes over those that are not near.
+const gridSide = 32
+
+// Grid finds the points near a place without looking at most of the others.
 type Grid struct {
-	side      float64
-	cells     map[uint64][]member
-	low, high [2]int32 // the cells in use, which bound a wide search
+	side    float64
+	newest  [gridSide][gridSide]int32 // each cell's last member, counted from 1
+	members []member
 }
 
 type member struct {
-	at    Point
-	index int
+	at     Point
+	index  int
+	before int32 // in the same cell
 }
 
 // NewGrid returns an empty grid. It is fastest when side is near the radius of the searches.
-func NewGrid(side float64) *Grid {
-	return &Grid{side: side, cells: map[uint64][]member{}, low: [2]int32{math.MaxInt32, math.MaxInt32}, high: [2]int32{math.MinInt32, math.MinInt32}}
-}
+func NewGrid(side float64) *Grid { return &Grid{side: side} }
 
 // Add files the caller's index at a point.
 func (g *Grid) Add(at Point, index int) {
-	x, y := g.cell(at.X), g.cell(at.Y)
-	g.low, g.high = [2]int32{min(g.low[0], x), min(g.low[1], y)}, [2]int32{max(g.high[0], x), max(g.high[1], y)}
-	g.cells[key(x, y)] = append(g.cells[key(x, y)], member{at, index})
+	cell := &g.newest[g.cell(at.Y)&(gridSide-1)][g.cell(at.X)&(gridSide-1)]
+	g.members = append(g.members, member{at, index, *cell})
+	*cell = int32(len(g.members))
 }
 
 // Near yields the indices of the points within reach of a place along both axes, always in the same order.
 func (g *Grid) Near(at Point, reach float64) iter.Seq[int] {
 	return func(yield func(int) bool) {
-		lastX, lastY := min(g.cell(at.X+reach), g.high[0]), min(g.cell(at.Y+reach), g.high[1])
-		for y := max(g.cell(at.Y-reach), g.low[1]); y <= lastY; y++ {
-			for x := max(g.cell(at.X-reach), g.low[0]); x <= lastX; x++ {
-				for _, m := range g.cells[key(x, y)] {
-					if math.Abs(m.at.X-at.X) <= reach && math.Abs(m.at.Y-at.Y) <= reach && !yield(m.index) {
+		left, top := g.cell(at.X-reach), g.cell(at.Y-reach)
+		right, bottom := min(g.cell(at.X+reach), left+gridSide-1), min(g.cell(at.Y+reach), top+gridSide-1)
+		for y := top; y <= bottom; y++ {
+			for x := left; x <= right; x++ {
+				for n := g.newest[y&(gridSide-1)][x&(gridSide-1)]; n > 0; n = g.members[n-1].before {
+					if m := &g.members[n-1]; math.Abs(m.at.X-at.X) <= reach && math.Abs(m.at.Y-at.Y) <= reach && !yield(m.index) {
 						return
 					}
 				}
@@ -45,10 +49,6 @@ func (g *Grid) Near(at Point, reach float64) iter.Seq[int] {
 	}
 }
 
-// cell puts everything absurdly far away in the outermost cells, so that no search takes long.
-func (g *Grid) cell(coordinate float64) int32 {
-	const outermost = 1 << 10
-	return int32(min(max(math.Floor(coordinate/g.side), -outermost), outermost))
+func (g *Grid) cell(coordinate float64) int {
+	return int(min(max(math.Floor(coordinate/g.side), math.MinInt32), math.MaxInt32))
 }
-
-func key(x, y int32) uint64 { return uint64(uint32(x))<<32 | uint64(uint32(y)) }
