@@ -4,6 +4,7 @@
 package detect
 
 import (
+	"bytes"
 	"runtime"
 	"sync"
 
@@ -61,6 +62,7 @@ func (e *Engine) Slots() int { return runtime.GOMAXPROCS(0) + e.runtime.Batch() 
 
 // Model is a detector that is ready to run. It is safe for concurrent use, and lasts as long as its Engine.
 type Model struct {
+	shipped  bool
 	detector *vision.Detector
 	embedder *vision.Embedder
 	nvdec    *decode.GPU
@@ -72,7 +74,7 @@ func (e *Engine) Load(onnx []byte) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	model := &Model{detector: detector, embedder: e.embedder, nvdec: e.nvdec}
+	model := &Model{shipped: bytes.Equal(onnx, e.DefaultModel()), detector: detector, embedder: e.embedder, nvdec: e.nvdec}
 	e.mutex.Lock()
 	defer e.mutex.Unlock()
 	e.models = append(e.models, model)

@@ -18,6 +18,8 @@ const (
 	keptShare = 0.2
 	// describedShare is the faintest that gets an appearance vector; a hundred cost a fifth of a detection.
 	describedShare = 0.6
+	// clearScore is a fruit whose size and colour can stand for the frame's.
+	clearScore = 0.3
 	// hintScore is the faintest that may point a probe to fruit.
 	hintScore = 0.02
 )
@@ -61,13 +63,17 @@ func (r *Reader) look(frame *decode.Frame) (*schemas.Frame, error) {
 	if err := r.model.embedder.Describe(found.picture, above(kept, describedShare*threshold)); err != nil {
 		return nil, err
 	}
+	looked := &schemas.Frame{
+		Number: frame.Number, TimeMs: frame.TimeMS, Width: uint32(width), Height: uint32(height),
+		Detections: kept, Threshold: threshold, Blur: float32(r.scale.blur), Scale: 1 / across,
+	}
+	if r.model.shipped && r.settings.GetThreshold() == 0 {
+		looked.Allowance, err = allowance(found, looked)
+	}
 	for _, d := range kept {
 		d.Box = &schemas.Box{Left: d.Box.Left * across, Top: d.Box.Top * down, Width: d.Box.Width * across, Height: d.Box.Height * down}
 	}
-	return &schemas.Frame{
-		Number: frame.Number, TimeMs: frame.TimeMS, Width: uint32(width), Height: uint32(height),
-		Detections: kept, Threshold: threshold, Blur: float32(r.scale.blur), Scale: 1 / across,
-	}, nil
+	return looked, err
 }
 
 // distinct drops the second boxes that the detector puts on part of a fruit, or astride two. Its own suppression
@@ -99,7 +105,7 @@ func above(candidates []*schemas.Detection, score float32) []*schemas.Detection 
 
 // fruitPixels returns the median diameter of the clear fruit, or 0 if there is too little to tell.
 func fruitPixels(candidates []*schemas.Detection) float64 {
-	const clearScore, fewest = 0.3, 3
+	const fewest = 3
 	var sizes []float64
 	for _, d := range above(candidates, clearScore) {
 		sizes = append(sizes, geometry.Diameter(d.Box))

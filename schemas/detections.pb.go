@@ -279,7 +279,9 @@ type Frame struct {
 	// Width of the picture's edges in pixels: about 1 when sharp; 0 if unknown.
 	Blur float32 `protobuf:"fixed32,8,opt,name=blur,proto3" json:"blur,omitempty"`
 	// The detector's pixels for each of the source's; 0 if unknown.
-	Scale         float32 `protobuf:"fixed32,9,opt,name=scale,proto3" json:"scale,omitempty"`
+	Scale float32 `protobuf:"fixed32,9,opt,name=scale,proto3" json:"scale,omitempty"`
+	// The share of the threshold that this frame's fruit needs to count, by its colour and the blur; 0 stands for 1.
+	Allowance     float32 `protobuf:"fixed32,10,opt,name=allowance,proto3" json:"allowance,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -373,6 +375,13 @@ func (x *Frame) GetBlur() float32 {
 func (x *Frame) GetScale() float32 {
 	if x != nil {
 		return x.Scale
+	}
+	return 0
+}
+
+func (x *Frame) GetAllowance() float32 {
+	if x != nil {
+		return x.Allowance
 	}
 	return 0
 }
@@ -533,7 +542,7 @@ const file_schemas_detections_proto_rawDesc = "" +
 	"\x06damage\x18\t \x01(\tR\x06damage\x12\x1f\n" +
 	"\vlost_frames\x18\n" +
 	" \x01(\rR\n" +
-	"lostFrames\"\xfc\x01\n" +
+	"lostFrames\"\x9a\x02\n" +
 	"\x05Frame\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\rR\x06number\x12\x17\n" +
 	"\atime_ms\x18\x02 \x01(\x03R\x06timeMs\x12\x14\n" +
@@ -545,7 +554,9 @@ const file_schemas_detections_proto_rawDesc = "" +
 	"\tthreshold\x18\x06 \x01(\x02R\tthreshold\x12\x16\n" +
 	"\x06motion\x18\a \x03(\x02R\x06motion\x12\x12\n" +
 	"\x04blur\x18\b \x01(\x02R\x04blur\x12\x14\n" +
-	"\x05scale\x18\t \x01(\x02R\x05scale\"c\n" +
+	"\x05scale\x18\t \x01(\x02R\x05scale\x12\x1c\n" +
+	"\tallowance\x18\n" +
+	" \x01(\x02R\tallowance\"c\n" +
 	"\tDetection\x12 \n" +
 	"\x03box\x18\x01 \x01(\v2\x0e.bushel.v1.BoxR\x03box\x12\x14\n" +
 	"\x05score\x18\x02 \x01(\x02R\x05score\x12\x1e\n" +

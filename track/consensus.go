@@ -11,7 +11,7 @@ import (
 // Each pair is tried as a shift, and with a partner as a turn and zoom. Near fruit weighs most, so that the row
 // behind cannot outvote the row in front.
 func agree(first *camera, pairs []pair) (similarity, []pair) {
-	const tries, unknownParallax = 16, 0.03
+	const tries, unknownParallax = 32, 0.03
 	from := make([]point, len(pairs))
 	for i, p := range pairs {
 		from[i] = p.from.At.Plus(first.shift(p.from))

@@ -66,7 +66,7 @@ func (p place) offCentre() float32 { return p.Right*p.Right + p.Down*p.Down }
 // makes the count depend on how often a fruit was looked at. A box on top of a better one is worth less, because it
 // is often a second box on the same fruit.
 func (p *spot) merit() float64 {
-	score := p.score * max(1-crowdingCost*p.crowding, 0.5)
+	score := p.worth * max(1-crowdingCost*p.crowding, 0.5)
 	return score * math.Sqrt(score)
 }
 

@@ -21,6 +21,8 @@ type spot struct {
 	size float64
 	// score is in thresholds: 1 is as likely false as true.
 	score float64
+	// worth is that score after the frame's allowance for fruit that is hard to see.
+	worth float64
 	look  appearance
 	noise spread
 	// clipped says that the picture's edge cuts the box, so its centre and size are off.
@@ -67,6 +69,7 @@ func (s *sight) spot(d *schemas.Detection) spot {
 		at: geometry.Centre(b).Times(1 / width).Minus(s.corner), size: geometry.Diameter(b) / width,
 		score: float64(d.Score / s.frame.Threshold), look: appearanceOf(d.Appearance), alone: true, detection: d,
 	}
+	p.worth = p.score / float64(cmp.Or(s.frame.Allowance, 1))
 	p.noise = round(boxJitter * p.size)
 	longer := max(b.Width, b.Height)
 	edge, cutOff := longer/16, square(0.4*float64(longer)/width)

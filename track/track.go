@@ -51,7 +51,7 @@ func newTrack(id uint32, p *spot, tracks []*track, near *geometry.Grid) *track {
 func (t *track) correct(p *spot) {
 	noise, miss := p.noise, p.at.Minus(t.Filter.At)
 	// A faint spot that does not look like the fruit may be a leaf beside it, and must not lead the track away.
-	if t.Unsure = p.score < t.Record.evidence()/2 && !(t.cosine(p.look) > lookalikeCosine) || t.cosine(p.look) < evenCosine/2; t.Unsure {
+	if t.Unsure = p.worth < t.Record.evidence()/2 && !(t.cosine(p.look) > lookalikeCosine) || t.cosine(p.look) < evenCosine/2; t.Unsure {
 		noise = noise.times(9)
 	} else if t.Filter.AtSpread.plus(noise).mahalanobis(miss) > gateChi2 {
 		// The filter was wrong, and probably about the relief too.
@@ -64,7 +64,7 @@ func (t *track) correct(p *spot) {
 // see takes a spot's size and looks.
 func (t *track) see(p *spot) {
 	// A clear sighting replaces more of the past than a faint one.
-	share := min(max(0.3*p.score/max(t.Record.evidence(), 1), 0.1), 0.5)
+	share := min(max(0.3*p.worth/max(t.Record.evidence(), 1), 0.1), 0.5)
 	switch {
 	case t.Clipped:
 		t.Size, t.Clipped = p.size, p.clipped
