@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"sync"
@@ -46,9 +47,18 @@ func (k *Book) read(ctx context.Context, source int, visit func(*bus.Message) er
 func (k *Book) CatchUp(ctx context.Context) (err error) {
 	stale := map[string]bool{}
 	if len(k.runs) > 0 {
-		err = k.read(ctx, farm.FromTallies, func(tally *bus.Message) error {
-			stale[flightOf(tally)] = true
-			return nil
+		err = k.read(ctx, farm.FromTallies, func(head *bus.Message) error {
+			id := flightOf(head)
+			if run, known := k.runs[id]; !known || head.Subject != run.TallySubject(k.Next(id)) {
+				stale[id] = true
+				return nil
+			}
+			var tally schemas.Tally
+			data, err := k.bus.Whole(ctx, head)
+			if err = cmp.Or(err, proto.Unmarshal(data, &tally)); err == nil {
+				k.AddTally(id, &tally)
+			}
+			return err
 		})
 	} else if err = k.cursors[farm.FromTallies].Skip(ctx); err == nil { // reading the records makes every flight stale
 		k.position[farm.FromTallies], err = k.bus.Latest(ctx, k.sources[farm.FromTallies])

@@ -15,14 +15,19 @@ import (
 	"bushel/schemas"
 )
 
-// putBlob stores a value as gzipped JSON under a new subject, which has a token more than a record's.
-func putBlob(ctx context.Context, b *bus.Bus, id string, value any) (subject string, err error) {
+// blobSubject has a token more than a record's, so that it wakes no one who follows records.
+func blobSubject(id, kind, name string) string {
+	return schemas.RecordSubject(id, "blob", kind) + "." + name
+}
+
+// putBlob stores a value as gzipped JSON under a new subject.
+func putBlob(ctx context.Context, b *bus.Bus, id, kind string, value any) (subject string, err error) {
 	var packed bytes.Buffer
 	packer, _ := gzip.NewWriterLevel(&packed, gzip.BestSpeed) // the level is valid
 	if err := errors.Join(json.NewEncoder(packer).Encode(value), packer.Close()); err != nil {
 		return "", err
 	}
-	subject = schemas.RecordSubject(id, "blob", "json") + "." + rand.Text()
+	subject = blobSubject(id, kind, rand.Text())
 	return subject, b.PutBlob(ctx, subject, packed.Bytes())
 }
 

@@ -121,7 +121,7 @@ func (s *Shelf) Store(ctx context.Context, forecasts []*schemas.Forecast, positi
 		var err error
 		if same := slices.IndexFunc(s.stored, func(old *schemas.Forecast) bool { return reflect.DeepEqual(old, f) }); same >= 0 {
 			blob = s.index.Blobs[same]
-		} else if blob, err = putBlob(ctx, s.bus, s.id, f); err != nil {
+		} else if blob, err = putBlob(ctx, s.bus, s.id, "forecast", f); err != nil {
 			return err
 		}
 		index.Surveys, index.Blobs = append(index.Surveys, f.Survey), append(index.Blobs, blob)
@@ -131,6 +131,18 @@ func (s *Shelf) Store(ctx context.Context, forecasts []*schemas.Forecast, positi
 		return err
 	}
 	spare := slices.DeleteFunc(s.index.Blobs, func(blob string) bool { return slices.Contains(index.Blobs, blob) })
+	if s.stored == nil {
+		// An owner that was stopped halfway left blobs behind. A later owner's come after this index.
+		err := s.bus.Cursor(blobSubject(s.id, "forecast", "*")).Read(ctx, func(blob *bus.Message) error {
+			if blob.Sequence < revision && !slices.Contains(index.Blobs, blob.Subject) {
+				spare = append(spare, blob.Subject)
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
 	s.index, s.revision, s.stored = index, revision, forecasts
 	return dropBlobs(ctx, s.bus, spare...)
 }
