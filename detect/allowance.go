@@ -35,7 +35,7 @@ func allowance(found finding, frame *schemas.Frame) (float32, error) {
 	clamp := func(x, low, high float64) float64 { return min(max(x, low), high) }
 	green, sourcePixels := 1-clamp(red/ripeRedness, 0, 1), pixels/float64(frame.Scale)
 	softness := clamp(float64(frame.Blur*frame.Scale)*16/clamp(pixels, 16, 40), sharpEdge, softEdge) / sharpEdge
-	need := ripeScore * math.Pow(greenShare/math.Pow(softness, 3), green) * math.Pow(clamp(sourcePixels, fewPixels, enoughPixels)/enoughPixels, 2.2)
+	need := ripeScore * math.Pow(greenShare/(softness*square(softness)), green) * math.Pow(clamp(sourcePixels, fewPixels, enoughPixels)/enoughPixels, 2.2)
 	// The floor is reached gradually, and large fruit draws surer answers, true and false.
 	need = math.Sqrt(math.Hypot(square(need), square(leastScore))) * math.Pow(clamp(min(pixels, sourcePixels), 20, 40)/20, 0.8)
 	return float32(need) / frame.Threshold, err

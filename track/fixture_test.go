@@ -41,7 +41,7 @@ func detection(id uint32, b *schemas.Box, score float64, random *rand.Rand) *sch
 
 // fly detects the fruit of a simulated flight, in every row, with misses and false detections and without the
 // camera's motion. Only fruit that was detected twice from near by is expected to count.
-func fly(t *testing.T, layout sim.Layout, route string, fps float64) scenario {
+func fly(t *testing.T, layout sim.Layout, route string) scenario {
 	t.Helper()
 	orchard := sim.NewOrchard(layout)
 	path, err := orchard.Route(route, 2)
@@ -49,7 +49,7 @@ func fly(t *testing.T, layout sim.Layout, route string, fps float64) scenario {
 		t.Fatal(err)
 	}
 	flight := sim.NewFlight(orchard, path)
-	flight.Width, flight.Height, flight.FPS = 1920, 1080, fps
+	flight.Width, flight.Height, flight.FPS = 1920, 1080, 6
 	random := rand.New(rand.NewPCG(layout.Seed, 2))
 	var s scenario
 	near := map[uint32]int{}

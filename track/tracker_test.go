@@ -11,19 +11,19 @@ import (
 func TestEachFruitOnceOnAnyRoute(t *testing.T) {
 	for _, route := range []string{"sideways", "hover", "return", "wander", "oblique", "forward"} {
 		t.Run(route, func(t *testing.T) {
-			fly(t, sim.Layout{Seed: 5, Rows: 1, Trees: 6}, route, 6).expect(t, 0.06)
+			fly(t, sim.Layout{Seed: 5, Rows: 1, Trees: 6}, route).expect(t, 0.06)
 		})
 	}
 }
 
 func TestEachFruitOnceAroundATree(t *testing.T) {
-	fly(t, sim.Layout{Seed: 5, Rows: 1, Trees: 1, FruitPerTree: 80}, "orbit", 6).expect(t, 0.06)
+	fly(t, sim.Layout{Seed: 5, Rows: 1, Trees: 1, FruitPerTree: 80}, "orbit").expect(t, 0.06)
 }
 
 func TestTheRowBehindIsLeftOut(t *testing.T) {
 	for _, route := range []string{"sideways", "return", "oblique", "forward"} {
 		t.Run(route, func(t *testing.T) {
-			fly(t, sim.Layout{Seed: 6, Rows: 3, Trees: 8, GapEvery: 3}, route, 6).expect(t, 0.08)
+			fly(t, sim.Layout{Seed: 6, Rows: 3, Trees: 8, GapEvery: 3}, route).expect(t, 0.08)
 		})
 	}
 }
