@@ -237,6 +237,8 @@ type Tally struct {
 	// The segment's own start and, when live, its arrival: together they tie the video's time to the clock.
 	StartMs       int64 `protobuf:"varint,12,opt,name=start_ms,json=startMs,proto3" json:"start_ms,omitempty"`
 	ArrivedUnixMs int64 `protobuf:"varint,13,opt,name=arrived_unix_ms,json=arrivedUnixMs,proto3" json:"arrived_unix_ms,omitempty"`
+	// Counted fruit that a later pass saw again, with its time and place on that pass. It adds nothing to the count.
+	Revisited     []*Fruit `protobuf:"bytes,14,rep,name=revisited,proto3" json:"revisited,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -360,6 +362,13 @@ func (x *Tally) GetArrivedUnixMs() int64 {
 		return x.ArrivedUnixMs
 	}
 	return 0
+}
+
+func (x *Tally) GetRevisited() []*Fruit {
+	if x != nil {
+		return x.Revisited
+	}
+	return nil
 }
 
 // Gap is a stretch of video that could not be counted.
@@ -608,7 +617,7 @@ const file_schemas_tracks_proto_rawDesc = "" +
 	"\x05score\x18\x05 \x01(\x02R\x05score\"/\n" +
 	"\x05Merge\x12\x12\n" +
 	"\x04from\x18\x01 \x01(\rR\x04from\x12\x12\n" +
-	"\x04into\x18\x02 \x01(\rR\x04into\"\x96\x03\n" +
+	"\x04into\x18\x02 \x01(\rR\x04into\"\xc6\x03\n" +
 	"\x05Tally\x12\x18\n" +
 	"\asegment\x18\x01 \x01(\rR\asegment\x12\x12\n" +
 	"\x04last\x18\x02 \x01(\bR\x04last\x12\x14\n" +
@@ -624,7 +633,8 @@ const file_schemas_tracks_proto_rawDesc = "" +
 	" \x03(\v2\x10.bushel.v1.FruitR\achanged\x12#\n" +
 	"\x04path\x18\v \x03(\v2\x0f.bushel.v1.PoseR\x04path\x12\x19\n" +
 	"\bstart_ms\x18\f \x01(\x03R\astartMs\x12&\n" +
-	"\x0farrived_unix_ms\x18\r \x01(\x03R\rarrivedUnixMs\"M\n" +
+	"\x0farrived_unix_ms\x18\r \x01(\x03R\rarrivedUnixMs\x12.\n" +
+	"\trevisited\x18\x0e \x03(\v2\x10.bushel.v1.FruitR\trevisited\"M\n" +
 	"\x03Gap\x12\x19\n" +
 	"\bstart_ms\x18\x01 \x01(\x03R\astartMs\x12\x15\n" +
 	"\x06end_ms\x18\x02 \x01(\x03R\x05endMs\x12\x14\n" +
@@ -674,11 +684,12 @@ var file_schemas_tracks_proto_depIdxs = []int32{
 	4, // 3: bushel.v1.Tally.gaps:type_name -> bushel.v1.Gap
 	5, // 4: bushel.v1.Tally.changed:type_name -> bushel.v1.Fruit
 	6, // 5: bushel.v1.Tally.path:type_name -> bushel.v1.Pose
-	6, // [6:6] is the sub-list for method output_type
-	6, // [6:6] is the sub-list for method input_type
-	6, // [6:6] is the sub-list for extension type_name
-	6, // [6:6] is the sub-list for extension extendee
-	0, // [0:6] is the sub-list for field type_name
+	5, // 6: bushel.v1.Tally.revisited:type_name -> bushel.v1.Fruit
+	7, // [7:7] is the sub-list for method output_type
+	7, // [7:7] is the sub-list for method input_type
+	7, // [7:7] is the sub-list for extension type_name
+	7, // [7:7] is the sub-list for extension extendee
+	0, // [0:7] is the sub-list for field type_name
 }
 
 func init() { file_schemas_tracks_proto_init() }

@@ -58,6 +58,8 @@ type fruit struct {
 type place struct {
 	TimeMS            int64
 	Right, Down, Size float32
+	// Afar says that the fruit was then well behind the nearest row.
+	Afar bool
 }
 
 func (p place) offCentre() float32 { return p.Right*p.Right + p.Down*p.Down }
@@ -124,8 +126,12 @@ func (s *scene) weigh(now *sight, seen []*spot, moved *camera, seconds float64, 
 		if !p.clipped {
 			r.Whole++
 		}
+		at := place{s.TimeMS, float32(p.at.X), float32(p.at.Y), float32(t.Size), t.Size < nearShare*s.Row.Size}
+		if !at.Afar {
+			t.Visit.add(visit{at, 1})
+		}
 		// Its looks from there stand best for its looks from anywhere.
-		if r.moveTo(place{s.TimeMS, float32(p.at.X), float32(p.at.Y), float32(t.Size)}) || !r.Signature.known() {
+		if r.moveTo(at) || !r.Signature.known() {
 			r.Signature = t.Look.signature()
 		}
 		out.sight(now.frame, r.ID, p.detection)

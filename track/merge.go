@@ -64,6 +64,7 @@ func (t *tracker) join(present, absent *track, out *report) {
 	}
 	older.addViews(younger.Views...)
 	present.Record = older
+	present.Visit.add(absent.Visit)
 
 	younger.Into = older.ID
 	t.judge(&younger, out)

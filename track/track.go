@@ -12,6 +12,7 @@ const canopyRelief = 0.1
 // track is a fruit in or near the view.
 type track struct {
 	Record fruit
+	Visit  visit
 	Filter filter
 	// Size is the diameter now. Clipped says that only boxes cut by the picture's edge have measured it.
 	Size    float64

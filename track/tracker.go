@@ -148,7 +148,7 @@ func (t *tracker) retire(out *report) {
 		if faded := !r.worthKeeping() && t.Looks > r.LastLook+2 && len(r.Views) == 0; !left && !faded {
 			return false
 		}
-		t.judge(r, out)
+		t.leave(track, out)
 		if r.worthKeeping() || len(r.Views) > 0 {
 			r.Settled = true
 			t.atlas.put(*r)
@@ -159,7 +159,11 @@ func (t *tracker) retire(out *report) {
 
 func (t *tracker) settle(out *report) uint32 {
 	for _, track := range t.Tracks {
-		t.judge(&track.Record, out)
+		if out.tally.Last {
+			t.leave(track, out)
+		} else {
+			t.judge(&track.Record, out)
+		}
 	}
 	return t.Count
 }

@@ -1,0 +1,36 @@
+package track
+
+import "bushel/schemas"
+
+const (
+	// A sighting under nearShare of the nearest row's size is from afar, and says nothing of where the fruit hangs.
+	nearShare = 0.5
+	// A visit this long after a fruit's first place is another one.
+	revisitMS = 2000
+)
+
+// visit is a track's near sightings since it came into view. A fruit counts once in a flight, but yield goes by pass,
+// and each pass must know all the fruit that it saw.
+type visit struct {
+	Place     place
+	Sightings uint32
+}
+
+func (v *visit) add(other visit) {
+	if other.Sightings > 0 && (v.Sightings == 0 || other.Place.offCentre() < v.Place.offCentre()) {
+		v.Place = other.Place
+	}
+	v.Sightings += other.Sightings
+}
+
+// leave ends a track's visit, and gives the verdict on its fruit.
+func (s *scene) leave(t *track, out *report) {
+	r, at := &t.Record, t.Visit.Place
+	if r.Place.Afar && t.Visit.Sightings > 0 {
+		r.Place, r.Moved = at, true
+	}
+	s.judge(r, out)
+	if r.Counted && t.Visit.Sightings > 1 && at.TimeMS-r.Place.TimeMS > revisitMS {
+		out.tally.Revisited = append(out.tally.Revisited, &schemas.Fruit{Id: r.ID, Counted: true, TimeMs: at.TimeMS, Right: at.Right, Down: at.Down, Size: at.Size})
+	}
+}
