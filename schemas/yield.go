@@ -144,7 +144,8 @@ type SideYield struct {
 	Gaps [][2]float64 `json:"gaps,omitempty"`
 }
 
-// FlightUse says what became of a flight's fruit. Used, Repeated, Transit and Unplaced add up to Count.
+// FlightUse says what became of a flight's fruit. Used, Repeated, Transit and Unplaced add up to Count, or to more
+// where a pass used fruit that the flight had seen before.
 type FlightUse struct {
 	ID        string    `json:"id"`
 	Name      string    `json:"name"`

@@ -17,8 +17,10 @@ const widthUnit = 1.0 / 8192
 
 // Flight collects one run's tallies and the flight's telemetry, compactly: an orchard may hold millions of fruit.
 type Flight struct {
-	fruit    []fruit // by id
-	count    int
+	fruit []fruit // by id
+	count int
+	// again is the later visits to fruit that the tracker knew, or took for one it knew.
+	again    []fruit
 	poses    []pose
 	arrivals []arrival
 	gaps     []*schemas.Gap
@@ -48,7 +50,10 @@ func (f *Flight) Add(t *schemas.Tally) {
 	}
 	f.next, f.gaps = t.Segment+1, t.Gaps
 	for _, changed := range t.Changed {
-		f.put(fruit{changed.Id, int32(changed.TimeMs), int16(widths(changed.Right) / widthUnit), changed.Counted})
+		f.put(fruitOf(changed))
+	}
+	for _, revisited := range t.Revisited {
+		f.again = append(f.again, fruitOf(revisited))
 	}
 	for _, p := range t.Path {
 		next := pose{int32(p.TimeMs), widths(p.Right), widths(p.FruitSize), p.Measured}
@@ -68,6 +73,28 @@ func (f *Flight) Add(t *schemas.Tally) {
 		f.fruit = slices.Clone(slices.DeleteFunc(f.fruit, func(one fruit) bool { return !one.counted }))
 		f.poses = slices.Clone(f.poses) // without the room that append left
 	}
+}
+
+func fruitOf(one *schemas.Fruit) fruit {
+	return fruit{one.Id, int32(one.TimeMs), int16(widths(one.Right) / widthUnit), one.Counted}
+}
+
+// visit returns a fruit by its place among the first visits and then the later ones.
+func (f *Flight) visit(index uint32) fruit {
+	if int(index) < len(f.fruit) {
+		return f.fruit[index]
+	}
+	return f.again[int(index)-len(f.fruit)]
+}
+
+// firsts counts the first visits among some.
+func (f *Flight) firsts(indices []uint32) (n int) {
+	for _, index := range indices {
+		if int(index) < len(f.fruit) {
+			n++
+		}
+	}
+	return n
 }
 
 func (f *Flight) put(one fruit) {

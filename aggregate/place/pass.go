@@ -14,7 +14,8 @@ type Pass struct {
 	StartMS, EndMS int32
 	// Named says that the operator gave its row and side.
 	Named bool
-	// Seen is the fruit of its row in its time. Those seen on a second visit to a place are not among its spots.
+	// Seen is the fruit that the flight first saw in it. Its spots add those known from earlier passes, and leave out those
+	// found on backing up.
 	Seen int
 
 	flight *Flight
@@ -49,22 +50,28 @@ func newPass(f *Flight, byTime []uint32, w sweep, o odometry) *Pass {
 	}
 	during := f.during(byTime, first.timeMS, last.timeMS)
 	left, i := leavings(w.samples, o), 0
-	p.Seen, p.spots = len(during), make([]spot, 0, len(during))
+	p.spots = make([]spot, 0, len(during))
+	placed := make(map[uint32]bool, min(len(during), len(f.again)))
 	for _, index := range during {
-		one := f.fruit[index]
+		one := f.visit(index)
 		for w.samples[i].timeMS < one.timeMS {
 			i++
 		}
 		if w.samples[i].beyond || i > 0 && w.samples[i-1].beyond && one.timeMS-w.samples[i-1].timeMS < w.samples[i].timeMS-one.timeMS {
-			p.Seen--
 			continue
+		}
+		if int(index) < len(f.fruit) {
+			p.Seen++
 		}
 		centreM := o.centreM[i]
 		if i > 0 {
 			centreM -= (centreM - o.centreM[i-1]) * float64(w.samples[i].timeMS-one.timeMS) / float64(w.samples[i].timeMS-w.samples[i-1].timeMS)
 		}
 		alongM := centreM + w.sign*float64(one.right)*widthUnit*o.widthM
-		if leftMS, ok := left[cellOf(alongM)]; !ok || one.timeMS <= leftMS {
+		if leftMS, ok := left[cellOf(alongM)]; (!ok || one.timeMS <= leftMS) && !placed[one.id] {
+			if len(f.again) > 0 {
+				placed[one.id] = true
+			}
 			p.spots = append(p.spots, spot{float32(alongM), index})
 		}
 	}
@@ -80,7 +87,7 @@ func (f *Flight) during(byTime []uint32, startMS, endMS int32) []uint32 {
 		afterMS = f.poses[i-1].timeMS
 	}
 	upTo := func(timeMS int32) int {
-		return sort.Search(len(byTime), func(i int) bool { return f.fruit[byTime[i]].timeMS > timeMS })
+		return sort.Search(len(byTime), func(i int) bool { return f.visit(byTime[i]).timeMS > timeMS })
 	}
 	return byTime[upTo(afterMS):upTo(endMS)]
 }
@@ -136,4 +143,4 @@ func (p *Pass) findEdges(w sweep) {
 	}
 }
 
-func (p *Pass) fruitPerM() float64 { return float64(p.Seen) / (p.highM - p.lowM + p.widthM) }
+func (p *Pass) fruitPerM() float64 { return float64(len(p.spots)) / (p.highM - p.lowM + p.widthM) }

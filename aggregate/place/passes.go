@@ -26,12 +26,12 @@ func Find(f *Flight, t *Track, g *orchard.Ground, namings []orchard.Naming) *Sor
 	samples, why := samplesOf(f, t, g)
 	findRows(samples, g)
 	var byTime []uint32
-	for i, one := range f.fruit {
-		if one.counted {
-			byTime = append(byTime, uint32(i))
+	for i := range uint32(len(f.fruit) + len(f.again)) {
+		if f.visit(i).counted {
+			byTime = append(byTime, i)
 		}
 	}
-	slices.SortFunc(byTime, func(a, b uint32) int { return cmp.Compare(f.fruit[a].timeMS, f.fruit[b].timeMS) })
+	slices.SortFunc(byTime, func(a, b uint32) int { return cmp.Compare(f.visit(a).timeMS, f.visit(b).timeMS) })
 	s := finder{Sortie: &Sortie{}, flight: f, ground: g, byTime: byTime}
 	for _, naming := range namings {
 		s.addNamed(samples, naming)
@@ -110,7 +110,7 @@ func (s finder) account(samples []sample, why string) {
 			}
 			near = near || one.row >= 0
 		} else if !slices.ContainsFunc(s.Passes, func(p *Pass) bool { return p.StartMS <= one.timeMS && one.timeMS <= p.EndMS }) {
-			lost += len(s.flight.during(s.byTime, one.timeMS, one.timeMS))
+			lost += s.flight.firsts(s.flight.during(s.byTime, one.timeMS, one.timeMS))
 		}
 	}
 	switch {

@@ -101,7 +101,7 @@ type Fruit struct {
 func (s *Strip) Fruit(fromM, toM float64) iter.Seq[Fruit] {
 	return func(yield func(Fruit) bool) {
 		for _, at := range s.between(fromM, toM) {
-			one := s.flight.fruit[at.index]
+			one := s.flight.visit(at.index)
 			if !yield(Fruit{one.id, one.timeMS, min(max(s.option.along(float64(at.alongM)), 0), s.lengthM)}) {
 				return
 			}

@@ -48,8 +48,8 @@ func (l *Ledger) account(s *survey) *accounts {
 			a.sides[r][i] = settleSide(a.sides[r][i], row.LengthM())
 			flown.Flown = append(flown.Flown, a.sides[r][i].pieces(row.LengthM())...)
 			for _, c := range a.sides[r][i] {
-				a.flights[c.flight].Used += c.count()
-				a.flights[c.flight].Repeated -= c.count()
+				use := &a.flights[c.flight]
+				use.Used, use.Repeated = use.Used+c.count(), max(use.Repeated-c.count(), 0)
 			}
 		}
 		evidence[row.Block].Rows = append(evidence[row.Block].Rows, flown)
@@ -85,7 +85,7 @@ func (a *accounts) enter(flight int, strips []place.Strip) schemas.FlightUse {
 			StartSeconds: float64(strip.StartMS) / 1000, EndSeconds: float64(strip.EndMS) / 1000,
 		})
 	}
-	use.Repeated = use.Count - use.Transit - use.Unplaced
+	use.Repeated = max(use.Count-use.Transit-use.Unplaced, 0)
 	return use
 }
 

@@ -90,6 +90,26 @@ func TestTheRowBehindAddsNothingWhereItIsTheOnlyOneInView(t *testing.T) {
 	}
 }
 
+func TestAPassKeepsFruitThatTheTrackerTookForAnotherRows(t *testing.T) {
+	field := north()
+	first := field.Whole(right(1))
+	r := field.Fly(Flight{ID: "flight", Path: first.To(field.Facing(left(2), 42), 3).To(field.Facing(left(2), -2), 2)})
+	known := uint32(field.Count(0, 40, right(1)))
+	for _, tally := range r.Tallies {
+		var changed []*schemas.Fruit
+		for _, one := range tally.Changed {
+			if one.Id > known && one.Id%2 == 0 && one.Id < 2*known {
+				one.Id -= known
+				tally.Revisited = append(tally.Revisited, one, one)
+			} else {
+				changed = append(changed, one)
+			}
+		}
+		tally.Changed = changed
+	}
+	near(t, "visible", current(t, Plan(field), r).Survey.Visible, field.Count(0, 40, right(1), left(2)), 0.001)
+}
+
 func TestFlyingHomeAlongAnUnflownRowAddsNothing(t *testing.T) {
 	field := north()
 	for name, over := range map[string]struct{ heightM, pitch, speed float64 }{"high": {6, -40, 3}, "fast": {1.7, 0, 10}, "looking down": {4, -90, 2}} {
