@@ -82,6 +82,7 @@ def parser() -> ArgumentParser:
     sub.add_argument("stitched", type=Path, help="holds bbch76, bbch81 and pear640 from bench/stitch_lathort.py")
     sub.add_argument("out", type=Path)
     sub.add_argument("--distant", action="store_true", help="have scout label the rows behind too")
+    sub.add_argument("--ground", type=Path, metavar="FOLDER", help="DeepWeeds' photos, as examples without fruit")
     return root
 
 

@@ -106,4 +106,5 @@ def run_ablate(args: Namespace) -> list[Row]:
 
 
 def run_lathort(args: Namespace) -> list[Row]:
-    return lathort.build(args.stitched, args.out, args.distant)
+    ground = [lathort.add_ground(args.ground, args.out)] if args.ground else []
+    return lathort.build(args.stitched, args.out, args.distant) + ground

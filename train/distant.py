@@ -18,14 +18,17 @@ LEAST_CERTAINTY, MOST_CERTAINTY = 0.15, 0.99  # only people's labels are certain
 LARGEST_SHARE = 0.8  # of the labelled fruit's diameter: anything larger is in the near row, where people are right
 MOST_COVERED = 0.3  # of its area by a labelled box; more is a part of that fruit
 ZOOM, CLOSER_ZOOM = 2, 3  # bring the next row's fruit to about 55 and 80 pixels; the cost is their square
+GREEN_TRUST = 0.4  # of the certainty: many distant green fruit that the teacher finds are leaves
 CLOSER_FRUIT = 10  # sure ones that the first look must add for the closer look to be worth its cost
 
 
-def with_distant(teacher: Network, photo: Image.Image, labelled: Tensor, closer: bool) -> Tensor:
+def with_distant(teacher: Network, photo: Image.Image, labelled: Tensor, ripe: bool) -> Tensor:
     """The labelled fruit, in pixels, followed by those that the teacher finds behind them."""
     found = find(teacher, photo, ZOOM, DOUBTFUL_SCORE)
     fruit = add_distant(labelled, found)
-    if closer and (fruit[len(labelled) :, 4] >= MOST_CERTAINTY).sum() >= CLOSER_FRUIT:
+    if not ripe:
+        fruit[len(labelled) :, 4] *= GREEN_TRUST
+    elif (fruit[len(labelled) :, 4] >= MOST_CERTAINTY).sum() >= CLOSER_FRUIT:
         return add_distant(labelled, suppress(torch.cat([found, find(teacher, photo, CLOSER_ZOOM, DOUBTFUL_SCORE)])))
     return fruit
 

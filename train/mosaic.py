@@ -76,8 +76,10 @@ class Mosaics:
 
         whole = (photo.fruit[:, :4] - torch.tensor([left, top] * 2)) * torch.tensor([across, down] * 2)
         boxes = intersection(whole, torch.tensor([0.0, 0.0, *size]))
-        visible = (sides(boxes) > 2).all(1) & (area(boxes) > area(whole) / 4)
-        return photo.crop(left, top, (across, down), size), torch.cat([boxes, photo.fruit[:, 4:]], 1)[visible]
+        # Fruit fades out below the range, where it is a mere blob that would teach false detections.
+        certainty = photo.fruit[:, 4] * (2 * diameters(whole) / smallest - 1).clamp(0, 1)
+        visible = (certainty > 0) & (sides(boxes) > 2).all(1) & (area(boxes) > area(whole) / 4)
+        return photo.crop(left, top, (across, down), size), torch.cat([boxes, certainty[:, None]], 1)[visible]
 
 
 def coarsen(picture: Image.Image, random: Random) -> Image.Image:
