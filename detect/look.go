@@ -9,6 +9,7 @@ import (
 
 	"bushel/internal/decode"
 	"bushel/internal/geometry"
+	"bushel/internal/vision"
 	"bushel/schemas"
 )
 
@@ -26,6 +27,7 @@ const (
 
 // finding is what the detector found in a frame at one scale, in the picture's pixels.
 type finding struct {
+	detector   *vision.Detector
 	longSide   int
 	picture    gocv.Mat
 	candidates []*schemas.Detection
@@ -38,12 +40,12 @@ func (r *Reader) find(frame *decode.Frame, longSide int) (finding, error) {
 	if err != nil {
 		return finding{}, err
 	}
-	candidates, err := r.model.detector.Find(picture, hintScore)
+	candidates, err := r.scale.detector.Find(picture, hintScore)
 	if err != nil {
 		picture.Close()
 		return finding{}, err
 	}
-	return finding{longSide, picture, candidates}, nil
+	return finding{r.scale.detector, longSide, picture, candidates}, nil
 }
 
 // look finds and describes the fruit in a frame.
@@ -57,7 +59,7 @@ func (r *Reader) look(frame *decode.Frame) (*schemas.Frame, error) {
 	across, down := float32(width)/float32(found.picture.Cols()), float32(height)/float32(found.picture.Rows())
 	threshold := r.settings.GetThreshold()
 	if pixels := fruitPixels(found.candidates); threshold == 0 {
-		threshold = r.model.detector.BalancedScore(pixels, pixels*float64(across))
+		threshold = found.detector.BalancedScore(pixels, pixels*float64(across))
 	}
 	kept := distinct(above(found.candidates, keptShare*threshold))
 	if err := r.model.embedder.Describe(found.picture, above(kept, describedShare*threshold)); err != nil {

@@ -5,6 +5,7 @@ import (
 
 	"bushel/internal/decode"
 	"bushel/internal/geometry"
+	"bushel/internal/vision"
 	"bushel/schemas"
 )
 
@@ -19,6 +20,8 @@ const (
 	smallPixels, goodPixels, largePixels = 12.5, 19, 80
 	// dullPixels is the size at which the detector knows dull, unripe fruit.
 	dullPixels = 64
+	// Those suit scout's range of sizes, and move with the range that a model's metadata gives.
+	scoutMinPixels, scoutMaxPixels = 12, 110
 	// strongEnough is the strength that needs no search for a better scale.
 	strongEnough = 0.5
 	// worthwhileGain is how much stronger another scale must be. Less would let noise change it.
@@ -27,8 +30,9 @@ const (
 	rethinkMS = 1200
 )
 
-// scale is the long side at which a Reader detects.
+// scale is the network with which a Reader detects, and the long side.
 type scale struct {
+	detector *vision.Detector
 	longSide int
 	chosenMS int64
 	// blur is the width of edges in the source's pixels, measured before any enlarging could widen them.
@@ -41,7 +45,7 @@ func (r *Reader) findAtBestScale(frame *decode.Frame) (finding, error) {
 	largest := min(largestSide, mostEnlarged*max(width, height))
 	fresh := r.scale.longSide == 0 || frame.TimeMS-r.scale.chosenMS > rethinkMS
 	if fresh {
-		r.scale = scale{longSide: min(usualSide, max(width, height)), chosenMS: frame.TimeMS}
+		r.scale = scale{detector: r.model.detector, longSide: min(usualSide, max(width, height)), chosenMS: frame.TimeMS}
 	}
 	best, err := r.find(frame, r.scale.longSide)
 	if err == nil && fresh {
@@ -49,14 +53,16 @@ func (r *Reader) findAtBestScale(frame *decode.Frame) (finding, error) {
 		t, err = textureOf(best.picture, bounds(best.picture))
 		r.scale.blur = t.edgeWidth * float64(max(width, height)) / float64(best.longSide)
 	}
-	if err == nil && fresh && (strength(best.candidates) < strongEnough || fruitPixels(best.candidates) > largePixels) {
+	if err == nil && fresh && (strength(best.candidates) < strongEnough || best.tooLarge()) {
 		if err = r.shrink(frame, &best); err == nil && best.longSide == r.scale.longSide {
-			err = r.enlarge(frame, &best, largest)
+			if err = r.enlarge(frame, &best, largest); err == nil {
+				err = r.handOver(frame, &best)
+			}
 		}
 	}
 	// Only the larger of small fruit are found, so the size is measured again after each step.
 	for err == nil && best.longSide < largest {
-		pixels := fruitPixels(best.candidates)
+		pixels := fruitPixels(best.candidates) * scoutMinPixels / best.detector.MinFruitPixels
 		if pixels == 0 || pixels >= smallPixels {
 			break
 		}
@@ -87,8 +93,7 @@ func (r *Reader) challenge(frame *decode.Frame, best *finding, longSide int, win
 // scale wins by the area of its fruit rather than by their number.
 func (r *Reader) shrink(frame *decode.Frame, best *finding) error {
 	wins := func(other finding) bool {
-		tooLarge := fruitPixels(best.candidates) > largePixels
-		return other.fruitArea() > 2*best.fruitArea()+square(largePixels/float64(best.longSide)) || tooLarge && other.fruitArea() > 0.7*best.fruitArea()
+		return other.fruitArea() > 2*best.fruitArea()+square(largePixels/float64(best.longSide)) || best.tooLarge() && other.fruitArea() > 0.7*best.fruitArea()
 	}
 	for longSide := best.longSide / 2; longSide >= usualSide/8; longSide /= 2 {
 		if err := r.challenge(frame, best, longSide, wins); err != nil {
@@ -96,6 +101,11 @@ func (r *Reader) shrink(frame *decode.Frame, best *finding) error {
 		}
 	}
 	return nil
+}
+
+// tooLarge leaves any model a range of sizes that halving the scale cannot jump over.
+func (f finding) tooLarge() bool {
+	return fruitPixels(f.candidates) > max(largePixels*f.detector.MaxFruitPixels/scoutMaxPixels, 3*f.detector.MinFruitPixels)
 }
 
 // fruitArea returns the area of the fruit that the detector is sure of, in squares of the picture's long side.
@@ -130,7 +140,7 @@ func (r *Reader) enlarge(frame *decode.Frame, best *finding, largest int) error 
 		// What doubling does not show, and is still in doubt, is dull rather than small.
 		if rows > 1 && likely[fewest-1].Score < strongEnough+worthwhileGain {
 			pixels := geometry.Diameter(likely[0].Box)/2 + geometry.Diameter(likely[1].Box)/2
-			longSide = min(largest, int(float64(longSide)*max(1, dullPixels/pixels)))
+			longSide = min(largest, int(float64(longSide)*max(1, dullPixels*best.detector.MaxFruitPixels/scoutMaxPixels/pixels)))
 		}
 		wins := func(other finding) bool {
 			return strength(other.candidates) >= max(strength(best.candidates)+worthwhileGain, likelyScore)

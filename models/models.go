@@ -13,6 +13,16 @@ var ScoutInt8 []byte
 //go:embed scout.onnx
 var Scout []byte
 
+// DullInt8 takes over from ScoutInt8 on small, dull fruit.
+//
+//go:embed scout-dull-int8.onnx
+var DullInt8 []byte
+
+// Dull takes over from Scout.
+//
+//go:embed scout-dull.onnx
+var Dull []byte
+
 // Embedder turns the crop around a fruit into its appearance vector.
 //
 //go:embed embedder.onnx

@@ -27,7 +27,7 @@ from .networks import EMBEDDER, Architecture
 from .pairs import patches, view
 from .photos import LARGEST_FRUIT_PIXELS, Photo, decode, median_diameter
 
-SHIPPED = ("scout-int8.onnx",)
+SHIPPED = ("scout-int8.onnx", "scout-dull-int8.onnx")
 # Training shows fruit from the smallest that the pipeline detects at, to a little over the photos' own size.
 SMALLEST_FRUIT_PIXELS, HEADROOM, LEAST_RANGE = 12.0, 1.6, 3.0
 QUICK_PHOTOS = 12  # that validate a run while it lasts; all of them score its result

@@ -36,14 +36,23 @@ func evalDetectorCommand() *cobra.Command {
 				return fmt.Errorf("load the model %s: %w", model.Path, err)
 			}
 			defer detector.Close()
+			chosen := detector
+			if model.Path == "" {
+				if chosen, err = photos.Choose(cmd.Context(), detector, args[0]); err != nil {
+					return err
+				}
+			}
+			if chosen != detector {
+				cmd.PrintErrln("The fruit is small and dull, so these are the scores of scout-dull.")
+			}
 			if stress {
-				s, err := photos.Stress(cmd.Context(), detector, args[0])
+				s, err := photos.Stress(cmd.Context(), chosen, args[0])
 				if err != nil {
 					return err
 				}
 				return printResult(cmd, s, describeDetection(s.Detection)+"\n"+s.Table())
 			}
-			s, err := photos.Score(cmd.Context(), detector, args[0])
+			s, err := photos.Score(cmd.Context(), chosen, args[0])
 			if err != nil {
 				return err
 			}

@@ -33,6 +33,7 @@ type Detector struct {
 	network *network // on the CPU, where every model is tried first
 	batcher batcher
 	lanes   *lanes // on a GPU, or nil
+	second  *second
 
 	inputShape []int64 // as declared: -1 where any size will do
 	layout     layout
@@ -47,7 +48,7 @@ func (r *Runtime) NewDetector(file []byte) (*Detector, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &Detector{inputShape: model.InputShape(), step: stride}
+	d := &Detector{inputShape: model.InputShape(), step: stride, second: r.secondFor(file)}
 	shape, err := trialShape(d.inputShape)
 	if err != nil {
 		return nil, err
@@ -141,6 +142,7 @@ func (d *Detector) inspect(e *exchange) error {
 
 // Close frees the network.
 func (d *Detector) Close() {
+	d.second.close()
 	d.network.close()
 	if d.lanes != nil {
 		d.lanes.close()
