@@ -10,7 +10,9 @@ const (
 	// Fruit that had to be enlarged past enlargedPixels to be found is dull: ripe fruit is found at half that size.
 	enlargedPixels = 44
 	// handOverPixels is the size at which the network for dull fruit is shown it. The cost is its square.
-	handOverPixels = 24
+	handOverPixels = 20
+	// handOverLoss is how much weaker it may be. Allowing more saves time, and loses most of a flight's fruit.
+	handOverLoss = 0.05
 )
 
 // handOver gives dull fruit to the network that needs no such enlarging, if that is about as sure of it. The usual
@@ -26,7 +28,7 @@ func (r *Reader) handOver(frame *decode.Frame, best *finding) error {
 	}
 	r.scale.detector = dull
 	err = r.challenge(frame, best, int(math.Round(float64(best.longSide)*handOverPixels/pixels)), func(other finding) bool {
-		return strength(other.candidates) > strength(best.candidates)-worthwhileGain
+		return strength(other.candidates) > strength(best.candidates)-handOverLoss
 	})
 	r.scale.detector = best.detector
 	return err
