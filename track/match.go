@@ -26,13 +26,13 @@ const (
 )
 
 // odds returns the log odds that two sightings are one fruit. Cosine is NaN if either's looks are unknown.
-func odds(offset point, doubt spread, size, otherSize, cosine float64) float64 {
+func (s *sight) odds(offset point, doubt spread, size, otherSize, cosine float64) float64 {
 	place := math.Log(elbowRoom*size*otherSize/(2*math.Pi*math.Sqrt(doubt.determinant()))) - 4*math.Log1p(doubt.mahalanobis(offset)/6)
 	sized := min(square(math.Log(size/otherSize)/sizeJitter)/2, 5)
 	if math.IsNaN(cosine) {
 		return place - sized
 	}
-	return place - sized + min(max(cosineWeight*(cosine-evenCosine), worstLooks), bestLooks)
+	return place - sized + min(max(cosineWeight*(cosine-max(evenCosine, s.impostor)), worstLooks), bestLooks)
 }
 
 // match assigns spots to the tracks' predicted places: clear spots first, then faint ones to the tracks left over.
@@ -57,10 +57,10 @@ func match(tracks []*track, predicted []filter, now *sight) []assign.Edge {
 				standing -= astrayOdds
 			}
 			switch distance := doubt.mahalanobis(offset); {
-			case p.score >= bornScore && (distance < gateChi2 || p.score >= 1 && t.cosine(p.look) >= sureCosine):
-				clear = append(clear, assign.Edge{Row: i, Col: j, Cost: -odds(offset, doubt, t.Size, size, t.cosine(p.look)) - standing})
+			case p.score >= bornScore && (distance < gateChi2 || p.score >= 1 && t.cosine(p.look) >= max(sureCosine, (1+now.impostor)/2)):
+				clear = append(clear, assign.Edge{Row: i, Col: j, Cost: -now.odds(offset, doubt, t.Size, size, t.cosine(p.look)) - standing})
 			case p.score < bornScore && distance < faintGateChi2:
-				faint = append(faint, assign.Edge{Row: i, Col: j, Cost: 3 - odds(offset, doubt, t.Size, size, math.NaN()) - standing})
+				faint = append(faint, assign.Edge{Row: i, Col: j, Cost: 3 - now.odds(offset, doubt, t.Size, size, math.NaN()) - standing})
 			}
 		}
 	}

@@ -12,7 +12,7 @@ const mergeOdds = 4
 
 // merge joins identities that lie in one place, look alike, and were never seen together. That mends a fruit that
 // was recalled after it had been given a new identity, and a match that was missed.
-func (t *tracker) merge(out *report) {
+func (t *tracker) merge(now *sight, out *report) {
 	near := gridOf(t.Tracks)
 	var edges []assign.Edge
 	for i, absent := range t.Tracks {
@@ -24,7 +24,7 @@ func (t *tracker) merge(out *report) {
 				offset := present.Filter.At.Minus(absent.Filter.At)
 				doubt := present.Filter.AtSpread.plus(absent.Filter.AtSpread).plus(round(boxJitter * present.Size))
 				if doubt.mahalanobis(offset) < gateChi2 {
-					edges = append(edges, assign.Edge{Row: i, Col: j, Cost: mergeOdds - odds(offset, doubt, absent.Size, present.Size, absent.cosine(present.Look))})
+					edges = append(edges, assign.Edge{Row: i, Col: j, Cost: mergeOdds - now.odds(offset, doubt, absent.Size, present.Size, absent.cosine(present.Look))})
 				}
 			}
 		}

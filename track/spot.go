@@ -40,6 +40,8 @@ type sight struct {
 	near  *geometry.Grid
 	// corner is the picture's bottom right.
 	corner point
+	// impostor is the cosine that a fruit typically reaches with some other fruit: high where all look alike.
+	impostor float64
 }
 
 func newSight(frame *schemas.Frame) *sight {
@@ -60,6 +62,7 @@ func newSight(frame *schemas.Frame) *sight {
 		}
 		s.near.Add(p.at, i)
 	}
+	s.impostor = impostorCosine(s.spots[:min(len(s.spots), 24)])
 	return s
 }
 
@@ -80,6 +83,20 @@ func (s *sight) spot(d *schemas.Detection) spot {
 		p.clipped, p.noise.YY = true, cutOff
 	}
 	return p
+}
+
+func impostorCosine(spots []spot) float64 {
+	best := make([]weighted, len(spots))
+	for i, p := range spots {
+		best[i].weight = p.score
+		for j, q := range spots[:i] {
+			if len(p.look) > 0 && len(q.look) > 0 {
+				cosine := p.look.cosine(q.look)
+				best[i].value, best[j].value = max(best[i].value, cosine), max(best[j].value, cosine)
+			}
+		}
+	}
+	return median(best)
 }
 
 // outside returns how far a place lies beyond the picture's edge; it is negative inside.

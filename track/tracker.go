@@ -87,7 +87,7 @@ func (t *tracker) step(frame *schemas.Frame, out *report) {
 	t.weigh(now, seen, &moved, seconds, out)
 
 	t.recall()
-	t.merge(out)
+	t.merge(now, out)
 	t.retire(out)
 	shift := moved.plane().Shift
 	out.tally.Path = append(out.tally.Path, &schemas.Pose{
