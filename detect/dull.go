@@ -11,6 +11,8 @@ const (
 	enlargedPixels = 44
 	// handOverPixels is the size at which the network for dull fruit is shown it. The cost is its square.
 	handOverPixels = 20
+	// On fruit that seems smaller than this in the source, that network mostly finds the flaws of compression.
+	leastSourcePixels = 38
 	// handOverLoss is how much weaker it may be. Allowing more saves time, and loses most of a flight's fruit.
 	handOverLoss = 0.05
 )
@@ -19,7 +21,9 @@ const (
 // detector has vouched for the fruit first, since the other is readier to take soil and leaves for some.
 func (r *Reader) handOver(frame *decode.Frame, best *finding) error {
 	pixels := fruitPixels(best.candidates)
-	if best.longSide <= r.scale.longSide || pixels < enlargedPixels {
+	width, height := frame.Size()
+	sourcePixels := pixels * float64(max(width, height)) / float64(best.longSide)
+	if best.longSide <= r.scale.longSide || pixels < enlargedPixels || sourcePixels < leastSourcePixels {
 		return nil
 	}
 	dull, err := r.model.detector.ForDullFruit()

@@ -53,12 +53,15 @@ func (r *Reader) findAtBestScale(frame *decode.Frame) (finding, error) {
 		t, err = textureOf(best.picture, bounds(best.picture))
 		r.scale.blur = t.edgeWidth * float64(max(width, height)) / float64(best.longSide)
 	}
-	if err == nil && fresh && (strength(best.candidates) < strongEnough || best.tooLarge()) {
-		if err = r.shrink(frame, &best); err == nil && best.longSide == r.scale.longSide {
-			if err = r.enlarge(frame, &best, largest); err == nil {
-				err = r.handOver(frame, &best)
-			}
+	if err == nil && fresh && !best.tooLarge() && strength(best.candidates) < strongEnough {
+		if err = r.enlarge(frame, &best, largest); err == nil {
+			err = r.handOver(frame, &best)
 		}
+	}
+	// Shrinking comes last, because one false giant would otherwise hide a crop of small fruit.
+	usual := best.longSide == r.scale.longSide && best.detector == r.model.detector
+	if err == nil && fresh && usual && (best.tooLarge() || strength(best.candidates) < strongEnough) {
+		err = r.shrink(frame, &best)
 	}
 	// Only the larger of small fruit are found, so the size is measured again after each step.
 	for err == nil && best.longSide < largest {

@@ -10,6 +10,10 @@ const (
 	// The row behind is two to three times as far as the one in front. A fruit is in it if it is under smallShare
 	// of the front row's size and under slowShare of its speed, or under tinyShare of its size at any speed.
 	tinyShare, smallShare, slowShare = 0.36, 0.72, 0.62
+	// tellingMove, in picture widths, is how far the row must have moved before speeds are compared.
+	tellingMove = 0.05
+	// upstagedShare is the size, against fruit that has just come into view, of a row that was not the nearest after all.
+	upstagedShare = 0.55
 	// rowMemory is the travel, in picture widths, over which the front row's size is learnt and forgotten. It
 	// bridges a missing tree; more would lose fruit when the next row is flown from further away.
 	rowMemory = 1.5
@@ -32,8 +36,7 @@ type depth struct {
 }
 
 func (d depth) behind() bool {
-	const telling = 0.05 // picture widths
-	return d.Size < tinyShare || d.Size < smallShare && d.RowMoved > telling && d.Moved < slowShare*d.RowMoved
+	return d.Size < tinyShare || d.Size < smallShare && d.RowMoved > tellingMove && d.Moved < slowShare*d.RowMoved
 }
 
 func (d depth) plus(e depth) depth {
@@ -60,6 +63,9 @@ func (r *row) follow(moved *camera, seen []*spot, speeds []float64, tracks []*tr
 	if moved.covariance[shiftX][shiftX] >= square(lostDeviation) {
 		r.Remembered = 0
 	}
+	// At a row's end only the row behind may show at first. It is found out when a nearer one comes into view.
+	before := cmp.Or(r.Remembered, r.Size)
+	upstaged := len(sizes) >= fewestAnchors && before > 0 && before < upstagedShare*size
 	// Backing away shrinks the row. Flying along it enlarges each fruit, but not the typical one.
 	r.Remembered *= min(plane.zoom(), 1)
 	if r.Remembered == 0 && len(sizes) >= 2*fewestAnchors {
@@ -75,6 +81,10 @@ func (r *row) follow(moved *camera, seen []*spot, speeds []float64, tracks []*tr
 	for i, t := range tracks {
 		// Relief is relative, and stays so to the nearest row.
 		t.Filter.Relief -= relief
+		if share := t.Record.Place.Size / float32(size); upstaged && !t.Record.Settled && share > 0 && share < upstagedShare {
+			// The new row may hide it before its speed is known, so that is taken from its size.
+			t.Record.Depth = depth{Size: share, Moved: share * 2 * tellingMove, RowMoved: 2 * tellingMove}
+		}
 		if seen[i] == nil {
 			continue
 		}
