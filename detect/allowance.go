@@ -14,14 +14,14 @@ import (
 // spoil. These constants, fitted to counts of whole flights, say what score fruit of each kind needs.
 const (
 	// ripeScore is needed on ripe fruit in sharp video, and no fruit needs less than leastScore.
-	ripeScore, leastScore = 0.235, 0.062
+	ripeScore, leastScore = 0.213, 0.085
 	// ripeRedness is the excess of red over green, as a share of both, from which fruit is fully ripe.
 	ripeRedness = 0.12
 	// greenShare is what green fruit needs of ripeScore.
-	greenShare = 0.4
-	// Between these widths of edges, in sixteenths of a fruit, green fruit's need falls with the cube of the width.
+	greenShare = 0.52
+	// Between these widths of edges, in sixteenths of a fruit, green fruit's need falls by half.
 	sharpEdge, softEdge = 0.75, 1.2
-	// Between these diameters in the source, any fruit's need falls with about the square of the diameter.
+	// Between these diameters in the source, any fruit's need falls by about as much.
 	fewPixels, enoughPixels = 21, 28
 )
 
@@ -35,9 +35,9 @@ func allowance(found finding, frame *schemas.Frame) (float32, error) {
 	clamp := func(x, low, high float64) float64 { return min(max(x, low), high) }
 	green, sourcePixels := 1-clamp(red/ripeRedness, 0, 1), pixels/float64(frame.Scale)
 	softness := clamp(float64(frame.Blur*frame.Scale)*16/clamp(pixels, 16, 40), sharpEdge, softEdge) / sharpEdge
-	need := ripeScore * math.Pow(greenShare/(softness*square(softness)), green) * math.Pow(clamp(sourcePixels, fewPixels, enoughPixels)/enoughPixels, 2.2)
+	need := ripeScore * math.Pow(greenShare/math.Pow(softness, 1.6), green) * math.Pow(clamp(sourcePixels, fewPixels, enoughPixels)/enoughPixels, 2.7)
 	// The floor is reached gradually, and large fruit draws surer answers, true and false.
-	need = math.Sqrt(math.Hypot(square(need), square(leastScore))) * math.Pow(clamp(min(pixels, sourcePixels), 20, 40)/20, 0.8)
+	need = math.Sqrt(math.Hypot(square(need), square(leastScore))) * clamp(min(pixels, sourcePixels), 20, 40) / 20
 	return float32(need) / frame.Threshold, err
 }
 
