@@ -31,6 +31,8 @@ type row struct {
 type depth struct {
 	// Size is its largest share of that row's fruit size: flying along an alley, every fruit starts small.
 	Size float32
+	// Largest is its greatest diameter, in picture widths.
+	Largest float32
 	// Moved and RowMoved are how far it and that row moved in the picture while it was seen.
 	Moved, RowMoved float32
 }
@@ -40,7 +42,7 @@ func (d depth) behind() bool {
 }
 
 func (d depth) plus(e depth) depth {
-	return depth{max(d.Size, e.Size), d.Moved + e.Moved, d.RowMoved + e.RowMoved}
+	return depth{max(d.Size, e.Size), max(d.Largest, e.Largest), d.Moved + e.Moved, d.RowMoved + e.RowMoved}
 }
 
 // follow measures the nearest row on the tracks that were seen, and compares each with it. Speeds are the distances
@@ -81,14 +83,14 @@ func (r *row) follow(moved *camera, seen []*spot, speeds []float64, tracks []*tr
 	for i, t := range tracks {
 		// Relief is relative, and stays so to the nearest row.
 		t.Filter.Relief -= relief
-		if share := t.Record.Place.Size / float32(size); upstaged && !t.Record.Settled && share > 0 && share < upstagedShare {
+		if share := t.Record.Depth.Largest / float32(size); upstaged && !t.Record.Settled && share > 0 && share < upstagedShare {
 			// The new row may hide it before its speed is known, so that is taken from its size.
-			t.Record.Depth = depth{Size: share, Moved: share * 2 * tellingMove, RowMoved: 2 * tellingMove}
+			t.Record.Depth = depth{Size: share, Largest: t.Record.Depth.Largest, Moved: share * 2 * tellingMove, RowMoved: 2 * tellingMove}
 		}
 		if seen[i] == nil {
 			continue
 		}
-		now := depth{Size: float32(t.Size / max(r.Size, t.Size))}
+		now := depth{Size: float32(t.Size / max(r.Size, t.Size)), Largest: float32(t.Size)}
 		if i < len(speeds) && speed > 0 {
 			now.Moved, now.RowMoved = float32(speeds[i]), float32(speed)
 		}
