@@ -134,7 +134,7 @@ func (s *scene) weigh(now *sight, seen []*spot, moved *camera, seconds float64, 
 		if r.moveTo(at) || !r.Signature.known() {
 			r.Signature = t.Look.signature()
 		}
-		out.sight(now.frame, r.ID, p.detection)
+		out.sight(now.frame, r.ID, now.steadied(t, p))
 	}
 }
 

@@ -85,6 +85,19 @@ func (s *sight) spot(d *schemas.Detection) spot {
 	return p
 }
 
+// steadied returns a detection moved halfway to its track's place and size, which jitter less. Boxes that came
+// without pixels are the user's, and stay as they are.
+func (s *sight) steadied(t *track, p *spot) *schemas.Detection {
+	if s.frame.Scale == 0 || p.clipped {
+		return p.detection
+	}
+	centre := p.at.Plus(t.Filter.At).Times(0.5).Plus(s.corner).Times(float64(s.frame.Width))
+	growth := float32(math.Sqrt(t.Size / p.size))
+	width, height := growth*p.detection.Box.Width, growth*p.detection.Box.Height
+	box := &schemas.Box{Left: float32(centre.X) - width/2, Top: float32(centre.Y) - height/2, Width: width, Height: height}
+	return &schemas.Detection{Box: box, Score: p.detection.Score}
+}
+
 func impostorCosine(spots []spot) float64 {
 	best := make([]weighted, len(spots))
 	for i, p := range spots {
