@@ -21,7 +21,7 @@ const (
 	describedShare = 0.6
 	// clearScore is a fruit whose size and colour can stand for the frame's.
 	clearScore = 0.3
-	// hintScore is the faintest that may point a probe to fruit.
+	// hintScore is the faintest that is asked of the detector, for judging how strong a scale is.
 	hintScore = 0.02
 )
 
@@ -80,21 +80,13 @@ func (r *Reader) look(frame *decode.Frame) (*schemas.Frame, error) {
 
 // distinct drops the second boxes that the detector puts on part of a fruit, or astride two. Its own suppression
 // lets them through to find more on one photo; over a flight, nearly all of them would count a fruit twice.
-func distinct(candidates []*schemas.Detection) (kept []*schemas.Detection) {
+func distinct(candidates []*schemas.Detection) []*schemas.Detection {
 	const mostIoU, mostInside = 0.25, 0.5
-	near := geometry.NewGrid(64)
-next:
-	for _, d := range candidates {
-		for i := range near.Near(geometry.Centre(d.Box), 1.5*geometry.Diameter(d.Box)) {
-			smaller := min(geometry.Diameter(d.Box), geometry.Diameter(kept[i].Box))
-			if geometry.IoU(d.Box, kept[i].Box) > mostIoU || geometry.Overlap(d.Box, kept[i].Box) > mostInside*smaller*smaller {
-				continue next
-			}
-		}
-		near.Add(geometry.Centre(d.Box), len(kept))
-		kept = append(kept, d)
-	}
-	return kept
+	reach := func(b *schemas.Box) float64 { return 1.5 * geometry.Diameter(b) }
+	return geometry.Thin(candidates, reach, func(a, b *schemas.Box) bool {
+		smaller := min(geometry.Diameter(a), geometry.Diameter(b))
+		return geometry.IoU(a, b) > mostIoU || geometry.Overlap(a, b) > mostInside*smaller*smaller
+	})
 }
 
 // above returns the leading candidates, which are sorted, down to a score.

@@ -14,19 +14,11 @@ const sameFruitIoU = 0.5
 // suppress keeps the best of each group of overlapping boxes, however many groups there are.
 func suppress(candidates []candidate) []*schemas.Detection {
 	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.score, a.score) })
-	var kept []*schemas.Detection
-	centres := geometry.NewGrid(64)
-next:
-	for _, c := range candidates {
-		box := &schemas.Box{Left: c.left, Top: c.top, Width: c.right - c.left, Height: c.bottom - c.top}
-		// A box that overlaps this one by over half has its centre inside it.
-		for i := range centres.Near(geometry.Centre(box), float64(max(box.Width, box.Height))/2) {
-			if geometry.IoU(box, kept[i].Box) > sameFruitIoU {
-				continue next
-			}
-		}
-		centres.Add(geometry.Centre(box), len(kept))
-		kept = append(kept, &schemas.Detection{Box: box, Score: c.score})
+	detections := make([]*schemas.Detection, len(candidates))
+	for i, c := range candidates {
+		detections[i] = &schemas.Detection{Box: &schemas.Box{Left: c.left, Top: c.top, Width: c.right - c.left, Height: c.bottom - c.top}, Score: c.score}
 	}
-	return kept
+	// A box that overlaps another by over half has its centre inside it.
+	reach := func(b *schemas.Box) float64 { return float64(max(b.Width, b.Height)) / 2 }
+	return geometry.Thin(detections, reach, func(a, b *schemas.Box) bool { return geometry.IoU(a, b) > sameFruitIoU })
 }
