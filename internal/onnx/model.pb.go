@@ -130,10 +130,12 @@ func (x *Opset) GetVersion() int64 {
 type Graph struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Each stands after those that it reads.
-	Nodes         []*Node   `protobuf:"bytes,1,rep,name=nodes,proto3" json:"nodes,omitempty"`
-	Constants     []*Tensor `protobuf:"bytes,5,rep,name=constants,proto3" json:"constants,omitempty"`
-	Inputs        []*Value  `protobuf:"bytes,11,rep,name=inputs,proto3" json:"inputs,omitempty"`
-	Outputs       []*Value  `protobuf:"bytes,12,rep,name=outputs,proto3" json:"outputs,omitempty"`
+	Nodes     []*Node   `protobuf:"bytes,1,rep,name=nodes,proto3" json:"nodes,omitempty"`
+	Constants []*Tensor `protobuf:"bytes,5,rep,name=constants,proto3" json:"constants,omitempty"`
+	Inputs    []*Value  `protobuf:"bytes,11,rep,name=inputs,proto3" json:"inputs,omitempty"`
+	Outputs   []*Value  `protobuf:"bytes,12,rep,name=outputs,proto3" json:"outputs,omitempty"`
+	// The types and shapes of the values in between.
+	Notes         []*Value `protobuf:"bytes,13,rep,name=notes,proto3" json:"notes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -192,6 +194,13 @@ func (x *Graph) GetInputs() []*Value {
 func (x *Graph) GetOutputs() []*Value {
 	if x != nil {
 		return x.Outputs
+	}
+	return nil
+}
+
+func (x *Graph) GetNotes() []*Value {
+	if x != nil {
+		return x.Notes
 	}
 	return nil
 }
@@ -681,12 +690,13 @@ const file_internal_onnx_model_proto_rawDesc = "" +
 	"\x06opsets\x18\b \x03(\v2\x12.bushel.onnx.OpsetR\x06opsets\"9\n" +
 	"\x05Opset\x12\x16\n" +
 	"\x06domain\x18\x01 \x01(\tR\x06domain\x12\x18\n" +
-	"\aversion\x18\x02 \x01(\x03R\aversion\"\xbd\x01\n" +
+	"\aversion\x18\x02 \x01(\x03R\aversion\"\xe7\x01\n" +
 	"\x05Graph\x12'\n" +
 	"\x05nodes\x18\x01 \x03(\v2\x11.bushel.onnx.NodeR\x05nodes\x121\n" +
 	"\tconstants\x18\x05 \x03(\v2\x13.bushel.onnx.TensorR\tconstants\x12*\n" +
 	"\x06inputs\x18\v \x03(\v2\x12.bushel.onnx.ValueR\x06inputs\x12,\n" +
-	"\aoutputs\x18\f \x03(\v2\x12.bushel.onnx.ValueR\aoutputs\"\x98\x01\n" +
+	"\aoutputs\x18\f \x03(\v2\x12.bushel.onnx.ValueR\aoutputs\x12(\n" +
+	"\x05notes\x18\r \x03(\v2\x12.bushel.onnx.ValueR\x05notes\"\x98\x01\n" +
 	"\x04Node\x12\x16\n" +
 	"\x06inputs\x18\x01 \x03(\tR\x06inputs\x12\x18\n" +
 	"\aoutputs\x18\x02 \x03(\tR\aoutputs\x12\x0e\n" +
@@ -756,16 +766,17 @@ var file_internal_onnx_model_proto_depIdxs = []int32{
 	5,  // 3: bushel.onnx.Graph.constants:type_name -> bushel.onnx.Tensor
 	6,  // 4: bushel.onnx.Graph.inputs:type_name -> bushel.onnx.Value
 	6,  // 5: bushel.onnx.Graph.outputs:type_name -> bushel.onnx.Value
-	4,  // 6: bushel.onnx.Node.attributes:type_name -> bushel.onnx.Attribute
-	10, // 7: bushel.onnx.Value.type:type_name -> bushel.onnx.Value.Type
-	7,  // 8: bushel.onnx.Value.Shape.axes:type_name -> bushel.onnx.Value.Axis
-	8,  // 9: bushel.onnx.Value.Array.shape:type_name -> bushel.onnx.Value.Shape
-	9,  // 10: bushel.onnx.Value.Type.array:type_name -> bushel.onnx.Value.Array
-	11, // [11:11] is the sub-list for method output_type
-	11, // [11:11] is the sub-list for method input_type
-	11, // [11:11] is the sub-list for extension type_name
-	11, // [11:11] is the sub-list for extension extendee
-	0,  // [0:11] is the sub-list for field type_name
+	6,  // 6: bushel.onnx.Graph.notes:type_name -> bushel.onnx.Value
+	4,  // 7: bushel.onnx.Node.attributes:type_name -> bushel.onnx.Attribute
+	10, // 8: bushel.onnx.Value.type:type_name -> bushel.onnx.Value.Type
+	7,  // 9: bushel.onnx.Value.Shape.axes:type_name -> bushel.onnx.Value.Axis
+	8,  // 10: bushel.onnx.Value.Array.shape:type_name -> bushel.onnx.Value.Shape
+	9,  // 11: bushel.onnx.Value.Type.array:type_name -> bushel.onnx.Value.Array
+	12, // [12:12] is the sub-list for method output_type
+	12, // [12:12] is the sub-list for method input_type
+	12, // [12:12] is the sub-list for extension type_name
+	12, // [12:12] is the sub-list for extension extendee
+	0,  // [0:12] is the sub-list for field type_name
 }
 
 func init() { file_internal_onnx_model_proto_init() }

@@ -58,6 +58,15 @@ func TestAQuantiserIsSkippedOnlyIfItRestoresTheBytes(t *testing.T) {
 	}
 }
 
+func TestOnlyAnInt8ModelAsksForAFourthChannel(t *testing.T) {
+	for channels, file := range map[int64][]byte{3: models.Scout, 4: models.ScoutInt8} {
+		m := parse(t, file)
+		if m.TakeBytes(); m.InputShape()[3] != channels {
+			t.Errorf("it takes %v, want %d channels", m.InputShape(), channels)
+		}
+	}
+}
+
 func FuzzRewrites(f *testing.F) {
 	small, _ := proto.Marshal(&Model{Opsets: []*Opset{{Version: 19}}, Graph: &Graph{
 		Nodes:     []*Node{node("QuantizeLinear", "q", "x", "w", "w"), node("Conv", "c", "q", "w"), node("Relu", "y", "c")},
@@ -76,7 +85,7 @@ func FuzzRewrites(f *testing.F) {
 		m.Halve()
 		m.Shortlist([]int{0})
 		m.TakeBytes()
-		if got := m.InputShape(); !slices.Equal(got, []int64{shape[0], shape[2], shape[3], shape[1]}) {
+		if got := m.InputShape(); !slices.Equal(got[:3], []int64{shape[0], shape[2], shape[3]}) || got[3] != shape[1] && (shape[1] != 3 || got[3] != 4) {
 			t.Fatalf("%v became %v", shape, got)
 		}
 	})

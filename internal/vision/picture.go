@@ -50,3 +50,15 @@ func (p *pictures) put(place int, from picture, part image.Rectangle) {
 		}
 	}
 }
+
+// widen returns the pixels at four bytes each, in the given memory if it is enough. The fourth byte means nothing.
+func (p *pictures) widen(memory []byte) []byte {
+	size := len(p.pixels) / 3 * 4
+	wide := slices.Grow(memory[:0], size)[:size]
+	from, to := p.pixels, wide
+	for ; len(from) >= 4 && len(to) >= 4; from, to = from[3:], to[4:] {
+		*(*[4]byte)(to) = [4]byte(from)
+	}
+	copy(to, from)
+	return wide
+}
