@@ -48,8 +48,8 @@ func (r *Reader) find(frame *decode.Frame, longSide int) (finding, error) {
 	return finding{r.scale.detector, longSide, picture, candidates}, nil
 }
 
-// look finds and describes the fruit in a frame.
-func (r *Reader) look(frame *decode.Frame) (*schemas.Frame, error) {
+// look finds the fruit in a frame.
+func (r *Reader) look(frame *decode.Frame, described bool) (*schemas.Frame, error) {
 	found, err := r.findAtBestScale(frame)
 	if err != nil {
 		return nil, err
@@ -62,8 +62,10 @@ func (r *Reader) look(frame *decode.Frame) (*schemas.Frame, error) {
 		threshold = found.detector.BalancedScore(pixels, pixels*float64(across))
 	}
 	kept := distinct(above(found.candidates, keptShare*threshold))
-	if err := r.model.embedder.Describe(found.picture, above(kept, describedShare*threshold)); err != nil {
-		return nil, err
+	if described {
+		if err := r.model.embedder.Describe(found.picture, above(kept, describedShare*threshold)); err != nil {
+			return nil, err
+		}
 	}
 	looked := &schemas.Frame{
 		Number: frame.Number, TimeMs: frame.TimeMS, Width: uint32(width), Height: uint32(height),

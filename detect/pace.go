@@ -14,6 +14,9 @@ const (
 	stepParallax = 0.007
 	// longestStepMS bounds the time between looks, in which a hovering drone may set off.
 	longestStepMS = 520
+	// describedStep is how much of such a step passes between looks that describe their fruit, where every frame
+	// is looked at. In between, fruit moves so little that its place identifies it.
+	describedStep = 0.5
 )
 
 // pace chooses the frames to look at. It always takes a segment's first frame, gauges the camera's speed on the
@@ -28,6 +31,8 @@ type pace struct {
 	looked     uint32 // the frame looked at last
 	next       uint32
 	state      paceState
+	// undescribed is the steps since fruit was last described.
+	undescribed float64
 }
 
 type paceState int
@@ -68,6 +73,17 @@ func (p *pace) step(frame uint32, moved motion) bool {
 		}
 	}
 	p.looked, p.next = frame, p.after(frame, stride)
+	return true
+}
+
+// describes says whether a frame, before its step, should have its fruit described.
+func (p *pace) describes(frame uint32, moved motion) bool {
+	if p.everyFrame && p.state != starting && moved.affine != nil {
+		if p.undescribed += float64(frame-p.looked) / p.stride(frame, moved); p.undescribed < describedStep {
+			return false
+		}
+	}
+	p.undescribed = 0
 	return true
 }
 

@@ -43,3 +43,23 @@ func TestNoFruitPassesBetweenLooks(t *testing.T) {
 		}
 	})
 }
+
+func TestOnEveryFrameFruitIsDescribedAsItMovesAndAfterACut(t *testing.T) {
+	const cut = 14
+	p := pace{everyFrame: true}
+	p.enter(&schemas.Segment{Frames: 30, EndMs: 1000})
+	var described []uint32
+	for frame := range p.end {
+		moved := motion{affine: make([]float32, 6), share: 0.011}
+		if frame == cut {
+			moved = motion{}
+		}
+		if p.describes(frame, moved) {
+			described = append(described, frame)
+		}
+		p.step(frame, moved)
+	}
+	if want := []uint32{0, 5, 10, cut, 19, 24, 29}; !slices.Equal(described, want) {
+		t.Errorf("described %v, want %v", described, want)
+	}
+}

@@ -125,13 +125,14 @@ func (r *Reader) consider(frame *decode.Frame, result *schemas.Detections) error
 	frames := float64(max(1, frame.Number-r.pace.looked))
 	moved, err := measureMotion(r.last, now, r.speed.Times(frames))
 	r.speed = moved.shift.Times(1 / frames)
+	described := r.pace.describes(frame.Number, moved) || r.settings.GetTracker() == schemas.Tracker_TRACKER_DEEPSORT
 	if err != nil || !r.pace.step(frame.Number, moved) {
 		now.close()
 		return err
 	}
 	r.last.close()
 	r.last = now
-	looked, err := r.look(frame)
+	looked, err := r.look(frame, described)
 	if err != nil {
 		return err
 	}

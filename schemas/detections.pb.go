@@ -391,7 +391,8 @@ type Detection struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Box   *Box                   `protobuf:"bytes,1,opt,name=box,proto3" json:"box,omitempty"`
 	Score float32                `protobuf:"fixed32,2,opt,name=score,proto3" json:"score,omitempty"`
-	// A unit vector times 256, as signed bytes; empty for a faint candidate or without pixels.
+	// A unit vector times 256, as signed bytes; empty for a faint candidate, without pixels, and on most frames
+	// where all are looked at.
 	Appearance    []byte `protobuf:"bytes,3,opt,name=appearance,proto3" json:"appearance,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
