@@ -74,8 +74,8 @@ func (o *yieldOwner) recallBlocks(ctx context.Context) error {
 }
 
 func (o *yieldOwner) round(ctx context.Context) (worked bool, err error) {
-	err = o.read(ctx, farm.FromPlan, func(record *bus.Message) error {
-		plan, err := farm.PlanOf(ctx, o.bus, record)
+	err = o.read(ctx, farm.FromPlan, func(*bus.Message) error {
+		plan, err := farm.Plan(ctx, o.bus, o.id)
 		if err == nil {
 			o.SetPlan(plan)
 			o.planned = plan.Orchard != nil

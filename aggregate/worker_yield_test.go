@@ -25,15 +25,13 @@ func storeFlight(t testing.TB, b *bus.Bus, r Recorded) {
 	brokertest.Must(t, r.Store(t.Context(), b))
 }
 
-// awaitYield returns a subject's count once it is as wanted, and checks it against the JSON Schema.
-func awaitYield(t *testing.T, b *bus.Bus, subject string, wanted func(schemas.YieldCount) bool) (count schemas.YieldCount) {
+// settledYield returns a subject's count once the aggregator has caught up, and checks it against the JSON Schema.
+func settledYield(t *testing.T, b *bus.Bus, subject string) (count schemas.YieldCount) {
 	t.Helper()
-	var data []byte
-	brokertest.Eventually(t, subject+" is as wanted", func() bool {
-		count = schemas.YieldCount{}
-		data, _ = b.Blob(t.Context(), subject) // it is absent at first
-		return json.Unmarshal(data, &count) == nil && wanted(count)
-	})
+	brokertest.Must(t, farm.AwaitForecasts(t.Context(), b, farmID))
+	data, err := b.Blob(t.Context(), subject)
+	brokertest.Must(t, err)
+	brokertest.Must(t, json.Unmarshal(data, &count))
 	var document map[string]any
 	var value any
 	brokertest.Must(t, json.Unmarshal([]byte(schemas.YieldCountSchema), &document))
@@ -52,11 +50,13 @@ func TestYieldFollowsFlightsAndThePlanAcrossARestart(t *testing.T) {
 	field, sides := Field{Name: "North", Rows: 2, LengthM: 20, SpacingM: 4.5, FruitPerM: 10}.Plant(), Sides(1, 1)
 	total := func(visible int, coverage float64) schemas.YieldCount {
 		t.Helper()
-		brokertest.Must(t, farm.AwaitForecasts(ctx, b, farmID))
-		return awaitYield(t, b, schemas.TotalSubject(farmID), func(count schemas.YieldCount) bool {
-			forecast, err := farm.Forecast(ctx, b, farmID, "")
-			return err == nil && count.Visible == visible && count.Coverage == coverage && forecast.Survey.Yield == count.Yield
-		})
+		count := settledYield(t, b, schemas.TotalSubject(farmID))
+		forecast, err := farm.Forecast(ctx, b, farmID, "")
+		brokertest.Must(t, err)
+		if count.Visible != visible || count.Coverage != coverage || forecast.Survey.Yield != count.Yield {
+			t.Fatalf("got %+v and the forecast %+v, want %d visible and a coverage of %g", count, forecast.Survey, visible, coverage)
+		}
+		return count
 	}
 	first := field.Fly(Flight{ID: "first", Path: field.Whole(sides[0])})
 	storeFlight(t, b, first)
@@ -69,8 +69,8 @@ func TestYieldFollowsFlightsAndThePlanAcrossARestart(t *testing.T) {
 		return plan.AddPanels([]orchard.Panel{{Row: "1", ToM: 20, Fruit: 2 * field.Count(0, 20, sides...)}}, time.Now())
 	})
 	brokertest.Must(t, err)
-	before := awaitYield(t, b, schemas.TotalSubject(farmID), func(count schemas.YieldCount) bool { return count.Calibrated })
-	if before.Fruit != 4*before.Visible || before.Survey != "2026-09-10" {
+	before := total(field.Count(0, 20, sides...), 0.5)
+	if !before.Calibrated || before.Fruit != 4*before.Visible || before.Survey != "2026-09-10" {
 		t.Errorf("with a hand count: %+v", before)
 	}
 
@@ -83,8 +83,10 @@ func TestYieldFollowsFlightsAndThePlanAcrossARestart(t *testing.T) {
 	if after := total(field.Count(0, 20, sides[1]), 0.25); after.Version != before.Version+1 {
 		t.Errorf("version %d follows %d", after.Version, before.Version)
 	}
-	awaitYield(t, b, schemas.BlockSubject(farmID, "North"), func(old schemas.YieldCount) bool { return old.Removed && old.Visible == 0 })
-	awaitYield(t, b, schemas.BlockSubject(farmID, "1-1-b"), func(c schemas.YieldCount) bool { return c.Name == field.Name && c.Coverage == 0.25 })
+	old, renamed := settledYield(t, b, schemas.BlockSubject(farmID, "North")), settledYield(t, b, schemas.BlockSubject(farmID, "1-1-b"))
+	if !old.Removed || old.Visible != 0 || renamed.Name != field.Name || renamed.Coverage != 0.25 {
+		t.Errorf("after renaming a block: %+v and %+v", old, renamed)
+	}
 	brokertest.Eventually(t, "only the latest plan and forecast are stored", func() bool {
 		blobs := 0
 		brokertest.Must(t, b.Cursor(schemas.RecordSubject(farmID, "blob", ">")).Read(ctx, func(*bus.Message) error { blobs++; return nil }))

@@ -1,7 +1,7 @@
 package schemas
 
 // OrchardCounts names the stream that mirrors one orchard's part of StreamCounts, under the same subjects. It exists
-// on servers that ask for credentials, where it is all that an analyst can read.
+// on servers that have users, where it is all that an analyst can read.
 func OrchardCounts(orchard string) string { return string(StreamCounts) + "_" + orchard }
 
 // FixSubject takes the live positions of the drone with a serial number: one Fix in each message, as JSON.

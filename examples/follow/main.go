@@ -37,7 +37,7 @@ func follow(ctx context.Context, orchard string) error {
 		return err
 	}
 	stream := string(schemas.StreamCounts)
-	if conn.AuthRequired() {
+	if os.Getenv("BUSHEL_NATS_USER") != "" {
 		stream = schemas.OrchardCounts(orchard) // an analyst can read only this one
 	}
 	consumer, err := js.OrderedConsumer(ctx, stream, jetstream.OrderedConsumerConfig{

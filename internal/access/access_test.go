@@ -136,6 +136,30 @@ func TestAnalystReadsHistoryTheLatestAndWhatFollows(t *testing.T) {
 	}
 }
 
+// An orchard's own stream lags, and lacks the other orchards, so it must never answer for the stream that it mirrors.
+func TestACountIsReadAsSoonAsItIsStored(t *testing.T) {
+	s := newSite(t)
+	for _, orchard := range []string{"north", "south"} {
+		mirror, err := s.bus.Counts(t.Context(), orchard)
+		Must(t, err)
+		Eventually(t, "the mirror has caught up", func() bool {
+			info, err := mirror.Info(t.Context())
+			return err == nil && info.State.Msgs == 2
+		})
+	}
+	for want := 3; want < 40; want++ {
+		for _, orchard := range []string{"north", "south"} {
+			s.count(orchard)
+			got, _, err := bus.Load[int](t.Context(), s.bus, schemas.TotalSubject(orchard))
+			if Must(t, err); got == nil {
+				t.Fatalf("count %d of %s was not found", want, orchard)
+			} else if *got != want {
+				t.Fatalf("count %d of %s was read as %d", want, orchard, *got)
+			}
+		}
+	}
+}
+
 func TestUsersStayWithinTheirRoles(t *testing.T) {
 	s := newSite(t)
 	for _, name := range []string{"ann", "dock"} {

@@ -46,7 +46,7 @@ func explain(err error) error {
 // denied reports whether the server has refused a request, which it does apart from the request and without an answer.
 func (b *Bus) denied() bool { return errors.Is(b.conn.LastError(), nats.ErrPermissionViolation) }
 
-// MirrorCounts makes sure of an orchard's own stream of counts. A server without credentials has no analysts to need it.
+// MirrorCounts makes sure of an orchard's own stream of counts. A server without users has no analysts to need it.
 func (b *Bus) MirrorCounts(ctx context.Context, orchard string) error {
 	if !b.conn.AuthRequired() {
 		return nil

@@ -64,6 +64,9 @@ func (b *Bus) streamConfig(name schemas.Stream) jetstream.StreamConfig {
 		config.MaxMsgsPerSubject = 1
 	case schemas.StreamJobs:
 		config.Retention, config.RePublish = jetstream.WorkQueuePolicy, nil
+	case schemas.StreamCounts:
+		// The server would share direct reads among the orchards' mirrors, which lag and hold one orchard each.
+		config.AllowDirect = false
 	}
 	return config
 }

@@ -25,19 +25,6 @@ func Plan(ctx context.Context, b *bus.Bus, id string) (*orchard.Plan, error) {
 	return plan, err
 }
 
-// PlanOf reads the plan that a message on PlanSubject stands for, or a later one. Asking for the subject's latest
-// message just after it was stored can give the one before.
-func PlanOf(ctx context.Context, b *bus.Bus, message *bus.Message) (*orchard.Plan, error) {
-	record, err := bus.Decode[planRecord](message)
-	if err != nil {
-		return nil, err
-	}
-	if plan, err := getBlob[orchard.Plan](ctx, b, record.Blob); !errors.Is(err, bus.ErrNotFound) {
-		return plan, err
-	}
-	return Plan(ctx, b, schemas.RecordOrchard(message.Subject))
-}
-
 func loadPlan(ctx context.Context, b *bus.Bus, id string) (plan *orchard.Plan, blob string, revision uint64, err error) {
 	if err := schemas.CheckID("an orchard", id); err != nil {
 		return nil, "", 0, err
