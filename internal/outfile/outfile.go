@@ -66,7 +66,7 @@ func check(output string, protected []fs.FileInfo) error {
 			return nil
 		}
 	}
-	probe, err := os.Create(draftOf(output))
+	probe, err := os.Create(draftOf(target(output)))
 	if err != nil {
 		return errors.Unwrap(err) // without the draft's name
 	}
@@ -85,12 +85,33 @@ func Make(path string, create func(draft string) error) error {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return create(path)
 	}
-	draft := draftOf(path)
+	file := target(path)
+	draft := draftOf(file)
 	defer os.Remove(draft)
-	if err := create(draft); err != nil {
+	err := create(draft)
+	if err == nil {
+		err = flush(draft) // an export may be the only copy a moment later
+	}
+	if err != nil {
 		return fmt.Errorf("write %s: %w", path, err)
 	}
-	return os.Rename(draft, path)
+	return os.Rename(draft, file)
+}
+
+// target follows links, such as /dev/stdout, so that the file is replaced and not the link.
+func target(path string) string {
+	if file, err := filepath.EvalSymlinks(path); err == nil {
+		return file
+	}
+	return path
+}
+
+func flush(path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(file.Sync(), file.Close())
 }
 
 func fill(path string, write func(io.Writer) error) error {

@@ -42,3 +42,16 @@ func TestRefusalsAndFailuresLeaveEverythingAsItWas(t *testing.T) {
 		t.Errorf("a failed write gave %v, and left %q among %v", err, kept, entries)
 	}
 }
+
+func TestALinkStaysAndItsFileIsReplaced(t *testing.T) {
+	t.Chdir(t.TempDir())
+	err := errors.Join(os.WriteFile("file.txt", []byte("old"), 0o600), os.Symlink("file.txt", "link.txt"),
+		Write("link.txt", func(w io.Writer) error {
+			_, err := io.WriteString(w, "new")
+			return err
+		}))
+	content, _ := os.ReadFile("file.txt")
+	if link, _ := os.Readlink("link.txt"); err != nil || link != "file.txt" || string(content) != "new" {
+		t.Errorf("got %v, a link to %q, and %q", err, link, content)
+	}
+}
