@@ -10,8 +10,8 @@ import (
 )
 
 // Fingerprint reads the whole recording and returns the SHA-256, in hexadecimal, of its pictures, their order and their
-// rotation. Renaming or remuxing a recording does not change it; cutting or re-encoding it does.
-func (r *Recording) Fingerprint(ctx context.Context) (string, error) {
+// rotation. Renaming or remuxing a recording does not change it; cutting or re-encoding it does. Progress may be nil.
+func (r *Recording) Fingerprint(ctx context.Context, progress func(frames int)) (string, error) {
 	hash := sha256.New()
 	for segment, err := range r.Segments() {
 		if err != nil {
@@ -19,6 +19,9 @@ func (r *Recording) Fingerprint(ctx context.Context) (string, error) {
 		}
 		if err := ctx.Err(); err != nil {
 			return "", err
+		}
+		if progress != nil {
+			progress(int(segment.FirstFrame + segment.Frames))
 		}
 		for _, packet := range segment.Packets {
 			parts := [][]byte{packet.Data}

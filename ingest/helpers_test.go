@@ -50,7 +50,6 @@ func tryReading(paths ...string) (segments []*schemas.Segment, err error) {
 	if err != nil {
 		return nil, err
 	}
-	defer recording.Close()
 	for segment, err := range recording.Segments() {
 		if err != nil {
 			return nil, err

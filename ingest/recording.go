@@ -58,9 +58,6 @@ func Join(paths ...string) (*Recording, error) {
 // Frames estimates the number of frames, for a progress bar. It is 0 if the files do not say.
 func (r *Recording) Frames() int { return r.frames }
 
-// Close ends the use of the recording.
-func (r *Recording) Close() { r.files = nil }
-
 // Segments reads the flight from its start, each time it is ranged over. It ends with a segment marked last or, if no
 // picture can be read at all, with an error. Damage after the first picture is reported in the segments.
 func (r *Recording) Segments() iter.Seq2[*schemas.Segment, error] {

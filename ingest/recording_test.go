@@ -209,7 +209,7 @@ func TestAFingerprintFollowsThePictures(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		sum, err := recording.Fingerprint(t.Context())
+		sum, err := recording.Fingerprint(t.Context(), nil)
 		if err != nil {
 			t.Fatal(err)
 		}

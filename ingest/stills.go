@@ -16,6 +16,7 @@ import (
 	"github.com/bep/imagemeta"
 	"github.com/maruel/natural"
 
+	"bushel/internal/telemetry"
 	"bushel/schemas"
 )
 
@@ -33,8 +34,7 @@ func listStills(folder string) ([]string, error) {
 	}
 	var paths []string
 	for _, entry := range entries {
-		name := strings.ToLower(entry.Name())
-		if !entry.IsDir() && !strings.HasPrefix(name, ".") && slices.Contains([]string{".jpg", ".jpeg", ".png"}, filepath.Ext(name)) {
+		if !entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") && telemetry.IsStill(entry.Name()) {
 			paths = append(paths, filepath.Join(folder, entry.Name()))
 		}
 	}

@@ -19,6 +19,8 @@ type Upload struct {
 	// gets a suffix if another recording has its ID, as every card's DJI_0001 would.
 	Flight schemas.FlightKey
 	Named  bool
+	// Progress, which may be nil, follows Claim through the recording.
+	Progress func(frames int)
 }
 
 // Claim gives the flight that the recording belongs in, which it creates unless an earlier upload did. Send then
@@ -28,7 +30,7 @@ func (u Upload) Claim(ctx context.Context, b *bus.Bus) (schemas.FlightKey, error
 	if err := key.Check(); err != nil {
 		return key, err
 	}
-	hash, err := u.Recording.Fingerprint(ctx)
+	hash, err := u.Recording.Fingerprint(ctx, u.Progress)
 	if err != nil {
 		return key, err
 	}

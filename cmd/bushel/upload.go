@@ -35,17 +35,16 @@ func uploadCommand() *cobra.Command {
 		if named && len(inputs) > 1 {
 			return errors.New("--flight names one flight: give it one recording")
 		} else if named {
-			inputs[0].Flight.ID = id
+			inputs[0].Flight.ID, inputs[0].Named = id, true
 		}
 		bar := progress.New(cmd.ErrOrStderr(), "Uploading")
-		var uploads pipeline.Uploads
-		for i := 0; i < len(inputs) && ctx.Err() == nil; i++ {
-			uploads = append(uploads, pipeline.Upload(ctx, b, inputs[i], named, bar))
-		}
+		uploads := pipeline.Upload(ctx, b, inputs, bar)
 		bar.Close()
 		err := ctx.Err()
 		if wait {
-			err = uploads.Wait(ctx, b)
+			bar = progress.New(cmd.ErrOrStderr(), "Counting")
+			err = uploads.Wait(ctx, b, bar)
+			bar.Close()
 		}
 		return errors.Join(printResult(cmd, uploads, uploads.String()), uploads.Err(), err)
 	})

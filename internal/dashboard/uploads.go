@@ -58,10 +58,10 @@ func (s *Server) upload(w http.ResponseWriter, r *http.Request) error {
 			Flights pipeline.Uploads `json:"flights"`
 			Error   string           `json:"error,omitempty"`
 		}
-		for _, input := range pipeline.Inputs(orchardOf(r), []string{folder}) {
-			u := pipeline.Upload(r.Context(), s.bus, input, false, nil)
+		result.Flights = pipeline.Upload(r.Context(), s.bus, pipeline.Inputs(orchardOf(r), []string{folder}), nil)
+		for i := range result.Flights {
+			u := &result.Flights[i]
 			u.File, u.Error, u.Warning = filepath.Base(u.File), asSent(u.Error, folder), asSent(u.Warning, folder)
-			result.Flights = append(result.Flights, u)
 		}
 		status := http.StatusOK
 		if err := result.Flights.Err(); err != nil {

@@ -22,7 +22,6 @@ func firstSegment(t *testing.T, encoder, format string) *schemas.Segment {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer recording.Close()
 	for segment, err := range recording.Segments() {
 		if err != nil {
 			t.Fatal(err)

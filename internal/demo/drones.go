@@ -107,7 +107,6 @@ func (d drone) transmit(ctx context.Context, f *flight) error {
 	if err != nil {
 		return err
 	}
-	defer recording.Close()
 	fixes, err := card.Telemetry([]string{f.files.Video}, "")
 	if err != nil {
 		return err

@@ -47,8 +47,8 @@ func (s site) detecting() site {
 }
 
 func (s site) upload(path string) Uploaded {
-	uploads := Uploads{Upload(s.Context(), s.bus, Inputs("default", []string{path})[0], false, nil)}
-	Must(s, errors.Join(uploads.Wait(s.Context(), s.bus), uploads.Err()))
+	uploads := Upload(s.Context(), s.bus, Inputs("default", []string{path}), nil)
+	Must(s, errors.Join(uploads.Wait(s.Context(), s.bus, nil), uploads.Err()))
 	return uploads[0]
 }
 
@@ -115,11 +115,27 @@ func TestUploadsResumeAndKnowARecordingAgain(t *testing.T) {
 	}
 
 	otherCard := write(t, filepath.Join(t.TempDir(), "DJI_0001.MP4"), read(t, simtest.Short(t, "sideways", 2).Files.Video))
-	if clash := Upload(ctx, s.bus, Input{Flight: key, Paths: []string{otherCard}}, true, nil); !strings.Contains(clash.Error, "holds other video") {
+	if clash := Upload(ctx, s.bus, []Input{{Flight: key, Named: true, Paths: []string{otherCard}}}, nil)[0]; !strings.Contains(clash.Error, "holds other video") {
 		t.Errorf("other video under a named flight gave %+v", clash)
 	}
 	if other := s.upload(otherCard); !strings.HasPrefix(other.ID, "DJI_0001-") {
 		t.Errorf("another card's first file became %s", other.ID)
+	}
+}
+
+func TestAnUploadOfADamagedFileSaysSo(t *testing.T) {
+	s := newSite(t).detecting()
+	path, _, _ := shortFlight(t)
+	whole := read(t, path)
+	cut := write(t, filepath.Join(t.TempDir(), "cut.mp4"), whole[:len(whole)/2])
+	unwaited := Upload(t.Context(), s.bus, Inputs("default", []string{cut}), nil)[0]
+	for _, u := range []Uploaded{unwaited, s.upload(cut)} {
+		if text := (Uploads{u}).String(); !u.Partial || strings.Count(text, "partial: cut.mp4: the file is truncated") != 1 {
+			t.Errorf("got %q", text)
+		}
+	}
+	if u := s.upload(path); u.Partial {
+		t.Errorf("the whole file gave %+v", u)
 	}
 }
 

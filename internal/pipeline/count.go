@@ -48,6 +48,14 @@ func (r *Result) Err() error {
 	return errors.Join(failures...)
 }
 
+// Frames adds up the flights' frames.
+func (r *Result) Frames() (frames uint32) {
+	for _, flight := range r.Flights {
+		frames += flight.Frames
+	}
+	return frames
+}
+
 // Count counts flights, several at once, and writes their files. A flight that fails says so in its own result; an
 // error means that the pipeline was stopped. The bar may be nil.
 func (l *Local) Count(inputs []Input, bar *progress.Bar) (*Result, error) {
@@ -65,7 +73,6 @@ func (l *Local) Count(inputs []Input, bar *progress.Bar) (*Result, error) {
 			flight.Error = err.Error()
 			continue
 		}
-		defer recording.Close()
 		task, drawing := bar.Add(recording.Frames()), bar.Add(0)
 		if input.Annotated != "" {
 			drawing = bar.Add(recording.Frames())
@@ -138,13 +145,18 @@ func (l *Local) send(ctx context.Context, run schemas.RunKey, recording *ingest.
 		}
 		return errors.Join(err, l.Bus.FailRun(ctx, run, err))
 	})
-	count, err := bus.Await(ctx, l.Bus, run.Flight.CountSubject(), func(count *schemas.FlightCount) bool {
-		task.Set(int(count.Frames), int(count.Count))
-		return count.State.Settled()
-	})
+	count, err := awaitCount(ctx, l.Bus, run.Flight, task)
 	stop()
 	if err := errors.Join(err, sender.Wait(), l.Bus.Purge(ctx, schemas.StreamVideo.Subject(run.Flight, ">"))); err != nil {
 		return nil, err
 	}
 	return count, nil
+}
+
+// awaitCount gives a flight's count once it has settled.
+func awaitCount(ctx context.Context, b *bus.Bus, flight schemas.FlightKey, task *progress.Task) (*schemas.FlightCount, error) {
+	return bus.Await(ctx, b, flight.CountSubject(), func(count *schemas.FlightCount) bool {
+		task.Set(int(count.Frames), int(count.Count))
+		return count.State.Settled()
+	})
 }

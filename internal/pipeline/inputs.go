@@ -14,6 +14,8 @@ import (
 // Input is one flight on disk.
 type Input struct {
 	Flight schemas.FlightKey
+	// Named holds an upload to that ID, which otherwise is only a suggestion.
+	Named bool
 	// Paths is a video, the parts of a split recording in order, or a folder of stills.
 	Paths []string
 	// Telemetry is a log to use instead of the telemetry that lies with the video.

@@ -11,7 +11,7 @@ import (
 // String gives the result as a summary for people.
 func (r *Result) String() string {
 	var notes []string
-	var frames uint32
+	frames := r.Frames()
 	text := tabulate("FLIGHT\tAPPLES\tVIDEO\tFRAMES", func(row func(string, ...any)) {
 		for _, flight := range r.Flights {
 			if flight.Error != "" && flight.Frames == 0 {
@@ -19,7 +19,6 @@ func (r *Result) String() string {
 				continue
 			}
 			row("%s\t%s\t%s\t%d", flight.ID, Apples(flight.Count, flight.Partial), Clock(flight.Seconds), flight.Frames)
-			frames += flight.Frames
 			notes = append(notes, Notes(flight.File, flight.Counted)...)
 			notes = append(notes, Wrote(flight.Tracks, flight.Annotated)...)
 		}

@@ -22,30 +22,52 @@ type Uploaded struct {
 	Known bool `json:"known"`
 	// Count is there if the upload waited for it.
 	Count *uint32 `json:"count,omitempty"`
-	Error string  `json:"error,omitempty"`
-	// Warning says what is wrong with its telemetry.
+	// Partial says that video is damaged or missing.
+	Partial bool   `json:"partial,omitempty"`
+	Error   string `json:"error,omitempty"`
+	// Warning says what is wrong with its video, its telemetry or its count.
 	Warning string `json:"warning,omitempty"`
 }
 
-// Upload archives a recording, or the part of it that an earlier upload did not. Named holds it to its flight's ID,
-// which otherwise is only a suggestion.
-func Upload(ctx context.Context, b *bus.Bus, input Input, named bool, bar *progress.Bar) Uploaded {
-	result := Uploaded{FlightKey: input.Flight, File: input.Paths[0]}
-	recording, err := input.open()
-	if err != nil {
-		result.Error = err.Error()
-		return result
+// Uploads are the results of one command.
+type Uploads []Uploaded
+
+// Upload archives recordings in turn, or the parts of them that an earlier upload did not, until the context ends.
+func Upload(ctx context.Context, b *bus.Bus, inputs []Input, bar *progress.Bar) Uploads {
+	uploads := make(Uploads, len(inputs))
+	var sends []func()
+	for i, input := range inputs {
+		u := &uploads[i]
+		u.FlightKey, u.File = input.Flight, input.Paths[0]
+		recording, err := input.open()
+		if err != nil {
+			u.Error = err.Error()
+			continue
+		}
+		// Every recording joins the bar before the first is sent. Each is read twice: to know it, and to send it.
+		reading, sending := bar.Add(recording.Frames()), bar.Add(recording.Frames())
+		sends = append(sends, func() {
+			defer reading.Finish()
+			defer sending.Finish()
+			if err := u.send(ctx, b, input, recording, reading, sending); err != nil {
+				u.Error = fmt.Sprintf("upload %s: %v", u.File, err)
+			}
+		})
 	}
-	defer recording.Close()
-	upload := ingest.Upload{Recording: recording, Name: filepath.Base(result.File), Flight: input.Flight, Named: named}
-	if err := result.send(ctx, b, input, upload, bar.Add(recording.Frames())); err != nil {
-		result.Error = fmt.Sprintf("upload %s: %v", result.File, err)
+	for _, send := range sends {
+		send()
 	}
-	return result
+	return uploads
 }
 
-func (u *Uploaded) send(ctx context.Context, b *bus.Bus, input Input, upload ingest.Upload, task *progress.Task) (err error) {
-	defer task.Finish()
+func (u *Uploaded) send(ctx context.Context, b *bus.Bus, input Input, recording *ingest.Recording, reading, sending *progress.Task) (err error) {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	upload := ingest.Upload{
+		Recording: recording, Name: filepath.Base(u.File), Flight: input.Flight, Named: input.Named,
+		Progress: func(frames int) { reading.Set(frames, 0) },
+	}
 	if u.FlightKey, err = upload.Claim(ctx, b); err != nil {
 		return err
 	}
@@ -55,11 +77,13 @@ func (u *Uploaded) send(ctx context.Context, b *bus.Bus, input Input, upload ing
 	stored, err := b.LastOutline(ctx, u.FlightKey)
 	if u.Known = stored.GetLast(); u.Known || err != nil {
 		u.Frames = stored.GetFirstFrame() + stored.GetFrames()
+		u.noteDamage(stored.GetDamage())
 		return err
 	}
-	err = ingest.Send(ctx, b, u.FlightKey, upload.Recording.Segments(), func(segment *schemas.Segment) error {
+	err = ingest.Send(ctx, b, u.FlightKey, recording.Segments(), func(segment *schemas.Segment) error {
 		u.Frames = segment.FirstFrame + segment.Frames
-		task.Set(int(u.Frames), 0)
+		u.noteDamage(segment.Damage)
+		sending.Set(int(u.Frames), 0)
 		return nil
 	})
 	if err != nil {
@@ -68,21 +92,49 @@ func (u *Uploaded) send(ctx context.Context, b *bus.Bus, input Input, upload ing
 	return nil
 }
 
-// Uploads are the results of one command.
-type Uploads []Uploaded
+// noteDamage tells the first cause, if there is one, before the user wipes the card.
+func (u *Uploaded) noteDamage(cause string) {
+	if cause != "" && !u.Partial {
+		u.Partial = true
+		u.warn("partial: " + cause)
+	}
+}
+
+func (u *Uploaded) warn(warning string) {
+	u.Warning = strings.TrimPrefix(u.Warning+"; "+warning, "; ")
+}
 
 // Wait fills in the counts, once the pipeline has them.
-func (uploads Uploads) Wait(ctx context.Context, b *bus.Bus) error {
-	for i := range uploads {
-		if u := &uploads[i]; u.Error == "" {
-			count, err := bus.Await(ctx, b, u.CountSubject(), func(c *schemas.FlightCount) bool { return c.State.Settled() })
-			if err != nil {
-				return err
-			}
-			u.Count, u.Error = &count.Count, count.Error
+func (uploads Uploads) Wait(ctx context.Context, b *bus.Bus, bar *progress.Bar) error {
+	tasks := make([]*progress.Task, len(uploads))
+	for i, u := range uploads {
+		if u.Error == "" {
+			tasks[i] = bar.Add(int(u.Frames))
 		}
 	}
+	for i, task := range tasks {
+		if task == nil {
+			continue
+		}
+		count, err := awaitCount(ctx, b, uploads[i].FlightKey, task)
+		if err != nil {
+			return err
+		}
+		uploads[i].noteCount(count)
+	}
 	return nil
+}
+
+func (u *Uploaded) noteCount(count *schemas.FlightCount) {
+	if u.Count = &count.Count; count.Error != "" {
+		u.Error = fmt.Sprintf("count %s: %s", u.File, count.Error)
+	}
+	for _, gap := range count.Gaps {
+		u.noteDamage(gap.Cause)
+	}
+	for _, warning := range count.Warnings {
+		u.warn(warning)
+	}
 }
 
 // Err joins the uploads' errors.

@@ -60,13 +60,17 @@ func (u Update) String() string {
 	var value struct {
 		schemas.FlightCount
 		Visible, Fruit, Coverage, Tonnes float64
-		Calibrated                       bool
+		Calibrated, Removed              bool
 	}
 	name := strings.ReplaceAll(strings.TrimPrefix(u.Subject, schemas.StreamCounts.Subject()+"."), ".", " ")
 	text := u.Stored.Local().Format(time.TimeOnly) + "  " + name + ": "
 	switch err := json.Unmarshal(u.JSON, &value); {
 	case err != nil:
 		return text + err.Error()
+	case value.Removed:
+		return text + "removed from the orchard"
+	case value.Error != "":
+		return text + fmt.Sprintf("run %d failed: %s", value.Run, value.Error)
 	case value.Flight != "":
 		return text + fmt.Sprintf("%s apples in %s, %s, run %d", Apples(value.Count, value.Partial), Clock(value.Seconds), value.State, value.Run)
 	}

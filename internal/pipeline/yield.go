@@ -79,7 +79,7 @@ func SurveyWithFruit(ctx context.Context, b *bus.Bus, id, name string) (*report.
 func plannedOrchard(ctx context.Context, b *bus.Bus, id string) (*orchard.Plan, error) {
 	plan, err := farm.Plan(ctx, b, id)
 	if err == nil && plan.Orchard == nil {
-		err = orchard.ErrNoOrchard
+		err = fmt.Errorf("orchard %s: %w", id, orchard.ErrNoOrchard)
 	}
 	return plan, err
 }
