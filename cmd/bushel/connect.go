@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"time"
 
@@ -109,7 +110,7 @@ func logContext(cmd *cobra.Command) (context.Context, error) {
 	name, _ := cmd.Flags().GetString("log-level")
 	level, err := zerolog.ParseLevel(name)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("--log-level is %q, and must be debug, info, warn or error", name)
 	}
 	out := cmd.ErrOrStderr()
 	if file, ok := out.(*os.File); ok && isatty.IsTerminal(file.Fd()) {

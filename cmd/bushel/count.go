@@ -48,7 +48,7 @@ func countCommand() *cobra.Command {
 				return err
 			}
 			bar.Close()
-			if plan != nil {
+			if plan != nil && result.Frames() > 0 {
 				return errors.Join(yield.print(local, inputs, result, plan), result.Err())
 			}
 			return errors.Join(printResult(cmd, result, result.String()), result.Err())

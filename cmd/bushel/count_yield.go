@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -42,15 +43,24 @@ func (y *yieldFlags) files() []string {
 	return append([]string{y.handCounts, y.weights, y.telemetry}, y.orchard...)
 }
 
+// checkNeeds refuses a flag that would do nothing without another.
+func (y *yieldFlags) checkNeeds() error {
+	for _, flags := range [][]string{
+		{"orchard", "hand-counts", "weights", "survey", "report", "telemetry", "row", "mass-g", "bin-kg", "drop"},
+		{"row", "block", "from-m"},
+		{"report", "fruit"},
+	} {
+		if i := slices.IndexFunc(flags, y.cmd.Flags().Changed); i > 0 {
+			return fmt.Errorf("--%s needs --%s", flags[i], flags[0])
+		}
+	}
+	return nil
+}
+
 // plan reads the grower's files, so that a fault in one shows before any counting. It is nil without --orchard.
 func (y *yieldFlags) plan(inputs []pipeline.Input) (plan *orchard.Plan, err error) {
-	if len(y.orchard) == 0 {
-		for _, flag := range []string{"hand-counts", "weights", "survey", "report", "fruit", "telemetry", "row", "mass-g", "bin-kg", "drop"} {
-			if y.cmd.Flags().Changed(flag) {
-				return nil, fmt.Errorf("--%s needs --orchard", flag)
-			}
-		}
-		return nil, nil
+	if err := y.checkNeeds(); err != nil || len(y.orchard) == 0 {
+		return nil, err
 	}
 	plan = orchard.NewPlan()
 	if plan.Orchard, err = orchard.ReadFiles(y.orchard...); err != nil {

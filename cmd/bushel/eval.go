@@ -14,9 +14,6 @@ func evalCommand() *cobra.Command {
 		Use:     "eval",
 		Short:   "Score tracks or a detector against the truth",
 		Example: "  bushel eval tracks truth.txt result.txt\n  bushel eval detector photos",
-		// Without these two, cobra answers a misspelt subcommand with help and success.
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	eval.AddCommand(evalTracksCommand(), evalDetectorCommand())
 	return eval

@@ -60,3 +60,24 @@ func TestTheVersionNamesTheLibraries(t *testing.T) {
 		}
 	}
 }
+
+func TestAMistakeFailsAndSaysWhatIsTaken(t *testing.T) {
+	for typed, want := range map[string]string{
+		"drone lst":                   "see `bushel drone --help`",
+		"orchard sett a":              "see `bushel orchard --help`",
+		"eval track a b":              "see `bushel eval --help`",
+		"count --anotate b a":         "see `bushel count --help`",
+		"count":                       "bushel count VIDEO...",
+		"serve orchard-data":          "bushel serve --data DIR",
+		"count a --report b":          "--report needs --orchard",
+		"count a --block b":           "--block needs --row",
+		"count a --orchard b --fruit": "--fruit needs --report",
+		"track --log-level loud":      "must be debug, info",
+	} {
+		root := rootCommand()
+		root.SetArgs(strings.Fields(typed))
+		if err := root.Execute(); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q gave %v, want %q", typed, err, want)
+		}
+	}
+}

@@ -17,14 +17,16 @@ func rootCommand() *cobra.Command {
 		PersistentPreRunE: readEnvironment,
 	}
 	root.PersistentFlags().Bool("json", false, "print the result as one JSON value")
-	root.AddCommand(countCommand(), serveCommand(), ingestCommand(), detectCommand(), trackCommand(), aggregateCommand())
-	root.AddCommand(uploadCommand(), flightsCommand(), watchCommand(), replayCommand(), promoteCommand(), exportCommand(), pruneCommand())
-	root.AddCommand(orchardCommand(), surveysCommand(), placeCommand(), withdrawCommand(), reportCommand(), telemetryCommand())
-	root.AddCommand(userCommand(), droneCommand())
-	root.AddCommand(linkCommand(), evalCommand())
-	root.AddCommand(dashboardCommand(), simulateCommand(), demoCommand())
+	addGroup(root, "On their own", countCommand(), demoCommand(), telemetryCommand(), linkCommand(), evalCommand(), simulateCommand())
+	addGroup(root, "Run a pipeline, whole or role by role",
+		serveCommand(), ingestCommand(), detectCommand(), trackCommand(), aggregateCommand(), dashboardCommand())
+	addGroup(root, "Flights of a running pipeline",
+		uploadCommand(), flightsCommand(), watchCommand(), replayCommand(), promoteCommand(), exportCommand(), pruneCommand())
+	addGroup(root, "Yield of a running pipeline", orchardCommand(), surveysCommand(), placeCommand(), withdrawCommand(), reportCommand())
+	addGroup(root, "Credentials", userCommand(), droneCommand())
 	addVersion(root)
 	addCompletion(root)
+	explainMistakes(root)
 	return root
 }
 

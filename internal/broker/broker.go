@@ -54,7 +54,7 @@ func start(ctx context.Context, options *server.Options) (*Broker, error) {
 	if err != nil {
 		return nil, err
 	}
-	log := newLogger(ctx)
+	log := newLogger(ctx, options)
 	s.SetLogger(log, false, false)
 	s.Start()
 	if err = log.failure(); err == nil && !s.ReadyForConnections(10*time.Second) {

@@ -3,6 +3,7 @@ package broker
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"os"
 
@@ -67,7 +68,10 @@ func lock(path string) (*os.File, error) {
 	}
 	if err := unix.Flock(int(folder.Fd()), unix.LOCK_EX|unix.LOCK_NB); err != nil {
 		folder.Close()
-		return nil, fmt.Errorf("another bushel is using the data folder %s (%w)", path, err)
+		if errors.Is(err, unix.EWOULDBLOCK) {
+			return nil, fmt.Errorf("another bushel is using the data folder %s", path)
+		}
+		return nil, fmt.Errorf("lock the data folder %s: %w", path, err)
 	}
 	return folder, nil
 }

@@ -111,11 +111,7 @@ func (s *Server) forecast(w http.ResponseWriter, r *http.Request) error {
 
 // file sends the report, or one of its exports.
 func (s *Server) file(w http.ResponseWriter, r *http.Request) error {
-	name, read := r.PathValue("file"), pipeline.Survey
-	var names []string
-	for _, file := range (&report.Report{Fruit: func(func(schemas.PlacedFruit) bool) {}}).Files() {
-		names = append(names, file.Name)
-	}
+	name, names, read := r.PathValue("file"), report.FileNames(), pipeline.Survey
 	place := slices.Index(names, name)
 	if place < 0 {
 		return refuse(http.StatusNotFound, "there is no file %.40q: choose one of %s", name, strings.Join(names, ", "))

@@ -3,10 +3,12 @@ package report
 
 import (
 	"bufio"
+	"fmt"
 	"io"
 	"iter"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"bushel/internal/outfile"
@@ -40,6 +42,17 @@ func (r *Report) Files() []File {
 	return files
 }
 
+// withFruit is an empty report that has every form.
+func withFruit() *Report { return &Report{Fruit: func(func(schemas.PlacedFruit) bool) {}} }
+
+// FileNames lists every form that a report can have, in the order of Files.
+func FileNames() (names []string) {
+	for _, file := range withFruit().Files() {
+		names = append(names, file.Name)
+	}
+	return names
+}
+
 // targets returns where Save puts each file that it writes, in the order of Files.
 func (r *Report) targets(path string) (paths []string) {
 	if extension := strings.ToLower(filepath.Ext(path)); extension == ".html" || extension == ".htm" {
@@ -53,7 +66,10 @@ func (r *Report) targets(path string) (paths []string) {
 
 // Prepare makes the folder for Save, and refuses a path at which it would fail or replace an input.
 func Prepare(path string, inputs []string) error {
-	paths := (&Report{Fruit: func(func(schemas.PlacedFruit) bool) {}}).targets(path)
+	if slices.Contains([]string{".pdf", ".csv", ".xlsx", ".json", ".geojson"}, strings.ToLower(filepath.Ext(path))) {
+		return fmt.Errorf("cannot write %s: name a folder, which gets the CSV and GeoJSON files too, or an .html file, which prints to PDF", path)
+	}
+	paths := withFruit().targets(path)
 	if err := os.MkdirAll(filepath.Dir(paths[0]), 0o777); err != nil {
 		return err
 	}

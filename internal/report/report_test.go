@@ -170,6 +170,12 @@ func TestAReportReplacesNoInput(t *testing.T) {
 	}
 }
 
+func TestAFileOfAnotherKindBecomesNoFolder(t *testing.T) {
+	if err := Prepare(filepath.Join(t.TempDir(), "forecast.PDF"), nil); err == nil || !strings.Contains(err.Error(), "name a folder") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestOnlyAllIsAHundredPercent(t *testing.T) {
 	for share, want := range map[float64]string{0: "0 %", 0.746: "75 %", 0.996: "99 %", 0.9995: "100 %", 1: "100 %"} {
 		if got := percent(share); got != want {
