@@ -3,8 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
@@ -12,6 +10,7 @@ import (
 	"bushel/internal/bus"
 	"bushel/internal/drones"
 	"bushel/internal/pipeline"
+	"bushel/internal/table"
 	"bushel/schemas"
 )
 
@@ -55,17 +54,14 @@ func droneListCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		var text strings.Builder
-		listed, table := []drones.Drone{}, tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-		fmt.Fprintln(table, "ORCHARD\tDRONE\tSERIAL")
+		listed, rows := []drones.Drone{}, []string{"ORCHARD\tDRONE\tSERIAL"}
 		for _, record := range register {
 			if orchard == pipeline.AnyOrchard || orchard == record.Orchard {
 				listed = append(listed, record.Drone)
-				fmt.Fprintf(table, "%s\t%s\t%s\n", record.Orchard, record.Name, record.Serial)
+				rows = append(rows, record.Orchard+"\t"+record.Name+"\t"+record.Serial)
 			}
 		}
-		table.Flush()
-		return printResult(cmd, listed, text.String())
+		return printResult(cmd, listed, table.Align(rows))
 	})
 }
 

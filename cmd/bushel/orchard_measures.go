@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"bushel/internal/document"
 	"bushel/internal/orchard"
 	"bushel/schemas"
 )
@@ -57,7 +58,7 @@ func withFile(args []string, optional bool, use func(path string) error) error {
 }
 
 func addHandCounts(plan *orchard.Plan, path, survey string) error {
-	panels, err := orchard.ReadFile(path, orchard.ReadPanels)
+	panels, err := document.ReadFile(path, orchard.ReadPanels)
 	if err != nil {
 		return err
 	}
@@ -68,7 +69,7 @@ func addHandCounts(plan *orchard.Plan, path, survey string) error {
 }
 
 func addWeights(plan *orchard.Plan, path, survey string) error {
-	samples, err := orchard.ReadFile(path, orchard.ReadSamples)
+	samples, err := document.ReadFile(path, orchard.ReadSamples)
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"bushel/internal/document"
 	"bushel/internal/farm"
 	"bushel/internal/orchard"
 	"bushel/schemas"
@@ -74,7 +75,7 @@ func readRecords[T any](s *Server, w http.ResponseWriter, r *http.Request, read 
 	}
 	err = s.receive(w, r, orchard.MaxBytes, func(_ string, paths []string) error {
 		for _, path := range paths {
-			more, err := orchard.ReadFile(path, read)
+			more, err := document.ReadFile(path, read)
 			if err != nil {
 				return invalid(err)
 			}

@@ -3,10 +3,10 @@ package demo
 import (
 	"fmt"
 	"strings"
-	"text/tabwriter"
 
 	"bushel/internal/report"
 	"bushel/internal/sim"
+	"bushel/internal/table"
 )
 
 // Result is the forecast beside the simulator's truth.
@@ -51,10 +51,9 @@ func compare(r *report.Report, trees *sim.Orchard, flights []*flight) *Result {
 func (r *Result) String() string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "%d flights by %d drones. One row side was flown twice, and the last only in part.\n\n%s\n", len(r.Placement), drones, r.Summary)
-	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "APPLES\tBUSHEL\tSIMULATOR'S TRUTH\tERROR")
+	rows := []string{"APPLES\tBUSHEL\tSIMULATOR'S TRUTH\tERROR"}
 	row := func(name string, got, truth int) {
-		fmt.Fprintf(table, "%s\t%d\t%d\t%+.1f %%\n", name, got, truth, 100*(float64(got)/float64(truth)-1))
+		rows = append(rows, fmt.Sprintf("%s\t%d\t%d\t%+.1f %%", name, got, truth, 100*(float64(got)/float64(truth)-1)))
 	}
 	row("visible, each stretch once", r.Orchard.Visible, r.Truth.Visible)
 	for _, block := range r.Blocks {
@@ -63,7 +62,7 @@ func (r *Result) String() string {
 		}
 	}
 	row("forecast for the orchard", r.Orchard.Fruit, r.Truth.Fruit)
-	table.Flush()
+	text.WriteString(table.Align(rows))
 	fmt.Fprintf(&text, "\nAdding up the flights would give %d visible apples.\n", r.FlightSum)
 	return text.String() + "Drawn apples prove that the pipeline runs; they are no evidence of accuracy on real trees.\n"
 }

@@ -6,11 +6,25 @@ import (
 	"encoding/xml"
 	"fmt"
 	"io"
+	"os"
 
 	"golang.org/x/net/html/charset"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
+
+// ReadFile gives a file to a reader, and names it in any error.
+func ReadFile[T any](path string, read func(io.Reader) (T, error)) (result T, err error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return result, err
+	}
+	defer file.Close()
+	if result, err = read(file); err != nil {
+		err = fmt.Errorf("%s: %w", path, err)
+	}
+	return result, err
+}
 
 // ReadAll reads r to its end, and refuses more than limitBytes.
 func ReadAll(r io.Reader, limitBytes int64) ([]byte, error) {

@@ -4,12 +4,11 @@ package mot
 
 import (
 	"bufio"
-	"fmt"
 	"io"
 	"math"
-	"os"
 	"strconv"
 
+	"bushel/internal/document"
 	"bushel/internal/table"
 	"bushel/schemas"
 )
@@ -24,18 +23,7 @@ const (
 )
 
 // Read returns a file's rows in its own order. Score is the confidence, or 1 where that is missing or -1.
-func Read(path string) ([]*schemas.Sighting, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	sightings, err := parse(file)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return sightings, nil
-}
+func Read(path string) ([]*schemas.Sighting, error) { return document.ReadFile(path, parse) }
 
 func parse(r io.Reader) ([]*schemas.Sighting, error) {
 	var sightings []*schemas.Sighting

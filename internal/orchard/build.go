@@ -13,6 +13,7 @@ import (
 	"github.com/paulmach/orb/planar"
 	"gonum.org/v1/gonum/spatial/r2"
 
+	"bushel/internal/table"
 	"bushel/schemas"
 )
 
@@ -79,7 +80,7 @@ func (b *builder) addBlocks(features []feature) error {
 			}
 		}
 		stem := "block"
-		if key(name) != "" {
+		if table.Key(name) != "" {
 			stem = schemas.IDFrom(name)
 		}
 		id := stem

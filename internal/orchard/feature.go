@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"strings"
-	"unicode"
 
 	"github.com/paulmach/orb"
 
@@ -19,20 +18,10 @@ type drawing struct {
 
 // feature is a block if it has areas, and otherwise a row if it has lines.
 type feature struct {
-	// properties are by key(name).
+	// properties are by table.Key(name).
 	properties map[string]string
 	areas      orb.MultiPolygon
 	lines      []orb.LineString
-}
-
-// key lets names match whatever their letter case, spaces and punctuation.
-func key(name string) string {
-	return strings.Map(func(c rune) rune {
-		if unicode.IsLetter(c) || unicode.IsDigit(c) {
-			return unicode.ToLower(c)
-		}
-		return -1
-	}, name)
 }
 
 func (f *feature) set(name, value string) {
@@ -40,13 +29,13 @@ func (f *feature) set(name, value string) {
 		if f.properties == nil {
 			f.properties = map[string]string{}
 		}
-		f.properties[key(name)] = value
+		f.properties[table.Key(name)] = value
 	}
 }
 
 func (f feature) text(names ...string) string {
 	for _, name := range names {
-		if value := f.properties[key(name)]; value != "" {
+		if value := f.properties[table.Key(name)]; value != "" {
 			return value
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 
 	"github.com/paulmach/orb"
@@ -63,7 +62,7 @@ func Read(r io.Reader) (*Orchard, error) {
 func ReadFiles(paths ...string) (*Orchard, error) {
 	var all drawing
 	for _, path := range paths {
-		drawn, err := ReadFile(path, readDrawing)
+		drawn, err := document.ReadFile(path, readDrawing)
 		if err != nil {
 			return nil, err
 		}
@@ -77,19 +76,6 @@ func ReadFiles(paths ...string) (*Orchard, error) {
 		return nil, fmt.Errorf("%s: %w", strings.Join(paths, ", "), err)
 	}
 	return orchard, nil
-}
-
-// ReadFile gives a file to one of this package's readers, and names it in any error.
-func ReadFile[T any](path string, read func(io.Reader) (T, error)) (result T, err error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return result, err
-	}
-	defer file.Close()
-	if result, err = read(file); err != nil {
-		err = fmt.Errorf("%s: %w", path, err)
-	}
-	return result, err
 }
 
 func readDrawing(r io.Reader) (drawing, error) {

@@ -75,7 +75,7 @@ func isRemark(row table.Row) bool {
 	if _, err := (table.Row{Cells: filled}).Number(0); len(filled) == 1 && err != nil {
 		return strings.Count(filled[0], ";")+strings.Count(filled[0], "\t") < 2 // else it is a line with another separator
 	}
-	return !strings.ContainsFunc(strings.Join(filled, ""), unicode.IsDigit) || slices.Contains([]string{"total", "totals", "sum", "grandtotal"}, key(filled[0]))
+	return !strings.ContainsFunc(strings.Join(filled, ""), unicode.IsDigit) || slices.Contains([]string{"total", "totals", "sum", "grandtotal"}, table.Key(filled[0]))
 }
 
 // measure reads a number that may be followed by its column's unit.

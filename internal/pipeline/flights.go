@@ -4,11 +4,11 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"bushel/aggregate"
 	"bushel/internal/bus"
+	"bushel/internal/table"
 	"bushel/schemas"
 )
 
@@ -155,12 +155,9 @@ func describe(settings *schemas.Settings) string {
 
 // tabulate lines up the tab-separated columns of a heading and the rows that fill writes.
 func tabulate(heading string, fill func(row func(format string, values ...any))) string {
-	var text strings.Builder
-	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, heading)
-	fill(func(format string, values ...any) { fmt.Fprintf(table, format+"\n", values...) })
-	table.Flush()
-	return text.String()
+	rows := []string{heading}
+	fill(func(format string, values ...any) { rows = append(rows, fmt.Sprintf(format, values...)) })
+	return table.Align(rows)
 }
 
 // Prune deletes a flight's video from the archive. Its counts, tracks and fruit stay.

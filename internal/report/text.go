@@ -3,13 +3,15 @@ package report
 import (
 	"fmt"
 	"math"
-	"strconv"
 	"strings"
-	"text/tabwriter"
 	"time"
 	"unicode"
 
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+
 	"bushel/internal/orchard"
+	"bushel/internal/table"
 	"bushel/schemas"
 )
 
@@ -27,7 +29,7 @@ func (s *Summary) String() string {
 	if len(s.Blocks) > 1 {
 		rows = append(rows, "total\t"+yieldCells(s.Orchard.Yield))
 	}
-	text := fmt.Sprintf("%s, survey %s: %s, %s\n%s", line(s.Orchard.Name), line(s.Orchard.Survey), calibration(s.Orchard.Yield), mass(s.Orchard.Yield), table(rows))
+	text := fmt.Sprintf("%s, survey %s: %s, %s\n%s", line(s.Orchard.Name), line(s.Orchard.Survey), calibration(s.Orchard.Yield), mass(s.Orchard.Yield), table.Align(rows))
 	for _, note := range s.Notes {
 		text += line(note) + "\n"
 	}
@@ -50,7 +52,7 @@ func SurveysText(surveys []schemas.Survey) string {
 		}
 		rows = append(rows, fmt.Sprintf("%s\t%s\t%d\t%s\t%s", line(s.Name), days(s), s.Flights, yieldCells(s.Yield), remarks))
 	}
-	return table(rows)
+	return table.Align(rows)
 }
 
 // OrchardText lists an orchard's blocks.
@@ -64,7 +66,7 @@ func OrchardText(o *orchard.Orchard) string {
 		rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%s\t%d\t%s\t%s\t%s", line(block.Name), block.ID, line(block.Cultivar), figure(g.AreasHa[b]),
 			len(block.Rows), line(block.Rows[0].Name), line(block.Rows[len(block.Rows)-1].Name), figure(lengthsM[b])))
 	}
-	return line(o.Name) + "\n" + table(rows)
+	return line(o.Name) + "\n" + table.Align(rows)
 }
 
 // PlacementText says what became of each flight's fruit.
@@ -73,7 +75,7 @@ func PlacementText(flights []schemas.FlightUse) string {
 	for _, f := range flights {
 		rows = append(rows, fmt.Sprintf("%s\t%d\t%d\t%d\t%d\t%s", f.ID, f.Used, f.Repeated, f.Transit, f.Unplaced, line(shows(f))))
 	}
-	return table(rows)
+	return table.Align(rows)
 }
 
 func yieldCells(y schemas.Yield) string {
@@ -81,14 +83,6 @@ func yieldCells(y schemas.Yield) string {
 		whole(y.Visible), percent(y.Coverage), whole(y.Fruit), whole(y.FruitLow) + " to " + whole(y.FruitHigh),
 		figure(y.FruitPerTree), figure(y.Tonnes), figure(y.TonnesPerHa), figure(y.Bins),
 	}, "\t")
-}
-
-func table(rows []string) string {
-	var text strings.Builder
-	columns := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(columns, strings.Join(rows, "\n"))
-	columns.Flush()
-	return text.String()
 }
 
 // line keeps a user's text from moving a terminal's cursor.
@@ -146,13 +140,7 @@ func days(s schemas.Survey) string {
 }
 
 // whole writes a count with its thousands marked.
-func whole(n int) string {
-	digits := strconv.Itoa(n)
-	for i := len(digits) - 3; i > 0; i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
-	}
-	return digits
-}
+func whole(n int) string { return message.NewPrinter(language.English).Sprint(n) }
 
 // figure writes an estimate to about three digits, and a dash for none.
 func figure(value float64) string {

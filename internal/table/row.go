@@ -27,7 +27,7 @@ func (r Row) Errorf(format string, args ...any) error {
 // Letter case, spaces and punctuation are ignored.
 func (r Row) Column(names ...string) int {
 	for _, name := range names {
-		if i := slices.IndexFunc(r.Cells, func(cell string) bool { return bare(cell) == bare(name) }); i >= 0 {
+		if i := slices.IndexFunc(r.Cells, func(cell string) bool { return Key(cell) == Key(name) }); i >= 0 {
 			return i
 		}
 	}
@@ -101,7 +101,8 @@ func (r Row) mostlyNumbers() bool {
 	return 2*numbers > filled
 }
 
-func bare(name string) string {
+// Key lets names match whatever their letter case, spaces and punctuation.
+func Key(name string) string {
 	return strings.Map(func(c rune) rune {
 		if unicode.IsLetter(c) || unicode.IsDigit(c) {
 			return unicode.ToLower(c)

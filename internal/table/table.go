@@ -1,5 +1,6 @@
 // Package table reads delimited text as people save it: with commas, semicolons, tabs or spaces, decimal points or
 // commas, a byte-order mark, any line ends and empty rows. Its errors name the line; callers add the file.
+// It also lines up the tables that commands print.
 package table
 
 import (

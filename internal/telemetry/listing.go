@@ -2,10 +2,9 @@ package telemetry
 
 import (
 	"fmt"
-	"strings"
-	"text/tabwriter"
 	"time"
 
+	"bushel/internal/table"
 	"bushel/schemas"
 )
 
@@ -50,22 +49,21 @@ func (l Listing) String() string {
 	if len(l.Fixes) == 0 {
 		return "There are no fixes.\n"
 	}
-	var text strings.Builder
-	columns := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(columns, "SECONDS\tCLOCK\tLATITUDE\tLONGITUDE\tHEIGHT\tHEADING\tPITCH")
+	rows := []string{"SECONDS\tCLOCK\tLATITUDE\tLONGITUDE\tHEIGHT\tHEADING\tPITCH"}
 	n := min(len(l.Fixes), shown)
 	for i := range n {
 		f := l.Fixes[i*(len(l.Fixes)-1)/max(n-1, 1)]
-		fmt.Fprintf(columns, "%s\t%s\t%.6f\t%.6f\t%s\t%s\t%s\n", cell(f.Seconds), f.Clock, f.Latitude, f.Longitude, cell(f.HeightM), cell(f.HeadingDegrees), cell(f.PitchDegrees))
+		rows = append(rows, fmt.Sprintf("%s\t%s\t%.6f\t%.6f\t%s\t%s\t%s",
+			cell(f.Seconds), f.Clock, f.Latitude, f.Longitude, cell(f.HeightM), cell(f.HeadingDegrees), cell(f.PitchDegrees)))
 	}
-	columns.Flush()
+	text := table.Align(rows)
 	if n < len(l.Fixes) {
-		fmt.Fprintf(&text, "These are %d of %d fixes; --json gives all.\n", n, len(l.Fixes))
+		text += fmt.Sprintf("These are %d of %d fixes; --json gives all.\n", n, len(l.Fixes))
 	}
 	if l.OrderAssumed {
-		text.WriteString("The file does not say which is latitude; this is its dialect's usual order.\n")
+		text += "The file does not say which is latitude; this is its dialect's usual order.\n"
 	}
-	return text.String()
+	return text
 }
 
 func cell[T float32 | float64](value *T) string {
