@@ -4,6 +4,7 @@ import (
 	"context"
 	"iter"
 
+	"github.com/nats-io/nats.go/jetstream"
 	"google.golang.org/protobuf/proto"
 
 	"bushel/schemas"
@@ -47,6 +48,20 @@ func (b *Bus) Segment(ctx context.Context, flight schemas.FlightKey, number uint
 // Segments yields the segments that the archive has of a flight so far, in order.
 func (b *Bus) Segments(ctx context.Context, flight schemas.FlightKey) iter.Seq2[*schemas.Segment, error] {
 	return series[schemas.Segment](ctx, b, flight.VideoSubject, 0)
+}
+
+// HasVideo reports whether the archive has a flight's first segment. It asks the server's index, whereas reading even
+// an outline has the server load megabytes of video around it.
+func (b *Bus) HasVideo(ctx context.Context, flight schemas.FlightKey) (bool, error) {
+	stream, err := b.Stream(ctx, schemas.StreamVideo)
+	if err != nil {
+		return false, err
+	}
+	subject := flight.VideoSubject(0)
+	return retry(ctx, b, "look for "+subject, func(ctx context.Context) (bool, error) {
+		info, err := stream.Info(ctx, jetstream.WithSubjectFilter(subject))
+		return err == nil && len(info.State.Subjects) > 0, err
+	})
 }
 
 // Outline reads a segment without its packets, or gives nil if it is not in the archive.

@@ -139,6 +139,21 @@ func TestAnUploadOfADamagedFileSaysSo(t *testing.T) {
 	}
 }
 
+func TestAFinishedFlightIsArchivedUntilItIsPruned(t *testing.T) {
+	s, ctx := newSite(t).detecting(), t.Context()
+	path, _, segments := shortFlight(t)
+	key := s.upload(path).FlightKey
+	flights, err := Find(ctx, s.bus, key.Orchard)
+	Must(t, err)
+	for _, wantMS := range []int64{segments[len(segments)-1].EndMs, 0} {
+		statuses, err := StatusOf(ctx, s.bus, flights)
+		if Must(t, err); statuses[0].ArchivedSeconds != float64(wantMS)/1000 || statuses[0].BacklogSeconds != 0 {
+			t.Errorf("got %+v, want %d ms archived", statuses[0], wantMS)
+		}
+		Must(t, s.prune(key))
+	}
+}
+
 func TestATrialChangesNothingUntilPromoted(t *testing.T) {
 	s, ctx := newSite(t).detecting(), t.Context()
 	path, _, _ := shortFlight(t)

@@ -1,0 +1,129 @@
+package pipeline
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"bushel/aggregate"
+	"bushel/internal/bus"
+	"bushel/internal/table"
+	"bushel/schemas"
+)
+
+// Status is a flight's published count, its runs and its backlog.
+type Status struct {
+	ID string `json:"id"`
+	schemas.FlightCount
+	Created time.Time `json:"created"`
+	// ArchivedSeconds is the length of its video in the archive, and BacklogSeconds the part that is not counted yet.
+	ArchivedSeconds float64       `json:"archived_seconds"`
+	BacklogSeconds  float64       `json:"backlog_seconds"`
+	Runs            []schemas.Run `json:"runs"`
+}
+
+// Statuses is a list of flights.
+type Statuses []Status
+
+// StatusOf reads where flights stand.
+func StatusOf(ctx context.Context, b *bus.Bus, flights []*schemas.Flight) (Statuses, error) {
+	statuses := Statuses{}
+	for _, flight := range flights {
+		count, _, err := bus.Load[schemas.FlightCount](ctx, b, flight.CountSubject())
+		if err != nil {
+			return nil, err
+		}
+		if count == nil {
+			count = aggregate.FlightCount(flight, flight.Current, nil)
+		}
+		archived, err := archivedSeconds(ctx, b, flight.FlightKey, count)
+		if err != nil {
+			return nil, err
+		}
+		statuses = append(statuses, Status{
+			ID: flight.ID, FlightCount: *count, Created: flight.Created, Runs: flight.Runs,
+			ArchivedSeconds: archived, BacklogSeconds: max(0, archived-count.Seconds),
+		})
+	}
+	return statuses, nil
+}
+
+// archivedSeconds takes a finished flight's length from its count, so that listing a season reads no video.
+func archivedSeconds(ctx context.Context, b *bus.Bus, key schemas.FlightKey, count *schemas.FlightCount) (float64, error) {
+	if count.State != schemas.StateDone {
+		latest, err := b.LastOutline(ctx, key)
+		return float64(latest.GetEndMs()) / 1000, err
+	}
+	if kept, err := b.HasVideo(ctx, key); !kept {
+		return 0, err
+	}
+	return count.Seconds, nil
+}
+
+// String gives the flights as a table.
+func (statuses Statuses) String() string {
+	if len(statuses) == 0 {
+		return "There are no flights yet. Send one with `bushel upload`, or publish to rtmp://HOST/live/NAME.\n"
+	}
+	return tabulate("ORCHARD\tFLIGHT\tSTARTED\tSTATE\tAPPLES\tRUN\tARCHIVED\tBACKLOG", func(row func(string, ...any)) {
+		for _, s := range statuses {
+			row("%s\t%s\t%s\t%s\t%s\t%d\t%s\t%s", s.Orchard, s.ID, s.Created.Local().Format(minutes), s.State,
+				Apples(s.Count, s.Partial), s.Run, Clock(s.ArchivedSeconds), Clock(s.BacklogSeconds))
+		}
+	})
+}
+
+// Details gives the table, then each flight's gaps, warnings and runs.
+func (statuses Statuses) Details() string {
+	text := statuses.String()
+	for _, s := range statuses {
+		text += "\n"
+		for _, note := range Notes(s.ID, s.Counted) {
+			text += note + "\n"
+		}
+		text += tabulate("FLIGHT\tRUN\tSTARTED\tSTATE\tAPPLES\tSETTINGS", func(row func(string, ...any)) {
+			for _, run := range s.Runs {
+				row("%s\t%d\t%s\t%s\t%d\t%s", s.ID, run.Number, run.Created.Local().Format(minutes), s.standing(run), run.Count, describe(run.Settings))
+			}
+		})
+	}
+	return text
+}
+
+const minutes = "2006-01-02 15:04"
+
+func (s Status) standing(run schemas.Run) string {
+	switch {
+	case run.State == schemas.StateFailed:
+		return "failed: " + run.Error
+	case run.State != schemas.StateDone:
+		return string(run.State)
+	case run.Number == s.Run:
+		return "current"
+	case run.Trial:
+		return "trial"
+	}
+	return "superseded"
+}
+
+func describe(settings *schemas.Settings) string {
+	if settings == nil {
+		return "waiting for a detector and a tracker to start"
+	}
+	text := fmt.Sprintf("model %.12s, %s tracker", settings.Model, strings.ToLower(strings.TrimPrefix(settings.Tracker.String(), "TRACKER_")))
+	if settings.Threshold != 0 {
+		text += fmt.Sprint(", threshold ", settings.Threshold)
+	}
+	if settings.EveryFrame {
+		text += ", every frame"
+	}
+	return text
+}
+
+// tabulate lines up the tab-separated columns of a heading and the rows that fill writes.
+func tabulate(heading string, fill func(row func(format string, values ...any))) string {
+	rows := []string{heading}
+	fill(func(format string, values ...any) { rows = append(rows, fmt.Sprintf(format, values...)) })
+	return table.Align(rows)
+}
