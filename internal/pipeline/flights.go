@@ -42,9 +42,22 @@ func noRun(flight *schemas.Flight, number int) error {
 	return fmt.Errorf("flight %s has no run %d: its latest is %d", flight.ID, number, len(flight.Runs))
 }
 
+// lastArchived gives the outline of a flight's latest segment, or nil. It fails if the video before that is gone.
+func lastArchived(ctx context.Context, b *bus.Bus, key schemas.FlightKey) (*schemas.Segment, error) {
+	latest, err := b.LastOutline(ctx, key)
+	if latest == nil {
+		return nil, err
+	}
+	whole, err := b.HasVideo(ctx, key)
+	if err == nil && !whole {
+		err = fmt.Errorf("flight %s was pruned during its upload, and lacks its start: prune it again, then upload it", key.ID)
+	}
+	return latest, err
+}
+
 // archivedFrames fails if the archive has none of a flight's video.
 func archivedFrames(ctx context.Context, b *bus.Bus, key schemas.FlightKey) (int, error) {
-	latest, err := b.LastOutline(ctx, key)
+	latest, err := lastArchived(ctx, b, key)
 	if err == nil && latest == nil {
 		err = fmt.Errorf("the archive has no video of flight %s: upload it again", key.ID)
 	}

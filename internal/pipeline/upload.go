@@ -74,11 +74,14 @@ func (u *Uploaded) send(ctx context.Context, b *bus.Bus, input Input, recording 
 	if u.Warning, err = input.sendTelemetry(ctx, b, u.FlightKey); err != nil {
 		return err
 	}
-	stored, err := b.LastOutline(ctx, u.FlightKey)
-	if u.Known = stored.GetLast(); u.Known || err != nil {
-		u.Frames = stored.GetFirstFrame() + stored.GetFrames()
-		u.noteDamage(stored.GetDamage())
+	stored, err := lastArchived(ctx, b, u.FlightKey)
+	if err != nil {
 		return err
+	}
+	if u.Known = stored.GetLast(); u.Known {
+		u.Frames = stored.FirstFrame + stored.Frames
+		u.noteDamage(stored.Damage)
+		return nil
 	}
 	err = ingest.Send(ctx, b, u.FlightKey, recording.Segments(), func(segment *schemas.Segment) error {
 		u.Frames = segment.FirstFrame + segment.Frames
