@@ -114,10 +114,10 @@ func (s finder) account(samples []sample, why string) {
 		}
 	}
 	switch {
+	case len(s.Passes) > 0:
+		why = cmp.Or(why, "part of the flight has no telemetry")
 	case why != "":
 		lost = rest
-	case len(s.Passes) > 0:
-		why = "part of the flight has no telemetry"
 	case near:
 		lost, why = rest, "no part of the flight runs along a row with the camera facing it"
 	default:

@@ -88,6 +88,12 @@ func TestTheRowBehindAddsNothingWhereItIsTheOnlyOneInView(t *testing.T) {
 	if f := current(t, Plan(field), r); f.Survey.Visible != field.Count(0, 40, left(1)) || f.Flights[0].Transit != 50 {
 		t.Errorf("got %+v", f.Flights[0])
 	}
+	plan := Plan(field)
+	r.Telemetry.Fixes = nil
+	must(t, plan.NameRow("flight", orchard.Naming{Row: "1", Side: "left"}))
+	if use := current(t, plan, r).Flights[0]; use.Transit != 50 || use.Unplaced != 0 || use.Why != "" {
+		t.Errorf("named, without telemetry: %+v", use)
+	}
 }
 
 func TestAPassKeepsFruitThatTheTrackerTookForAnotherRows(t *testing.T) {
