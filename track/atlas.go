@@ -30,18 +30,22 @@ type view []landmark
 
 // landmark is a fruit in a view. Its lengths are in landmarkUnits, to keep checkpoints small.
 type landmark struct {
-	ID                              uint32
-	X, Y, Size, Relief, ReliefDoubt int16
+	ID                 uint32
+	X, Y, Size, Relief int16
+	ReliefDoubt        uint8 // in doubtUnits
+	// Signature is its looks from this view's side. From another side it has other leaves around it.
+	Signature signature
 }
 
-const landmarkUnit = 1.0 / 8192
+const landmarkUnit, doubtUnit = 1.0 / 8192, 1.0 / 256
 
 func landmarkOf(t *track) landmark {
 	units := func(x float64) int16 {
 		return int16(min(max(math.Round(x/landmarkUnit), math.MinInt16), math.MaxInt16))
 	}
 	f := t.Filter
-	return landmark{t.Record.ID, units(f.At.X), units(f.At.Y), max(1, units(t.Size)), units(f.Relief), units(math.Sqrt(f.ReliefVariance))}
+	doubt := uint8(min(math.Round(math.Sqrt(f.ReliefVariance)/doubtUnit), math.MaxUint8))
+	return landmark{t.Record.ID, units(f.At.X), units(f.At.Y), max(1, units(t.Size)), units(f.Relief), doubt, t.Look.signature()}
 }
 
 func (l landmark) size() float64 { return float64(l.Size) * landmarkUnit }
@@ -49,7 +53,7 @@ func (l landmark) size() float64 { return float64(l.Size) * landmarkUnit }
 func (l landmark) filter() filter {
 	return filter{
 		At: point{X: float64(l.X), Y: float64(l.Y)}.Times(landmarkUnit), AtSpread: round(1.5 * boxJitter * l.size()),
-		Relief: float64(l.Relief) * landmarkUnit, ReliefVariance: square(float64(l.ReliefDoubt)*landmarkUnit) + square(reliefShift),
+		Relief: float64(l.Relief) * landmarkUnit, ReliefVariance: square(float64(l.ReliefDoubt)*doubtUnit) + square(reliefShift),
 	}
 }
 
@@ -75,7 +79,15 @@ func (t *tracker) mapView(travel float64, followed bool) {
 		t.atlas.put(track.Record)
 		v = append(v, landmarkOf(track))
 	}
-	t.atlas.views, t.Unmapped = append(t.atlas.views, v), travel
+	t.atlas.add(v)
+	t.Unmapped = travel
+}
+
+func (a *atlas) add(v view) {
+	for place, l := range v {
+		a.index.add(l.Signature, address{uint32(len(a.views)), uint32(place)})
+	}
+	a.views = append(a.views, v)
 }
 
 // addViews keeps a fruit's first views, which join the passes, and its latest, which lead on from this one.
@@ -90,12 +102,6 @@ func (f *fruit) addViews(more ...uint32) {
 }
 
 func (a *atlas) put(f fruit) {
-	if old := a.fruit[f.ID]; old == nil || old.Signature != f.Signature {
-		if old != nil {
-			a.index.remove(old.Signature, f.ID)
-		}
-		a.index.add(f.Signature, f.ID)
-	}
 	a.fruit[f.ID], a.unsaved[f.ID] = &f, true
 }
 

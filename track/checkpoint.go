@@ -2,6 +2,7 @@ package track
 
 import (
 	"bytes"
+	"encoding/binary"
 	"encoding/gob"
 	"fmt"
 	"maps"
@@ -11,7 +12,7 @@ import (
 )
 
 // checkpointVersion changes whenever a stored field is renamed or changes its meaning.
-const checkpointVersion = 1
+const checkpointVersion = 2
 
 // checkpoint is what is in view, whole, and the part of the atlas that the checkpoints before it lack.
 type checkpoint struct {
@@ -22,6 +23,17 @@ type checkpoint struct {
 	Fruit     []fruit
 	FirstView int
 	Views     []view
+}
+
+// MarshalBinary packs the landmarks, which are most of a snapshot, a third tighter than gob would.
+func (v view) MarshalBinary() ([]byte, error) {
+	return binary.Append(nil, binary.LittleEndian, []landmark(v))
+}
+
+func (v *view) UnmarshalBinary(packed []byte) error {
+	*v = make(view, len(packed)/binary.Size(landmark{}))
+	_, err := binary.Decode(packed, binary.LittleEndian, []landmark(*v))
+	return err
 }
 
 // Snapshot returns the flight's whole state.
@@ -80,7 +92,9 @@ func (f *Flight) apply(stored []byte) error {
 		return fmt.Errorf("it follows view %d of the map, but the parts before it end at view %d", c.FirstView, len(t.atlas.views))
 	}
 	t.scene = c.Scene
-	t.atlas.views = append(t.atlas.views, c.Views...)
+	for _, v := range c.Views {
+		t.atlas.add(v)
+	}
 	for _, record := range c.Fruit {
 		t.atlas.put(record)
 	}

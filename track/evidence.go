@@ -50,8 +50,7 @@ type fruit struct {
 	// Counted is the verdict last reported, and Moved says that Place has changed since.
 	Counted, Moved bool
 
-	Signature signature
-	Views     []uint32
+	Views []uint32
 }
 
 // place is a fruit's sighting nearest to the picture's centre.
@@ -130,10 +129,7 @@ func (s *scene) weigh(now *sight, seen []*spot, moved *camera, seconds float64, 
 		if !at.Afar {
 			t.Visit.add(visit{at, 1})
 		}
-		// Its looks from there stand best for its looks from anywhere.
-		if r.moveTo(at) || !r.Signature.known() {
-			r.Signature = t.Look.signature()
-		}
+		r.moveTo(at)
 		out.sight(now.frame, r.ID, now.steadied(t, p))
 	}
 }
@@ -159,12 +155,10 @@ func (s *scene) quality(seen []*spot) float64 {
 }
 
 // moveTo takes a place if it is nearer the centre on the first pass.
-func (f *fruit) moveTo(p place) bool {
-	nearer := f.Place.Size == 0 || !f.Settled && p.offCentre() < f.Place.offCentre()
-	if nearer {
+func (f *fruit) moveTo(p place) {
+	if f.Place.Size == 0 || !f.Settled && p.offCentre() < f.Place.offCentre() {
 		f.Place, f.Moved = p, true
 	}
-	return nearer
 }
 
 // judge brings the count up to date with a fruit's evidence.

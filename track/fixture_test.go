@@ -20,12 +20,18 @@ type scenario struct {
 	truth  []*schemas.Sighting
 }
 
-// looksOf returns a fruit's appearance as one frame shows it: a cosine of about 0.85 with another frame's.
-func looksOf(id uint32, random *rand.Rand) []byte {
+// looksOf returns a fruit's appearance from a bearing. Two frames from one side give a cosine of about 0.85, and from
+// a right angle apart about 0, since other leaves then surround it.
+func looksOf(id uint32, bearing float64, random *rand.Rand) []byte {
 	own := rand.New(rand.NewPCG(uint64(id), 1))
 	look := make([]byte, dimensions)
 	for i := range look {
-		look[i] = byte(int8(math.Round(21*own.NormFloat64() + 8.5*random.NormFloat64())))
+		var value float64
+		for harmonic := range 3 {
+			sin, cos := math.Sincos(float64(harmonic) * bearing)
+			value += 12 * (cos*own.NormFloat64() + sin*own.NormFloat64())
+		}
+		look[i] = byte(int8(math.Round(value + 8.5*random.NormFloat64())))
 	}
 	return look
 }
@@ -35,7 +41,7 @@ func detection(id uint32, b *schemas.Box, score float64, random *rand.Rand) *sch
 	jitter := func() float32 { return 0.05 * b.Width * float32(random.NormFloat64()) }
 	return &schemas.Detection{
 		Box:   &schemas.Box{Left: b.Left + jitter(), Top: b.Top + jitter(), Width: b.Width + jitter(), Height: b.Height + jitter()},
-		Score: float32(score), Appearance: looksOf(id, random),
+		Score: float32(score), Appearance: looksOf(id, 0, random),
 	}
 }
 
@@ -59,7 +65,9 @@ func fly(t *testing.T, layout sim.Layout, route string) scenario {
 			if b.Width < 12 || random.Float64() < 0.1 {
 				continue
 			}
-			frame.Detections = append(frame.Detections, detection(b.Fruit.ID, b.Box, 0.4+0.4*b.Visible, random))
+			found, drone := detection(b.Fruit.ID, b.Box, 0.4+0.4*b.Visible, random), flight.Pose(number).At
+			found.Appearance = looksOf(b.Fruit.ID, math.Atan2(b.Fruit.At.Y-drone.Y, b.Fruit.At.X-drone.X), random)
+			frame.Detections = append(frame.Detections, found)
 			if !b.Behind {
 				s.truth = append(s.truth, &schemas.Sighting{Frame: frame.Number, Fruit: b.Fruit.ID, Box: b.Box, Score: 1})
 				if b.DepthM < 5 {

@@ -1,21 +1,20 @@
 package track
 
-import (
-	"iter"
-	"slices"
-)
+import "iter"
 
 const (
 	// keyBits is how many signs make a key. One fruit's two signatures share one of eight keys about half the time,
 	// which is plenty when a frame shows several.
 	keyBits = 16
-	// bucketReach is how many of a key's fruit are compared, newest first, so a search costs the same on any map.
-	bucketReach = 16
+	// bucketReach is how many of a key's landmarks are compared, newest first, so a search costs the same on any map.
+	bucketReach = 32
 )
 
-// index finds the fruit on the map that looks like a given one: locality-sensitive hashing on the signature.
-// Each bucket is sorted, so that the index does not depend on the order it was filled in.
-type index map[uint32][]uint32
+// index finds the landmarks that look like a given fruit: locality-sensitive hashing on the signature.
+type index map[uint32][]address
+
+// address is where a landmark is on the map.
+type address struct{ view, place uint32 }
 
 func (s signature) keys() iter.Seq[uint32] {
 	return func(yield func(uint32) bool) {
@@ -27,29 +26,19 @@ func (s signature) keys() iter.Seq[uint32] {
 	}
 }
 
-func (x index) add(s signature, id uint32) {
+func (x index) add(s signature, at address) {
 	for key := range s.keys() {
-		at, _ := slices.BinarySearch(x[key], id)
-		x[key] = slices.Insert(x[key], at, id)
+		x[key] = append(x[key], at)
 	}
 }
 
-func (x index) remove(s signature, id uint32) {
-	for key := range s.keys() {
-		at, _ := slices.BinarySearch(x[key], id)
-		if x[key] = slices.Delete(x[key], at, at+1); len(x[key]) == 0 {
-			delete(x, key)
-		}
-	}
-}
-
-// like yields fruit that shares a key with a signature, some more than once.
-func (x index) like(s signature) iter.Seq[uint32] {
-	return func(yield func(uint32) bool) {
+// like yields landmarks that share a key with a signature, some more than once.
+func (x index) like(s signature) iter.Seq[address] {
+	return func(yield func(address) bool) {
 		for key := range s.keys() {
 			bucket := x[key]
-			for _, id := range bucket[max(0, len(bucket)-bucketReach):] {
-				if !yield(id) {
+			for _, at := range bucket[max(0, len(bucket)-bucketReach):] {
+				if !yield(at) {
 					return
 				}
 			}

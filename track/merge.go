@@ -59,9 +59,7 @@ func (t *tracker) join(present, absent *track, out *report) {
 	older.Seen, older.LastLook = present.Record.Seen|absent.Record.Seen<<(t.Looks-absent.Record.LastLook), t.Looks
 	older.Whole, older.Best = older.Whole+younger.Whole, max(older.Best, younger.Best)
 	older.Depth = older.Depth.plus(younger.Depth)
-	if older.moveTo(younger.Place) && younger.Signature.known() {
-		older.Signature = younger.Signature
-	}
+	older.moveTo(younger.Place)
 	older.addViews(younger.Views...)
 	present.Record = older
 	present.Visit.add(absent.Visit)

@@ -39,21 +39,21 @@ func (t *tracker) recall() {
 	})
 	strangers := seen[:min(len(seen), mostAnchors)]
 	for _, track := range strangers {
-		if twin := t.twinOf(track, tracked); twin != nil {
-			for _, v := range twin.Views {
-				if shared[v] < fewestAnchors {
-					alike[v]++
-				}
-			}
+		if v, found := t.viewOfTwin(track, tracked); found && shared[v] < fewestAnchors {
+			alike[v]++
 		}
 	}
 	for _, v := range mostVoted(shared, sharedViews) {
 		members := t.resolve(t.atlas.views[v], tracked)
-		t.overlay(members, t.sharedPairs(members), tracked)
+		if links := t.sharedLinks(members); len(links) >= 2 {
+			t.overlay(members, align(links), tracked)
+		}
 	}
 	for _, v := range mostVoted(alike, alikeViews) {
 		members := t.resolve(t.atlas.views[v], tracked)
-		t.overlay(members, t.alikePairs(members, strangers), tracked)
+		if a, same := t.alignByLooks(members, strangers); same {
+			t.overlay(members, a, tracked)
+		}
 	}
 }
 
@@ -82,15 +82,19 @@ func mostVoted(votes map[uint32]int, most int) []uint32 {
 	return views[:min(len(views), most)]
 }
 
-// twinOf returns the fruit astray that looks most like a track, or nil.
-func (t *tracker) twinOf(stranger *track, tracked map[uint32]*track) (twin *fruit) {
+// viewOfTwin returns the view with the fruit astray that looks most like a track.
+func (t *tracker) viewOfTwin(stranger *track, tracked map[uint32]*track) (v uint32, found bool) {
 	s, fewest := stranger.Look.signature(), lookalikeSigns*3/4
-	for id := range t.atlas.index.like(s) {
-		if f := t.atlas.fruit[id]; f.Signature.differing(s) < fewest && tracked[id].astray() && f.LastLook < stranger.Record.FirstLook {
-			twin, fewest = f, f.Signature.differing(s)
+	for at := range t.atlas.index.like(s) {
+		l := t.atlas.views[at.view][at.place]
+		if l.Signature.differing(s) >= fewest {
+			continue
+		}
+		if f := t.atlas.find(l.ID); tracked[f.ID].astray() && f.FirstLook < stranger.Record.FirstLook {
+			v, found, fewest = at.view, true, l.Signature.differing(s)
 		}
 	}
-	return twin
+	return v, found
 }
 
 // link is a landmark and the track that it is now.
@@ -103,24 +107,22 @@ func linkOf(l landmark, t *track) link {
 	return link{pair{from: l.filter(), to: t.Filter.At, noise: t.Filter.AtSpread, size: t.Size, growth: t.Size / l.size()}, t.Filter.Relief}
 }
 
-func (t *tracker) sharedPairs(members []member) (links []link) {
+func (t *tracker) sharedLinks(members []member) (links []link) {
 	for _, m := range members {
 		if m.track != nil && m.record.LastLook == t.Looks && !m.track.Unsure && len(links) < mostAnchors {
 			links = append(links, linkOf(m.landmark, m.track))
 		}
 	}
-	if len(links) < 2 {
-		return nil
-	}
 	return links
 }
 
-// alikePairs links a view's fruit astray to the strangers that look like it, if enough of them lie as they did.
-func (t *tracker) alikePairs(members []member, strangers []*track) (links []link) {
+// alignByLooks links a view's fruit astray to the strangers that look like it, and says whether enough of them lie as they did.
+func (t *tracker) alignByLooks(members []member, strangers []*track) (a alignment, same bool) {
+	var links []link
 	signatures := make([]signature, len(members))
 	for i, m := range members {
 		if m.track.astray() {
-			signatures[i] = m.record.Signature
+			signatures[i] = m.Signature
 		}
 	}
 	sure := 0
@@ -134,54 +136,53 @@ func (t *tracker) alikePairs(members []member, strangers []*track) (links []link
 			}
 		}
 	}
-	rough, agreeing := agree(&camera{}, pairsOf(links))
+	a = align(links)
 	// Chance can make a few lookalikes agree, but not a fair share of all the strangers that the view should hold.
 	covered := 0
 	for _, stranger := range strangers {
-		if outside(rough.inverse().apply(stranger.Filter.At), t.Corner) < 0 {
+		if outside(a.rough.inverse().apply(stranger.Filter.At), t.Corner) < 0 {
 			covered++
 		}
 	}
-	if n := len(agreeing); 2*n >= len(links) && (n >= fewestAnchors+2 && 6*n >= covered || min(n, sure) >= 2 && 2*n >= covered) {
-		return links
-	}
-	return nil
+	n := len(a.agreeing)
+	return a, 2*n >= len(links) && (n >= fewestAnchors+2 && 6*n >= covered || min(n, sure) >= 2 && 2*n >= covered)
 }
 
-func pairsOf(links []link) []pair {
-	pairs := make([]pair, len(links))
+// alignment is how a view lies on the frame.
+type alignment struct {
+	rough    similarity
+	agreeing []pair
+	// relief is how much nearer the view's plane is than the frame's.
+	relief float64
+}
+
+func align(links []link) (a alignment) {
+	pairs, offsets := make([]pair, len(links)), make([]weighted, len(links))
 	for i, l := range links {
-		pairs[i] = l.pair
+		pairs[i], offsets[i] = l.pair, weighted{l.relief - l.from.Relief, 1}
 	}
-	return pairs
+	a.rough, a.agreeing = agree(&camera{}, pairs)
+	a.relief = median(offsets)
+	return a
 }
 
 // overlay fits a view to the frame, and tracks its fruit wherever that places it better than it is placed now.
-func (t *tracker) overlay(members []member, links []link, tracked map[uint32]*track) {
-	if len(links) == 0 {
-		return
-	}
-	rough, agreeing := agree(&camera{}, pairsOf(links))
+func (t *tracker) overlay(members []member, a alignment, tracked map[uint32]*track) {
 	// Fitting is the costly part, and is worth it only for fruit that is near and not already well placed.
 	members = slices.DeleteFunc(members, func(m member) bool {
 		wellPlaced := m.track != nil && m.track.Awaited && m.track.Filter.AtSpread.deviation() < m.track.Size/2
-		return !m.track.astray() || wellPlaced || outside(rough.apply(m.filter().At), t.Corner) > wakeOutside
+		return !m.track.astray() || wellPlaced || outside(a.rough.apply(m.filter().At), t.Corner) > wakeOutside
 	})
 	if len(members) == 0 {
 		return
 	}
-	expected := expect(rough, point{}, 0.05, 1)
-	moved := expected.refine(agreeing)
-	var offsets []weighted
-	for _, l := range links {
-		offsets = append(offsets, weighted{l.relief - l.from.Relief, 1})
-	}
-	reliefOffset := median(offsets)
+	expected := expect(a.rough, point{}, 0.05, 1)
+	moved := expected.refine(a.agreeing)
 	for _, m := range members {
 		l, record, old := m.landmark, m.record, tracked[m.record.ID]
 		size := l.size() * moved.growth(l.filter())
 		f := moved.carry(l.filter(), swayPerSecond*square(size))
-		f.Relief += reliefOffset
+		f.Relief += a.relief
 		switch deviation := f.AtSpread.deviation(); {
 		case old != nil:
 			// A track that has long been missed is wrong, however sure of its place.
@@ -189,7 +190,7 @@ func (t *tracker) overlay(members []member, links []link, tracked map[uint32]*tr
 				old.Filter, old.Size = f, size
 			}
 		case deviation < lostTrack/2 && !record.tooFar(size):
-			tracked[record.ID] = &track{Record: *record, Filter: f, Size: size, Look: record.Signature.appearance(), Coarse: true, Awaited: true}
+			tracked[record.ID] = &track{Record: *record, Filter: f, Size: size, Look: l.Signature.appearance(), Coarse: true, Awaited: true}
 			t.Tracks = append(t.Tracks, tracked[record.ID])
 		}
 	}

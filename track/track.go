@@ -26,6 +26,8 @@ type track struct {
 	Awaited bool
 	// Unsure says that its last spot may have been something else.
 	Unsure bool
+	// Circled is how far the camera has gone around it since it was seen or recalled, in picture widths of parallax.
+	Circled float64
 }
 
 // newTrack starts a track on a spot. Its relief is taken from the neighbours of its own size, and is the more
@@ -78,7 +80,7 @@ func (t *track) see(p *spot) {
 		}
 		t.Look, t.Coarse = t.Look.blend(p.look, share), false
 	}
-	t.Score, t.Awaited = p.score, false
+	t.Score, t.Awaited, t.Circled = p.score, false, 0
 }
 
 // cosine compares the track's looks with others. It is NaN if either is unknown.
@@ -103,6 +105,12 @@ func (t *track) placed() bool { return t.Filter.AtSpread.deviation() < max(1.5*t
 func (t *track) astray() bool {
 	const longMissed = 0.15
 	return t == nil || t.Awaited || !t.placed() || t.Record.Absence > longMissed
+}
+
+// gone says that a track can no longer be followed, so that only the map can bring its fruit back.
+func (t *track) gone(corner point) bool {
+	return outside(t.Filter.At, corner) > farOutside || t.Filter.AtSpread.deviation() > lostTrack ||
+		t.Circled > farAround || t.Record.tooFar(t.Size)
 }
 
 func gridOf(tracks []*track) *geometry.Grid {

@@ -19,6 +19,9 @@ const (
 	driftOutside = 0.06
 	// A track leaves for the map once it is this far outside the picture, or its place this doubtful, in picture widths.
 	farOutside, lostTrack = 0.35, 0.3
+	// farAround is about 25 degrees of a circle. A fruit that stays hidden for longer has gone behind its tree, and its
+	// track would only take the spots of others.
+	farAround = 0.3
 )
 
 // tracker is the default linker.
@@ -73,13 +76,15 @@ func (t *tracker) step(frame *schemas.Frame, out *report) {
 	}
 
 	measured := t.Looks > 0 && (len(pairs) > 0 || len(frame.Motion) > 0)
-	t.mapView(moved.travel(), len(pairs) > 0)
+	// Circling changes how fruit looks sooner than other travel does.
+	t.mapView(moved.travel()+moved.circling().Length(), len(pairs) > 0)
 	t.advance(now, &moved, seconds, measured)
 	speeds := make([]float64, len(t.Tracks))
 	for i, track := range t.Tracks {
 		speeds[i] = predicted[i].At.Minus(track.Filter.At).Length()
 		track.Size *= moved.growth(track.Filter)
 		track.Filter = predicted[i]
+		track.Circled += moved.circling().Length()
 		track.Awaited = track.Awaited || outside(track.Filter.At, t.Corner) > 0
 	}
 	seen := t.update(now, matches)
@@ -144,8 +149,7 @@ func (s *scene) update(now *sight, matches []assign.Edge) []*spot {
 func (t *tracker) retire(out *report) {
 	t.Tracks = slices.DeleteFunc(t.Tracks, func(track *track) bool {
 		r := &track.Record
-		left := outside(track.Filter.At, t.Corner) > farOutside || track.Filter.AtSpread.deviation() > lostTrack || r.tooFar(track.Size)
-		if faded := !r.worthKeeping() && t.Looks > r.LastLook+2 && len(r.Views) == 0; !left && !faded {
+		if faded := !r.worthKeeping() && t.Looks > r.LastLook+2 && len(r.Views) == 0; !faded && !track.gone(t.Corner) {
 			return false
 		}
 		t.leave(track, out)
