@@ -35,9 +35,9 @@ def add_training(parser: ArgumentParser) -> None:
     add_classes(parser)
     add("--group", metavar="REGEX", help="photos whose paths give the same match stay in one split, as in 'row[0-9]+'")
     add("--steps", type=between(int, 1, 1 << 31), help="default: 2,000 to fine-tune, 10,000 from random weights")
-    add("--batch", type=between(int, 2, 1024), help="pictures a step (default: 16 on a CPU, 64 on a GPU)")
-    add("--side", type=between(int, 64, 1280, 32), help="of a picture, in pixels (default: 256 on a CPU, 416 on a GPU)")
-    add("--rate", type=between(float, 1e-6, 0.1), help="peak learning rate (default: 0.001 to fine-tune, else 0.003)")
+    add("--batch", type=between(int, 2, 1024), help="pictures a step (default: 6 on a CPU, 64 on a GPU)")
+    add("--side", type=between(int, 64, 1280, 32), help="of a picture, in pixels (default: 416)")
+    add("--rate", type=between(float, 1e-6, 0.1), help="peak learning rate (default: 0.0005 to fine-tune, else 0.003)")
     sizes = "diameters at which fruit is shown (default: from 12 to a little over the photos' own)"
     add("--fruit-pixels", type=between(float, 4, 256), nargs=2, metavar=("MIN", "MAX"), help=sizes)
     add("--seed", type=between(int, 0, 1 << 30), default=0)
@@ -61,6 +61,10 @@ def parser() -> ArgumentParser:
     origin = sub.add_mutually_exclusive_group()
     origin.add_argument("--start", type=Path, help="checkpoint to fine-tune (default: the shipped detector)")
     origin.add_argument("--arch", help="architecture to train from random weights, such as yolov7-tiny+pconv")
+
+    sub = command("average", commands.run_average, "average checkpoints that were fine-tuned from one start")
+    sub.add_argument("checkpoints", type=Path, nargs="+", help="one given twice weighs double")
+    sub.add_argument("--out", type=Path, required=True, metavar="FILE", help="takes the first one's metadata")
 
     sub = command("export", commands.run_export, "write a checkpoint as ONNX")
     sub.add_argument("checkpoint", type=Path)

@@ -39,6 +39,20 @@ class Checkpoint:
             raise InputError(f"{path}: the weights do not fit {saved['model']}: {error}") from None
         return Checkpoint(saved["model"], network.eval(), saved["steps"], saved["batch"], saved.get("metadata", {}))
 
+    @staticmethod
+    def average(paths: list[Path]) -> "Checkpoint":
+        """Weights between a network's and its fine-tunings' know most of what each of them knew."""
+        mean = Checkpoint.load(paths[0])
+        for count, path in enumerate(paths[1:], 2):
+            other = Checkpoint.load(path)
+            if other.architecture != mean.architecture:
+                raise InputError(f"{path} holds {other.architecture}, and {paths[0]} holds {mean.architecture}")
+            theirs = other.network.state_dict()
+            for name, weights in mean.network.state_dict().items():
+                if weights.is_floating_point():
+                    weights.lerp_(theirs[name], 1 / count)
+        return mean
+
     def save(self, path: Path) -> None:
         weights = {name: (w.half() if w.ndim > 1 else w).cpu() for name, w in self.network.state_dict().items()}
         facts = {"model": self.architecture, "steps": self.steps, "batch": self.batch, "metadata": self.metadata}

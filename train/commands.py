@@ -20,10 +20,10 @@ from .networks import EMBEDDER, ablation
 from .photos import LARGEST_FRUIT_PIXELS, decode
 
 DEFAULT_START = MODELS / "scout.pt"
-TUNING_RATE, SCRATCH_RATE = 1e-3, 3e-3
+TUNING_RATE, SCRATCH_RATE = 5e-4, 3e-3
 TUNING_STEPS, TUNING_MINUTES, SCRATCH_STEPS = 2000, 12.0, 10_000
-BATCH = {"cpu": 16, "cuda": 64}
-SIDE = {"cpu": 256, "cuda": 416}
+BATCH = {"cpu": 6, "cuda": 64}
+SIDE = 416  # what scout's widest pooling spans; on smaller pictures it unlearns whole frames
 
 
 def device_of(name: str) -> torch.device:
@@ -46,7 +46,7 @@ def plan_of(args: Namespace, architecture: str | None, start: Path | None, class
     sizes = tuple(sorted(args.fruit_pixels)) if args.fruit_pixels else None
     device = device_of(args.device).type
     schedule = Schedule(steps, minutes, args.rate or rate, args.seed)
-    return Plan(architecture, start, schedule, args.batch or BATCH[device], args.side or SIDE[device], classes, sizes)
+    return Plan(architecture, start, schedule, args.batch or BATCH[device], args.side or SIDE, classes, sizes)
 
 
 def run_fit(args: Namespace) -> list[Row]:
@@ -64,6 +64,13 @@ def run_fit(args: Namespace) -> list[Row]:
     return rows + compare.spread(rows)
 
 
+def run_average(args: Namespace) -> list[Row]:
+    if args.out.exists():
+        raise InputError(f"{args.out} exists; choose another --out")
+    Checkpoint.average(args.checkpoints).save(args.out)
+    return [{"file": str(args.out), "bytes": args.out.stat().st_size}]
+
+
 def run_export(args: Namespace) -> list[Row]:
     model, stem = Checkpoint.load(args.checkpoint), args.checkpoint.stem
     paths = [args.out / f"{stem}.onnx"]
@@ -76,7 +83,7 @@ def run_export(args: Namespace) -> list[Row]:
         paths.append(args.out / f"{stem}-int8.onnx")
         smallest = float(model.metadata.get("min_fruit_pixels", SMALLEST_FRUIT_PIXELS))
         largest = float(model.metadata.get("max_fruit_pixels", LARGEST_FRUIT_PIXELS))
-        export.write_int8(paths[0], paths[1], Mosaics(photos, SIDE["cpu"], (smallest, largest)))
+        export.write_int8(paths[0], paths[1], Mosaics(photos, SIDE, (smallest, largest)))
     return [{"file": str(path), "bytes": path.stat().st_size} for path in paths]
 
 

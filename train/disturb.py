@@ -6,16 +6,16 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-BLURRED_SHARE = 0.25
-NOISY_SHARE = 0.25
-MOST_NOISE_VARIANCE = 0.02
+BLURRED_SHARE = 0.12
+NOISY_SHARE = 0.17
+MOST_NOISE_VARIANCE = 0.025
 
 
 def uniform(low: float, high: float, *shape: int, like: Tensor) -> Tensor:
     return torch.rand(shape, device=like.device) * (high - low) + low
 
 
-def disturb(pixels: Tensor, strength: float = 1.0) -> Tensor:
+def disturb(pixels: Tensor, strength: float = 0.9) -> Tensor:
     pixels = relight(pixels, strength)
     for change, share in ((motion_blur, BLURRED_SHARE), (add_noise, NOISY_SHARE)):
         some = torch.randperm(len(pixels), device=pixels.device)[: round(share * len(pixels))]
@@ -39,7 +39,7 @@ def relight(pixels: Tensor, strength: float) -> Tensor:
     pixels = (matrix @ pixels.flatten(2)).view(pixels.shape).clamp_(1e-3, 1)
     pixels = pixels.log_().mul_((amount(0.5) + amount(0.1, 3) + 0.25 * strength).exp())
     shade = F.interpolate(torch.randn(n, 1, 7, 7, device=pixels.device), size=pixels.shape[2:], mode="bilinear")
-    pixels = pixels.add_(((2 * shade).tanh() * amount(0.35) + amount(0.4) - 0.15 * strength).clamp(max=0.3)).exp_()
+    pixels = pixels.add_(((2 * shade).tanh() * amount(0.35) + amount(0.45) - 0.05 * strength).clamp(max=0.55)).exp_()
     haze = amount(0.22).clamp(min=0)
     return pixels.mul_(1 - haze).add_(haze * (0.45 + amount(0.08, 3))).clamp_(0, 1)
 
@@ -58,6 +58,5 @@ def motion_blur(pixels: Tensor) -> Tensor:
 
 
 def add_noise(pixels: Tensor) -> Tensor:
-    """Gaussian noise, mostly far below the strongest."""
-    sigma = uniform(0, 1, len(pixels), 1, 1, 1, like=pixels) ** 3 * math.sqrt(MOST_NOISE_VARIANCE)
+    sigma = uniform(0, 1, len(pixels), 1, 1, 1, like=pixels) * math.sqrt(MOST_NOISE_VARIANCE)
     return (pixels + torch.randn_like(pixels) * sigma).clamp(0, 1)

@@ -18,6 +18,7 @@ from .inference import Exported
 from .mosaic import Mosaics
 from .networks import EMBEDDER
 from .networks.embedder import CROP_PIXELS
+from .rounding import round_jointly
 
 OPSET = 19
 CALIBRATION_BATCHES, CALIBRATION_BATCH = 12, 4  # more pictures widen the ranges, and coarsen the steps within them
@@ -55,30 +56,32 @@ def write_float(model: Checkpoint, path: Path) -> None:
             opset_version=OPSET,
             dynamo=False,
         )
-    stamp(path, model.metadata)
+    save(onnx.load(path), path, model.metadata)
 
 
-def stamp(path: Path, facts: dict[str, str]) -> None:
-    model = onnx.load(path)
+def save(model: onnx.ModelProto, path: Path, facts: dict[str, str]) -> None:
     onnx.helper.set_model_props(model, facts)
     onnx.save(model, path)
 
 
-class Calibration(CalibrationDataReader):  # type: ignore[misc]
-    """Training pictures, so that the int8 ranges cover other light too."""
+def sample(mosaics: Mosaics) -> list[NDArray[np.float32]]:
+    """Training pictures, so that the int8 file suits other light too."""
+    torch.manual_seed(0)
+    batches = (mosaics.batch(CALIBRATION_BATCH, Random(seed))[0] for seed in range(CALIBRATION_BATCHES))
+    return [disturb(pixels / 255).contiguous().numpy() for pixels in batches]
 
-    def __init__(self, mosaics: Mosaics):
-        torch.manual_seed(0)
-        self.batches = (mosaics.batch(CALIBRATION_BATCH, Random(seed))[0] for seed in range(CALIBRATION_BATCHES))
+
+class Calibration(CalibrationDataReader):  # type: ignore[misc]
+    def __init__(self, batches: list[NDArray[np.float32]]):
+        self.feeds = ({"images": batch} for batch in batches)
 
     def get_next(self) -> dict[str, NDArray[np.float32]] | None:
-        pixels = next(self.batches, None)
-        return None if pixels is None else {"images": disturb(pixels / 255).contiguous().numpy()}
+        return next(self.feeds, None)
 
 
 def write_int8(source: Path, path: Path, mosaics: Mosaics) -> None:
     """Quantises an exported detector. The head stays in float, as 256 steps cannot place a box in a picture."""
-    model = onnx.load(source)
+    model, batches = onnx.load(source), sample(mosaics)
     facts = {entry.key: entry.value for entry in model.metadata_props}
     names = [node.name for node in model.graph.node]
     exact = [name for name in names if "/head/" in name or "/attention/" in name or not name.startswith("/detector")]
@@ -88,7 +91,9 @@ def write_int8(source: Path, path: Path, mosaics: Mosaics) -> None:
             onnx.save(model, copy := Path(scratch, source.name))  # the quantiser writes beside its input
             options = {"per_channel": True, "activation_type": QuantType.QUInt8, "nodes_to_exclude": exact}
             # Weights of 7 bits cannot overflow the fastest int8 instruction of x86 without VNNI, so bushel may use it.
-            quantize_static(copy, path, Calibration(mosaics), reduce_range=True, **options)
+            quantize_static(copy, path, Calibration(batches), reduce_range=True, **options)
     finally:
         logging.disable(logging.NOTSET)
-    stamp(path, facts)
+    quantised = onnx.load(path)
+    round_jointly(model, quantised, batches)
+    save(quantised, path, facts)

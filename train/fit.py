@@ -60,6 +60,8 @@ def fit(plan: Plan, learn: list[Example], held: list[Example], out: Path, device
     claim(out, plan, learn)
     print(f"{plan.architecture} on {device}: {len(learn)} photos to learn, {len(held)} to validate", file=sys.stderr)
     loop = Loop(model.network, plan.schedule, device, out / "state.pt")
+    if plan.start:
+        loop.network.eval()  # keeps the statistics of its batch norms, which a few pictures would only make noisy
     if plan.architecture == EMBEDDER:
         fit_embedder(plan, loop, photos, decode(held), out)
         return {}

@@ -1,25 +1,24 @@
 """Training pictures for a detector: crops at many scales, four to a picture, as other cameras would record them."""
 
-import io
 import math
 from itertools import accumulate
 from random import Random
 
 import numpy as np
 import torch
-from PIL import Image, ImageFilter
+from PIL import Image
 from torch import Tensor
 
 from .boxes import area, centres, diameters, intersection, sides
+from .camera import record
 from .photos import Photo
 
 MAX_FRUIT = 256  # a picture; the loss's time grows with it
 MOSAIC_SHARE = 0.6  # the rest are one crop, which shows more of a fruit's surroundings
 DOUBTFUL_SHARE = 0.4  # of crops hold a fruit of certainty below 1, if any: such labels are few, and the hard ones
-AIMED_SHARE = 0.6  # of other crops hold a chosen fruit; the rest fall anywhere, and teach what is not fruit
-COARSE_SHARE = 0.35  # of pictures go through a coarse sensor, sharpening and JPEG, as a drone's do
-COARSEST = 2.0  # times fewer pixels a side
-SMALL_BIAS = 1.15  # above 1 favours small fruit, which is the harder kind
+AIMED_SHARE = 0.8  # of other crops hold a chosen fruit; the rest fall anywhere, and teach what is not fruit
+RECORDED_SHARE = 0.55  # of pictures go through a drone's camera; more costs accuracy on sharp photos
+SMALL_BIAS = 1.8  # above 1 favours small fruit, which is the harder kind, and the usual one in video
 
 
 class Mosaics:
@@ -27,6 +26,7 @@ class Mosaics:
 
     def __init__(self, photos: list[Photo], side: int, fruit_pixels: tuple[float, float]):
         self.photos, self.side, self.fruit_pixels = photos, side, fruit_pixels
+        self.fruitful = [photo for photo in photos if len(photo.fruit)]
         self.doubtful = [(photo, box) for photo in photos for box in photo.fruit[photo.fruit[:, 4] < 1]]
         self.doubtful_weights = list(accumulate(float(box[4]) ** 2 for _, box in self.doubtful))
 
@@ -48,21 +48,21 @@ class Mosaics:
             crop, boxes = self.crop((right - left, bottom - top), random)
             picture.paste(crop, (left, top))
             fruit.append(boxes + torch.tensor([left, top, left, top, 0]))
-        if random.random() < COARSE_SHARE:
-            picture = coarsen(picture, random)
+        if random.random() < RECORDED_SHARE:
+            picture = record(picture, random)
         return mirror_and_turn(picture, torch.cat(fruit)[:MAX_FRUIT], random)
 
     def aim(self, random: Random) -> tuple[Photo, Tensor | None]:
         if self.doubtful and random.random() < DOUBTFUL_SHARE:
             return random.choices(self.doubtful, cum_weights=self.doubtful_weights)[0]
-        photo = random.choice(self.photos)
-        if len(photo.fruit) and random.random() < AIMED_SHARE:
+        if self.fruitful and random.random() < AIMED_SHARE:
+            photo = random.choice(self.fruitful)
             return photo, photo.fruit[random.choices(range(len(photo.fruit)), photo.fruit[:, 4].tolist())[0]]
-        return photo, None
+        return random.choice(self.photos), None
 
     def crop(self, size: tuple[int, int], random: Random) -> tuple[Image.Image, Tensor]:
         photo, chosen = self.aim(random)
-        height, width = photo.pixels.shape[:2]
+        width, height = photo.picture.size
         smallest, largest = self.fruit_pixels
         shown = smallest * (largest / smallest) ** random.random() ** SMALL_BIAS
         x, y, diameter = random.uniform(0, width), random.uniform(0, height), photo.fruit_pixels or largest / 2
@@ -77,18 +77,9 @@ class Mosaics:
         whole = (photo.fruit[:, :4] - torch.tensor([left, top] * 2)) * torch.tensor([across, down] * 2)
         boxes = intersection(whole, torch.tensor([0.0, 0.0, *size]))
         # Fruit fades out below the range, where it is a mere blob that would teach false detections.
-        certainty = photo.fruit[:, 4] * (2 * diameters(whole) / smallest - 1).clamp(0, 1)
+        certainty = photo.fruit[:, 4] * (3 * diameters(whole) / smallest - 1).clamp(0, 1)
         visible = (certainty > 0) & (sides(boxes) > 2).all(1) & (area(boxes) > area(whole) / 4)
         return photo.crop(left, top, (across, down), size), torch.cat([boxes, certainty[:, None]], 1)[visible]
-
-
-def coarsen(picture: Image.Image, random: Random) -> Image.Image:
-    side = round(picture.width / COARSEST ** random.random())
-    small = picture.resize((side, side), Image.Resampling.BICUBIC)
-    small = small.filter(ImageFilter.UnsharpMask(random.uniform(0.7, 2), random.randrange(150), 0))
-    file = io.BytesIO()
-    small.save(file, "JPEG", quality=random.randint(45, 95))
-    return Image.open(file).resize(picture.size, Image.Resampling.BICUBIC)
 
 
 def mirror_and_turn(picture: Image.Image, fruit: Tensor, random: Random) -> tuple[Image.Image, Tensor]:

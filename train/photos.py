@@ -4,7 +4,6 @@ import tempfile
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image
 from torch import Tensor
 from tqdm import tqdm
@@ -18,19 +17,17 @@ LARGEST_FRUIT_PIXELS = 110  # no crop shows a photo's typical fruit larger, so n
 
 @dataclass(frozen=True)
 class Photo:
-    pixels: NDArray[np.uint8]  # [H, W, 3]
+    picture: Image.Image
     fruit: Tensor  # rows of x1, y1, x2, y2 in pixels, and certainty
     fruit_pixels: float  # median diameter; 0 without fruit
 
     def crop(self, left: float, top: float, zoom: tuple[float, float], size: tuple[int, int]) -> Image.Image:
         """A picture of the given width and height whose corner is at left, top, which must be inside the photo."""
-        height, width = self.pixels.shape[:2]
+        width, height = self.picture.size
         right, bottom = min(left + size[0] / zoom[0], width), min(top + size[1] / zoom[1], height)
-        x, y = int(left), int(top)
-        part = Image.fromarray(self.pixels[y : int(bottom) + 1, x : int(right) + 1])
         filled = max(1, round((right - left) * zoom[0])), max(1, round((bottom - top) * zoom[1]))
         picture = Image.new("RGB", size, (GREY,) * 3)
-        picture.paste(part.resize(filled, Image.Resampling.BILINEAR, (left - x, top - y, right - x, bottom - y)))
+        picture.paste(self.picture.resize(filled, Image.Resampling.BILINEAR, (left, top, right, bottom), reducing_gap=1))
         return picture
 
 
@@ -48,10 +45,10 @@ def decode(examples: list[Example]) -> list[Photo]:
                 max(1, int(median_diameter(example.fruit_in(picture.size)) / LARGEST_FRUIT_PIXELS))
             )
             places.append((file.tell(), picture.size, example.fruit_in(picture.size)))
-            file.write(picture.tobytes())
+            file.write(picture.tobytes("raw", "RGBX"))  # the one layout of colours that Pillow reads in place
         file.flush()
-        stored = np.asarray(np.memmap(file, np.uint8, "r"))
+        stored = np.memmap(file, np.uint8, "r")
     return [
-        Photo(stored[at : at + 3 * width * height].reshape(height, width, 3), fruit, median_diameter(fruit))
-        for at, (width, height), fruit in places
+        Photo(Image.frombuffer("RGBX", size, stored[at:], "raw", "RGBX", 0, 1), fruit, median_diameter(fruit))
+        for at, size, fruit in places
     ]

@@ -50,6 +50,16 @@ def test_fine_tuning_learns_a_new_fruit_and_the_product_agrees(tmp_path, train):
         assert in_go["ap50"] == pytest.approx(ap50[name], abs=0.01)
 
 
+def test_checkpoints_of_one_architecture_are_averaged(tmp_path, train):
+    paths = MODELS / "scout.pt", MODELS / "scout-dull.pt", tmp_path / "mean.pt"
+    train("average", paths[0], paths[1], paths[0], "--out", paths[2])
+    scout, dull, mean = (Checkpoint.load(path).network.head.predict[0].bias for path in paths)
+    assert not torch.allclose(scout, dull, atol=1e-3)
+    torch.testing.assert_close(mean, (2 * scout + dull) / 3)
+    assert "exists" in train("average", paths[0], "--out", paths[2])
+    assert "holds embedder" in train("average", paths[0], MODELS / "embedder.pt", "--out", tmp_path / "other.pt")
+
+
 def test_an_interrupted_run_ends_with_the_same_weights(tmp_path, train, monkeypatch):
     command = ["fit", orchard.write(tmp_path / "photos", range(5)), "--arch", "embedder", "--steps", 6, "--out"]
     train(*command, tmp_path / "whole")
