@@ -10,35 +10,42 @@ import (
 	"bushel/schemas"
 )
 
-// The shipped detector knows red fruit by its colour, and green fruit by a shape that blur and compression soon
-// spoil. These constants, fitted to counts of whole flights, say what score fruit of each kind needs.
+// Scout knows red fruit by its colour, and green fruit by a shape that leaves hide. These constants, fitted to counts
+// of whole flights, say at what score its misses and its false detections balance.
 const (
-	// ripeScore is needed on ripe fruit in sharp video, and no fruit needs less than leastScore.
-	ripeScore, leastScore = 0.213, 0.085
+	// ripeScore is needed on ripe fruit of usualPixels to the detector, and enoughPixels or more in the source.
+	ripeScore, usualPixels, enoughPixels = 0.262, 16, 30
 	// ripeRedness is the excess of red over green, as a share of both, from which fruit is fully ripe.
-	ripeRedness = 0.12
-	// greenShare is what green fruit needs of ripeScore.
-	greenShare = 0.52
-	// Between these widths of edges, in sixteenths of a fruit, green fruit's need falls by half.
-	sharpEdge, softEdge = 0.75, 1.2
-	// Between these diameters in the source, any fruit's need falls by about as much.
-	fewPixels, enoughPixels = 21, 28
+	ripeRedness = 0.2
+	// greenShare is what green fruit needs of that.
+	greenShare = 0.53
+	// The need follows both sizes to this power: down to fewPixels in the source, and up to manyPixels to the detector.
+	sizePower, fewPixels, manyPixels = 0.56, 20, 40
 )
 
 // allowance returns the share of the frame's threshold that its fruit needs, or 0 if it shows too little to tell.
 func allowance(found finding, frame *schemas.Frame) (float32, error) {
-	pixels := fruitPixels(found.candidates)
-	if pixels == 0 {
+	if fruitPixels(found.candidates) == 0 {
 		return 0, nil
 	}
-	red, err := redness(found.picture, above(found.candidates, clearScore))
+	fruit := above(found.candidates, clearScore)
+	red, err := redness(found.picture, fruit)
 	clamp := func(x, low, high float64) float64 { return min(max(x, low), high) }
-	green, sourcePixels := 1-clamp(red/ripeRedness, 0, 1), pixels/float64(frame.Scale)
-	softness := clamp(float64(frame.Blur*frame.Scale)*16/clamp(pixels, 16, 40), sharpEdge, softEdge) / sharpEdge
-	need := ripeScore * math.Pow(greenShare/math.Pow(softness, 1.6), green) * math.Pow(clamp(sourcePixels, fewPixels, enoughPixels)/enoughPixels, 2.7)
-	// The floor is reached gradually, and large fruit draws surer answers, true and false.
-	need = math.Sqrt(math.Hypot(square(need), square(leastScore))) * clamp(min(pixels, sourcePixels), 20, 40) / 20
+	pixels := nearPixels(fruit)
+	sourcePixels := pixels / float64(frame.Scale)
+	size := clamp(sourcePixels, fewPixels, enoughPixels) / enoughPixels * clamp(min(pixels, sourcePixels), usualPixels, manyPixels) / usualPixels
+	need := ripeScore * math.Pow(greenShare, 1-clamp(red/ripeRedness, 0, 1)) * math.Pow(size, sizePower)
 	return float32(need) / frame.Threshold, err
+}
+
+// nearPixels returns the median diameter by area, which is the nearest row's even where the one behind shows more fruit.
+func nearPixels(fruit []*schemas.Detection) float64 {
+	sizes := make([]geometry.Weighted, len(fruit))
+	for i, d := range fruit {
+		diameter := geometry.Diameter(d.Box)
+		sizes[i] = geometry.Weighted{Value: diameter, Weight: square(diameter)}
+	}
+	return geometry.Median(sizes)
 }
 
 // redness returns the median, over some fruit, of the excess of red over green in the middle of each.

@@ -25,27 +25,32 @@ const (
 	hintScore = 0.02
 )
 
-// finding is what the detector found in a frame at one scale, in the picture's pixels.
+// setting is a network, and the long side at which it is shown frames.
+type setting struct {
+	detector *vision.Detector
+	longSide int
+}
+
+// finding is what a setting found in a frame, in the picture's pixels.
 type finding struct {
-	detector   *vision.Detector
-	longSide   int
+	setting
 	picture    gocv.Mat
 	candidates []*schemas.Detection
 }
 
-func (r *Reader) find(frame *decode.Frame, longSide int) (finding, error) {
+func (s setting) find(frame *decode.Frame) (finding, error) {
 	width, height := frame.Size()
-	size := fit(width, height, longSide)
+	size := fit(width, height, s.longSide)
 	picture, err := frame.RGB(size.X, size.Y)
 	if err != nil {
 		return finding{}, err
 	}
-	candidates, err := r.scale.detector.Find(picture, hintScore)
+	candidates, err := s.detector.Find(picture, hintScore)
 	if err != nil {
 		picture.Close()
 		return finding{}, err
 	}
-	return finding{r.scale.detector, longSide, picture, candidates}, nil
+	return finding{s, picture, candidates}, nil
 }
 
 // look finds the fruit in a frame.
@@ -71,7 +76,7 @@ func (r *Reader) look(frame *decode.Frame, described bool) (*schemas.Frame, erro
 		Number: frame.Number, TimeMs: frame.TimeMS, Width: uint32(width), Height: uint32(height),
 		Detections: kept, Threshold: threshold, Blur: float32(r.scale.blur), Scale: 1 / across,
 	}
-	if r.model.shipped && r.settings.GetThreshold() == 0 {
+	if r.model.shipped && found.detector == r.model.detector && r.settings.GetThreshold() == 0 {
 		looked.Allowance, err = allowance(found, looked)
 	}
 	for _, d := range kept {
@@ -85,10 +90,11 @@ func (r *Reader) look(frame *decode.Frame, described bool) (*schemas.Frame, erro
 func distinct(candidates []*schemas.Detection) []*schemas.Detection {
 	const mostIoU, mostInside = 0.25, 0.5
 	reach := func(b *schemas.Box) float64 { return 1.5 * geometry.Diameter(b) }
-	return geometry.Thin(candidates, reach, func(a, b *schemas.Box) bool {
+	kept, _ := geometry.Thin(candidates, reach, func(a, b *schemas.Box) bool {
 		smaller := min(geometry.Diameter(a), geometry.Diameter(b))
 		return geometry.IoU(a, b) > mostIoU || geometry.Overlap(a, b) > mostInside*smaller*smaller
 	})
+	return kept
 }
 
 // above returns the leading candidates, which are sorted, down to a score.

@@ -27,25 +27,30 @@ type probe struct {
 	foliage float64
 }
 
-// newProbe aims at foliage all over the picture, or returns nil if there is next to none. The faint candidates of the
-// usual scale are no guide: on dull fruit they are nearly all false.
-func newProbe(frame *decode.Frame, usual finding, largest int) (*probe, error) {
-	var hints []geometry.Point
-	columns, rows := max(1, usual.picture.Cols()/probeCell), max(1, usual.picture.Rows()/probeCell)
+// foliageIn returns the centres of a picture's cells that are not bare, in a scattered order, and their share of all.
+func foliageIn(picture gocv.Mat) (centres []geometry.Point, share float64, err error) {
+	columns, rows := max(1, picture.Cols()/probeCell), max(1, picture.Rows()/probeCell)
 	for i := range columns * rows {
 		const scatter = 2_654_435_761 // a prime, so every cell comes once
 		n := int(uint64(i) * scatter % uint64(columns*rows))
-		cell := image.Rect(0, 0, probeCell, probeCell).Add(image.Pt(n%columns, n/columns).Mul(probeCell)).Intersect(bounds(usual.picture))
-		t, err := textureOf(usual.picture, cell)
+		cell := image.Rect(0, 0, probeCell, probeCell).Add(image.Pt(n%columns, n/columns).Mul(probeCell)).Intersect(bounds(picture))
+		t, err := textureOf(picture, cell)
 		if err != nil {
-			return nil, err
+			return nil, 0, err
 		}
 		if !t.bare() {
-			hints = append(hints, geometry.Point{X: float64(cell.Min.X + probeCell/2), Y: float64(cell.Min.Y + probeCell/2)})
+			centres = append(centres, geometry.Point{X: float64(cell.Min.X + probeCell/2), Y: float64(cell.Min.Y + probeCell/2)})
 		}
 	}
-	if len(hints) < min(probeColumns, columns*rows) {
-		return nil, nil
+	return centres, float64(len(centres)) / float64(columns*rows), nil
+}
+
+// newProbe aims at foliage all over the picture, or returns nil if there is next to none. The faint candidates of the
+// usual scale are no guide: on dull fruit they are nearly all false.
+func newProbe(frame *decode.Frame, usual finding, largest int) (*probe, error) {
+	hints, foliage, err := foliageIn(usual.picture)
+	if err != nil || len(hints) < probeColumns && foliage < 1 {
+		return nil, err
 	}
 	width, height := frame.Size()
 	size := fit(width, height, min(largest, max(width, height)))
@@ -53,7 +58,7 @@ func newProbe(frame *decode.Frame, usual finding, largest int) (*probe, error) {
 		hints[i] = hints[i].Times(float64(size.X) / float64(usual.picture.Cols()))
 	}
 	source, err := frame.RGB(size.X, size.Y)
-	return &probe{source, hints, float64(len(hints)) / float64(columns*rows)}, err
+	return &probe{source, hints, foliage}, err
 }
 
 func (p *probe) close() { p.source.Close() }

@@ -119,14 +119,6 @@ func TestTheScaleFollowsTheFruit(t *testing.T) {
 	}
 }
 
-func TestDullFruitIsFoundByEnlarging(t *testing.T) {
-	photos := filepath.Join(testkit.Shared(t, "data/photos/add256/test/images"), "*.jpg")
-	frame := read(t, shipped(t), nil, film(t, "-pattern_type", "glob", "-i", photos, "-vf", "tile=3x2", "-frames:v", "1")...)[0]
-	if found := len(fruitIn(frame)); found < 10 {
-		t.Errorf("found %d fruit at a scale of %v", found, frame.Scale)
-	}
-}
-
 func TestBlurIsMeasured(t *testing.T) {
 	model, video := shipped(t), simtest.Short(t, "sideways", 1).Files.Video
 	blur := func(filter string) float32 {

@@ -5,7 +5,6 @@ import (
 
 	"bushel/internal/decode"
 	"bushel/internal/geometry"
-	"bushel/internal/vision"
 	"bushel/schemas"
 )
 
@@ -18,50 +17,51 @@ const (
 	// Fruit is enlarged to goodPixels or a little more once it is below smallPixels, and shrunk above largePixels.
 	// Small fruit is missed, and large fruit is slow and, past 110 pixels, missed too.
 	smallPixels, goodPixels, largePixels = 12.5, 19, 80
-	// dullPixels is the size at which the detector knows dull, unripe fruit.
-	dullPixels = 64
 	// Those suit scout's range of sizes, and move with the range that a model's metadata gives.
 	scoutMinPixels, scoutMaxPixels = 12, 110
+	// handful is how many candidates make a strength.
+	handful = 8
 	// strongEnough is the strength that needs no search for a better scale.
 	strongEnough = 0.5
 	// worthwhileGain is how much stronger another scale must be. Less would let noise change it.
 	worthwhileGain = 0.12
 	// rethinkMS is how long a scale is kept while the fruit's size suits it.
 	rethinkMS = 1200
+	// newFoliage is the share of the picture that trees must newly fill to bring that forward.
+	newFoliage = 0.1
 )
 
-// scale is the network with which a Reader detects, and the long side.
+// scale is the setting with which a Reader detects.
 type scale struct {
-	detector *vision.Detector
-	longSide int
+	setting
 	chosenMS int64
 	// blur is the width of edges in the source's pixels, measured before any enlarging could widen them.
 	blur float64
+	// foliage is the share of the picture that it filled when the setting was chosen.
+	foliage float64
 }
 
-// findAtBestScale detects at the scale in use, and chooses a new one when that is due or no longer suits the fruit.
+// findAtBestScale detects with the setting in use, and chooses a new one when that is due or no longer suits the fruit.
 func (r *Reader) findAtBestScale(frame *decode.Frame) (finding, error) {
 	width, height := frame.Size()
 	largest := min(largestSide, mostEnlarged*max(width, height))
-	fresh := r.scale.longSide == 0 || frame.TimeMS-r.scale.chosenMS > rethinkMS
-	if fresh {
-		r.scale = scale{detector: r.model.detector, longSide: min(usualSide, max(width, height)), chosenMS: frame.TimeMS}
+	usual := setting{r.model.detector, min(usualSide, max(width, height))}
+	due := r.scale.longSide == 0 || frame.TimeMS-r.scale.chosenMS > rethinkMS
+	if due {
+		r.scale.setting = usual
 	}
-	best, err := r.find(frame, r.scale.longSide)
-	if err == nil && fresh {
-		var t texture
-		t, err = textureOf(best.picture, bounds(best.picture))
-		r.scale.blur = t.edgeWidth * float64(max(width, height)) / float64(best.longSide)
+	best, err := r.scale.find(frame)
+	if err == nil && !due && best.doubtful() {
+		// A choice that was made before the trees came into view says nothing of their fruit.
+		var foliage float64
+		_, foliage, err = foliageIn(best.picture)
+		due = foliage > 2*r.scale.foliage+newFoliage
 	}
-	if err == nil && fresh && !best.tooLarge() && strength(best.candidates) < strongEnough {
-		if err = r.enlarge(frame, &best, largest); err == nil {
-			err = r.handOver(frame, &best)
-		}
+	if err == nil && due && best.setting != usual {
+		err = best.challenge(frame, usual, always)
 	}
-	// Shrinking comes last, because one false giant would otherwise hide a crop of small fruit.
-	usual := best.longSide == r.scale.longSide && best.detector == r.model.detector
-	if err == nil && fresh && usual && (best.tooLarge() || strength(best.candidates) < strongEnough) {
-		err = r.shrink(frame, &best)
+	if err == nil && due {
+		err = r.choose(frame, &best, largest)
 	}
 	// Only the larger of small fruit are found, so the size is measured again after each step.
 	for err == nil && best.longSide < largest {
@@ -70,36 +70,61 @@ func (r *Reader) findAtBestScale(frame *decode.Frame) (finding, error) {
 			break
 		}
 		halfOctaves := math.Ceil(2 * math.Log2(goodPixels/pixels))
-		err = r.challenge(frame, &best, min(largest, int(math.Round(float64(best.longSide)*math.Exp2(halfOctaves/2)))), func(finding) bool { return true })
+		longSide := min(largest, int(math.Round(float64(best.longSide)*math.Exp2(halfOctaves/2))))
+		err = best.challenge(frame, setting{best.detector, longSide}, always)
 	}
 	if err != nil {
 		best.picture.Close()
 	}
-	r.scale.longSide = best.longSide
+	r.scale.setting = best.setting
 	return best, err
 }
 
-// challenge detects at another scale, which replaces the best if it wins.
-func (r *Reader) challenge(frame *decode.Frame, best *finding, longSide int, wins func(other finding) bool) error {
-	other, err := r.find(frame, longSide)
+// choose replaces a finding at the usual setting with that at the best one.
+func (r *Reader) choose(frame *decode.Frame, best *finding, largest int) error {
+	t, err := textureOf(best.picture, bounds(best.picture))
+	if err != nil {
+		return err
+	}
+	width, height := frame.Size()
+	usual := best.setting
+	r.scale.chosenMS, r.scale.blur = frame.TimeMS, t.edgeWidth*float64(max(width, height))/float64(usual.longSide)
+	if _, r.scale.foliage, err = foliageIn(best.picture); err == nil && !best.tooLarge() && best.doubtful() {
+		err = best.search(frame, largest)
+	}
+	// Shrinking comes last, because one false giant would otherwise hide a crop of small fruit.
+	if err == nil && best.setting == usual && (best.tooLarge() || strength(best.candidates) < strongEnough) {
+		err = best.shrink(frame)
+	}
+	return err
+}
+
+// doubtful says that another network might be worthwhile.
+func (f *finding) doubtful() bool { return strength(f.candidates) < strongEnough+worthwhileGain }
+
+// challenge detects with another setting, whose finding replaces this one if it wins.
+func (f *finding) challenge(frame *decode.Frame, by setting, wins func(other finding) bool) error {
+	other, err := by.find(frame)
 	if err != nil {
 		return err
 	}
 	if wins(other) {
-		*best, other = other, *best
+		*f, other = other, *f
 	}
 	other.picture.Close()
 	return nil
 }
 
+func always(finding) bool { return true }
+
 // shrink looks for fruit that is too large for the usual scale. A few such fruit fill the picture, so a smaller
 // scale wins by the area of its fruit rather than by their number.
-func (r *Reader) shrink(frame *decode.Frame, best *finding) error {
+func (f *finding) shrink(frame *decode.Frame) error {
 	wins := func(other finding) bool {
-		return other.fruitArea() > 2*best.fruitArea()+square(largePixels/float64(best.longSide)) || best.tooLarge() && other.fruitArea() > 0.7*best.fruitArea()
+		return other.fruitArea() > 2*f.fruitArea()+square(largePixels/float64(f.longSide)) || f.tooLarge() && other.fruitArea() > 0.7*f.fruitArea()
 	}
-	for longSide := best.longSide / 2; longSide >= usualSide/8; longSide /= 2 {
-		if err := r.challenge(frame, best, longSide, wins); err != nil {
+	for longSide := f.longSide / 2; longSide >= usualSide/8; longSide /= 2 {
+		if err := f.challenge(frame, setting{f.detector, longSide}, wins); err != nil {
 			return err
 		}
 	}
@@ -107,12 +132,12 @@ func (r *Reader) shrink(frame *decode.Frame, best *finding) error {
 }
 
 // tooLarge leaves any model a range of sizes that halving the scale cannot jump over.
-func (f finding) tooLarge() bool {
+func (f *finding) tooLarge() bool {
 	return fruitPixels(f.candidates) > max(largePixels*f.detector.MaxFruitPixels/scoutMaxPixels, 3*f.detector.MinFruitPixels)
 }
 
 // fruitArea returns the area of the fruit that the detector is sure of, in squares of the picture's long side.
-func (f finding) fruitArea() (area float64) {
+func (f *finding) fruitArea() (area float64) {
 	for _, d := range above(f.candidates, strongEnough) {
 		area += square(geometry.Diameter(d.Box) / float64(f.longSide))
 	}
@@ -121,43 +146,8 @@ func (f finding) fruitArea() (area float64) {
 
 func square(x float64) float64 { return x * x }
 
-// enlarge looks for fruit that is too small or too dull for the usual scale. A probe that promises several times
-// the fruit found so far earns a look at the whole frame.
-func (r *Reader) enlarge(frame *decode.Frame, best *finding, largest int) error {
-	probe, err := newProbe(frame, *best, largest)
-	if probe == nil || err != nil {
-		return err
-	}
-	defer probe.close()
-	const likelyScore, fewest = 0.22, 2
-	for longSide, rows := best.longSide, 1; longSide < largest; rows += 2 {
-		longSide = min(2*longSide, largest)
-		candidates, covered, err := probe.try(r.model.detector, longSide, min(rows, 5))
-		if err != nil {
-			return err
-		}
-		likely, known := above(candidates, likelyScore), len(above(best.candidates, likelyScore))
-		if len(likely) < fewest || float64(len(likely))/covered < float64(3*known) {
-			continue
-		}
-		// What doubling does not show, and is still in doubt, is dull rather than small.
-		if rows > 1 && likely[fewest-1].Score < strongEnough+worthwhileGain {
-			pixels := geometry.Diameter(likely[0].Box)/2 + geometry.Diameter(likely[1].Box)/2
-			longSide = min(largest, int(float64(longSide)*max(1, dullPixels*best.detector.MaxFruitPixels/scoutMaxPixels/pixels)))
-		}
-		wins := func(other finding) bool {
-			return strength(other.candidates) >= max(strength(best.candidates)+worthwhileGain, likelyScore)
-		}
-		if err := r.challenge(frame, best, longSide, wins); err != nil || strength(best.candidates) > strongEnough-worthwhileGain {
-			return err
-		}
-	}
-	return nil
-}
-
 // strength is the mean score of the best few candidates: high where the detector is sure of a handful of fruit.
 func strength(candidates []*schemas.Detection) float64 {
-	const handful = 8
 	var sum float64
 	for _, d := range candidates[:min(handful, len(candidates))] {
 		sum += float64(d.Score)

@@ -31,13 +31,13 @@ func (c *clarity) add(frame *schemas.Frame) {
 		return // boxes without pixels
 	}
 	c.Frames++
-	var diameters []weighted
+	var diameters []geometry.Weighted
 	for _, d := range frame.Detections {
 		if d.Score < frame.Threshold || d.Box == nil {
 			continue
 		}
 		c.Spots++
-		diameters = append(diameters, weighted{geometry.Diameter(d.Box), float64(d.Score)})
+		diameters = append(diameters, geometry.Weighted{Value: geometry.Diameter(d.Box), Weight: float64(d.Score)})
 		if geometry.Diameter(d.Box) < smallestPixels {
 			c.Small++
 		}
@@ -45,7 +45,7 @@ func (c *clarity) add(frame *schemas.Frame) {
 			c.Strong++
 		}
 	}
-	if float64(frame.Blur) > blurredShare*max(median(diameters), usualFruitShare*float64(max(frame.Width, frame.Height))) {
+	if float64(frame.Blur) > blurredShare*max(geometry.Median(diameters), usualFruitShare*float64(max(frame.Width, frame.Height))) {
 		c.Blurred++
 	}
 }

@@ -43,6 +43,8 @@ type fruit struct {
 	FirstLook, LastLook uint32
 	Seen                uint64
 	Depth               depth
+	// Given says that its boxes came without pixels. They are the user's, and may be of things of any size.
+	Given bool
 
 	Place place
 	// Settled says that the first pass is over, so Place is final.
@@ -90,10 +92,14 @@ func (f *fruit) counts() bool {
 	if f.Depth.behind() || f.Whole == 0 && f.Sightings < 3 {
 		return false
 	}
-	if f.Sightings == 1 {
-		return f.evidence() >= glimpseEvidence || f.Best >= sureScore && f.evidence() >= countedEvidence/2
+	evidence := f.evidence()
+	if !f.Given {
+		evidence /= f.Depth.doubt()
 	}
-	return f.evidence() >= countedEvidence
+	if f.Sightings == 1 {
+		return evidence >= glimpseEvidence || f.Best >= sureScore && evidence >= countedEvidence/2
+	}
+	return evidence >= countedEvidence
 }
 
 // tooFar says that a fruit has shrunk out of sight, as it does behind a drone that flies backwards.
@@ -112,7 +118,7 @@ func (s *scene) weigh(now *sight, seen []*spot, moved *camera, seconds float64, 
 			continue
 		}
 		if r.Sightings == 0 {
-			r.FirstLook, r.Weight = s.Looks, s.Trail.missed(p, s.Corner)
+			r.FirstLook, r.Weight, r.Given = s.Looks, s.Trail.missed(p, s.Corner), now.frame.Scale == 0
 		}
 		r.Merit, r.Weight, r.Absence = r.Merit+weight*float32(p.merit()), r.Weight+weight, 0
 		r.Sightings, r.Seen, r.LastLook = r.Sightings+1, r.Seen<<(s.Looks-r.LastLook), s.Looks

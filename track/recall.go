@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+
+	"bushel/internal/geometry"
 )
 
 const (
@@ -157,12 +159,12 @@ type alignment struct {
 }
 
 func align(links []link) (a alignment) {
-	pairs, offsets := make([]pair, len(links)), make([]weighted, len(links))
+	pairs, offsets := make([]pair, len(links)), make([]geometry.Weighted, len(links))
 	for i, l := range links {
-		pairs[i], offsets[i] = l.pair, weighted{l.relief - l.from.Relief, 1}
+		pairs[i], offsets[i] = l.pair, geometry.Weighted{Value: l.relief - l.from.Relief, Weight: 1}
 	}
 	a.rough, a.agreeing = agree(&camera{}, pairs)
-	a.relief = median(offsets)
+	a.relief = geometry.Median(offsets)
 	return a
 }
 

@@ -3,13 +3,17 @@ package track
 import (
 	"cmp"
 	"math"
-	"slices"
+
+	"bushel/internal/geometry"
 )
 
 const (
 	// The row behind is two to three times as far as the one in front. A fruit is in it if it is under smallShare
 	// of the front row's size and under slowShare of its speed, or under tinyShare of its size at any speed.
 	tinyShare, smallShare, slowShare = 0.36, 0.72, 0.62
+	// Below doubtedShare of that size a fruit needs ever more evidence: at half of it, 2.6 times as much.
+	// A higher share or power loses more fruit that is only half hidden.
+	doubtedShare, doubtPower = 0.8, 2
 	// tellingMove, in picture widths, is how far the row must have moved before speeds are compared.
 	tellingMove = 0.05
 	// upstagedShare is the size, against fruit that has just come into view, of a row that was not the nearest after all.
@@ -41,6 +45,9 @@ func (d depth) behind() bool {
 	return d.Size < tinyShare || d.Size < smallShare && d.RowMoved > tellingMove && d.Moved < slowShare*d.RowMoved
 }
 
+// doubt is how many times the usual evidence a fruit needs, because its size suggests that it hangs in the row behind.
+func (d depth) doubt() float64 { return math.Pow(max(1, doubtedShare/float64(d.Size)), doubtPower) }
+
 func (d depth) plus(e depth) depth {
 	return depth{max(d.Size, e.Size), max(d.Largest, e.Largest), d.Moved + e.Moved, d.RowMoved + e.RowMoved}
 }
@@ -48,18 +55,18 @@ func (d depth) plus(e depth) depth {
 // follow measures the nearest row on the tracks that were seen, and compares each with it. Speeds are the distances
 // that the tracks moved in this step; new tracks have none.
 func (r *row) follow(moved *camera, seen []*spot, speeds []float64, tracks []*track) {
-	var sizes, paces, reliefs []weighted
+	var sizes, paces, reliefs []geometry.Weighted
 	for i, p := range seen {
 		if t := tracks[i]; p != nil && p.score >= 1 && !t.Clipped {
 			// By area, rows weigh the same at any distance; by score, the clearer one wins.
 			weight := square(t.Size) * p.score
-			sizes = append(sizes, weighted{t.Size, weight})
+			sizes = append(sizes, geometry.Weighted{Value: t.Size, Weight: weight})
 			if i < len(speeds) {
-				paces, reliefs = append(paces, weighted{speeds[i], weight}), append(reliefs, weighted{t.Filter.Relief, weight})
+				paces, reliefs = append(paces, geometry.Weighted{Value: speeds[i], Weight: weight}), append(reliefs, geometry.Weighted{Value: t.Filter.Relief, Weight: weight})
 			}
 		}
 	}
-	size, speed, relief := median(sizes), median(paces), median(reliefs)
+	size, speed, relief := geometry.Median(sizes), geometry.Median(paces), geometry.Median(reliefs)
 	plane := moved.plane()
 	learnt := 1 - math.Exp(-plane.travel()/rowMemory)
 	if moved.covariance[shiftX][shiftX] >= square(lostDeviation) {
@@ -96,21 +103,4 @@ func (r *row) follow(moved *camera, seen []*spot, speeds []float64, tracks []*tr
 		}
 		t.Record.Depth = t.Record.Depth.plus(now)
 	}
-}
-
-type weighted struct{ value, weight float64 }
-
-// median returns the value at half of the total weight, or 0 if there is none.
-func median(values []weighted) float64 {
-	slices.SortStableFunc(values, func(a, b weighted) int { return cmp.Compare(a.value, b.value) })
-	var total, below float64
-	for _, v := range values {
-		total += v.weight
-	}
-	for _, v := range values {
-		if below += v.weight; below >= total/2 {
-			return v.value
-		}
-	}
-	return 0
 }

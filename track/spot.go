@@ -99,17 +99,17 @@ func (s *sight) steadied(t *track, p *spot) *schemas.Detection {
 }
 
 func impostorCosine(spots []spot) float64 {
-	best := make([]weighted, len(spots))
+	best := make([]geometry.Weighted, len(spots))
 	for i, p := range spots {
-		best[i].weight = p.score
+		best[i].Weight = p.score
 		for j, q := range spots[:i] {
 			if len(p.look) > 0 && len(q.look) > 0 {
 				cosine := p.look.cosine(q.look)
-				best[i].value, best[j].value = max(best[i].value, cosine), max(best[j].value, cosine)
+				best[i].Value, best[j].Value = max(best[i].Value, cosine), max(best[j].Value, cosine)
 			}
 		}
 	}
-	return median(best)
+	return geometry.Median(best)
 }
 
 // outside returns how far a place lies beyond the picture's edge; it is negative inside.

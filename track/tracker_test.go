@@ -73,6 +73,25 @@ func TestHoveringCollectsNoFalseFruit(t *testing.T) {
 	s.expect(t, 0)
 }
 
+func TestSmallFruitAmongLargeNeedsMoreEvidence(t *testing.T) {
+	for scale, want := range map[float32]uint32{1: 21, 0: 22} {
+		random := rand.New(rand.NewPCG(1, 1))
+		frame := &schemas.Frame{Width: 1920, Height: 1080, Threshold: testThreshold, Scale: scale}
+		add := func(size float32, score float64) {
+			id := uint32(len(frame.Detections) + 1)
+			frame.Detections = append(frame.Detections, detection(id, &schemas.Box{Left: 80 * float32(id), Top: 500, Width: size, Height: size}, score, random))
+		}
+		for range 20 {
+			add(60, 0.4)
+		}
+		add(33, 0.4)
+		add(33, 0.95)
+		if got, _ := (scenario{frames: []*schemas.Frame{frame}}).run(nil); got.Count != want {
+			t.Errorf("at a scale of %v: counted %d, want %d", scale, got.Count, want)
+		}
+	}
+}
+
 func TestASingleStillCountsItsFruit(t *testing.T) { wall{80}.film(3, -3).expect(t, 0) }
 
 func TestWhatIsInViewDoesNotGrowWithTheFlight(t *testing.T) {

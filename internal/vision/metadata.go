@@ -3,7 +3,6 @@ package vision
 import (
 	"errors"
 	"fmt"
-	"math"
 	"os"
 	"strconv"
 
@@ -28,13 +27,9 @@ type Traits struct {
 }
 
 // BalancedScore returns the threshold for fruit of a diameter, as the detector sees it and in the source; both are 0
-// if unknown. Large fruit draws surer answers, true and false, unless it was only enlarged. Fruit with few pixels of its own suffers from
-// compression, and scores lower.
+// if unknown. Large fruit draws surer answers, true and false, unless it was only enlarged.
 func (t Traits) BalancedScore(fruitPixels, sourcePixels float64) float32 {
 	odds := t.Threshold / (1 - t.Threshold) * min(max(min(fruitPixels, sourcePixels), 20), 40) / min(max(t.FruitPixels, 20), 40)
-	if sourcePixels > 0 {
-		odds *= math.Pow(min(max(sourcePixels, 12), 28)/28, 1.1)
-	}
 	return float32(odds / (1 + odds))
 }
 
