@@ -13,14 +13,16 @@ import (
 // Scout knows red fruit by its colour, and green fruit by a shape that leaves hide. These constants, fitted to counts
 // of whole flights, say at what score its misses and its false detections balance.
 const (
-	// ripeScore is needed on ripe fruit of usualPixels to the detector, and enoughPixels or more in the source.
-	ripeScore, usualPixels, enoughPixels = 0.262, 16, 30
+	// ripeScore is needed on ripe fruit that has enoughPixels or more in the source.
+	ripeScore, enoughPixels = 0.29, 30
 	// ripeRedness is the excess of red over green, as a share of both, from which fruit is fully ripe.
 	ripeRedness = 0.2
 	// greenShare is what green fruit needs of that.
 	greenShare = 0.53
-	// The need follows both sizes to this power: down to fewPixels in the source, and up to manyPixels to the detector.
-	sizePower, fewPixels, manyPixels = 0.56, 20, 40
+	// The need falls with the size in the source to this power, down to fewPixels.
+	sizePower, fewPixels = 0.6, 20
+	// Between these sizes to the detector, colour ceases to matter, and all fruit comes to need ripeScore.
+	faintPixels, plainPixels = 20, 30
 )
 
 // allowance returns the share of the frame's threshold that its fruit needs, or 0 if it shows too little to tell.
@@ -33,8 +35,9 @@ func allowance(found finding, frame *schemas.Frame) (float32, error) {
 	clamp := func(x, low, high float64) float64 { return min(max(x, low), high) }
 	pixels := nearPixels(fruit)
 	sourcePixels := pixels / float64(frame.Scale)
-	size := clamp(sourcePixels, fewPixels, enoughPixels) / enoughPixels * clamp(min(pixels, sourcePixels), usualPixels, manyPixels) / usualPixels
-	need := ripeScore * math.Pow(greenShare, 1-clamp(red/ripeRedness, 0, 1)) * math.Pow(size, sizePower)
+	need := ripeScore * math.Pow(greenShare, 1-clamp(red/ripeRedness, 0, 1)) *
+		math.Pow(clamp(sourcePixels, fewPixels, enoughPixels)/enoughPixels, sizePower)
+	need += (ripeScore - need) * clamp((min(pixels, sourcePixels)-faintPixels)/(plainPixels-faintPixels), 0, 1)
 	return float32(need) / frame.Threshold, err
 }
 

@@ -16,7 +16,7 @@ const (
 	longestStepMS = 520
 	// describedStep is how much of such a step passes between looks that describe their fruit, where every frame
 	// is looked at. In between, fruit moves so little that its place identifies it.
-	describedStep = 0.5
+	describedStep = 0.25
 )
 
 // pace chooses the frames to look at. It always takes a segment's first frame, gauges the camera's speed on the

@@ -59,7 +59,7 @@ func TestOnEveryFrameFruitIsDescribedAsItMovesAndAfterACut(t *testing.T) {
 		}
 		p.step(frame, moved)
 	}
-	if want := []uint32{0, 5, 10, cut, 19, 24, 29}; !slices.Equal(described, want) {
+	if want := []uint32{0, 3, 6, 9, 12, cut, 17, 20, 23, 26, 29}; !slices.Equal(described, want) {
 		t.Errorf("described %v, want %v", described, want)
 	}
 }

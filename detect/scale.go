@@ -28,7 +28,7 @@ const (
 	// rethinkMS is how long a scale is kept while the fruit's size suits it.
 	rethinkMS = 1200
 	// newFoliage is the share of the picture that trees must newly fill to bring that forward.
-	newFoliage = 0.1
+	newFoliage = 0.25
 )
 
 // scale is the setting with which a Reader detects.

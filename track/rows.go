@@ -1,7 +1,6 @@
 package track
 
 import (
-	"cmp"
 	"math"
 
 	"bushel/internal/geometry"
@@ -11,16 +10,16 @@ const (
 	// The row behind is two to three times as far as the one in front. A fruit is in it if it is under smallShare
 	// of the front row's size and under slowShare of its speed, or under tinyShare of its size at any speed.
 	tinyShare, smallShare, slowShare = 0.36, 0.72, 0.62
-	// Below doubtedShare of that size a fruit needs ever more evidence: at half of it, 2.6 times as much.
+	// Below doubtedShare of that size a fruit needs ever more evidence: at half the row's size, five times as much.
 	// A higher share or power loses more fruit that is only half hidden.
-	doubtedShare, doubtPower = 0.8, 2
+	doubtedShare, doubtPower = 0.65, 6
 	// tellingMove, in picture widths, is how far the row must have moved before speeds are compared.
 	tellingMove = 0.05
 	// upstagedShare is the size, against fruit that has just come into view, of a row that was not the nearest after all.
 	upstagedShare = 0.55
-	// rowMemory is the travel, in picture widths, over which the front row's size is learnt and forgotten. It
-	// bridges a missing tree; more would lose fruit when the next row is flown from further away.
-	rowMemory = 1.5
+	// The front row's size is learnt over so many picture widths of travel, forgotten where no fruit shows, and
+	// replaced by a smaller one. That bridges missing trees; more would lose fruit on a row flown from further away.
+	rowLearnt, rowForgotten, rowReplaced = 0.4, 1.5, 3
 )
 
 // row follows the nearest row of trees.
@@ -29,6 +28,8 @@ type row struct {
 	Size float64
 	// Remembered is that size over the last stretch, as it would appear now.
 	Remembered float64
+	// FirstLook is the frame from which the camera has been followed without a break.
+	FirstLook uint32
 }
 
 // depth compares a fruit with the nearest row.
@@ -68,13 +69,13 @@ func (r *row) follow(moved *camera, seen []*spot, speeds []float64, tracks []*tr
 	}
 	size, speed, relief := geometry.Median(sizes), geometry.Median(paces), geometry.Median(reliefs)
 	plane := moved.plane()
-	learnt := 1 - math.Exp(-plane.travel()/rowMemory)
-	if moved.covariance[shiftX][shiftX] >= square(lostDeviation) {
-		r.Remembered = 0
+	memory := float64(rowReplaced)
+	if size == 0 {
+		memory = rowForgotten
+	} else if size > r.Remembered {
+		memory = rowLearnt
 	}
-	// At a row's end only the row behind may show at first. It is found out when a nearer one comes into view.
-	before := cmp.Or(r.Remembered, r.Size)
-	upstaged := len(sizes) >= fewestAnchors && before > 0 && before < upstagedShare*size
+	learnt := 1 - math.Exp(-plane.travel()/memory)
 	// Backing away shrinks the row. Flying along it enlarges each fruit, but not the typical one.
 	r.Remembered *= min(plane.zoom(), 1)
 	if r.Remembered == 0 && len(sizes) >= 2*fewestAnchors {
@@ -90,7 +91,10 @@ func (r *row) follow(moved *camera, seen []*spot, speeds []float64, tracks []*tr
 	for i, t := range tracks {
 		// Relief is relative, and stays so to the nearest row.
 		t.Filter.Relief -= relief
-		if share := t.Record.Depth.Largest / float32(size); upstaged && !t.Record.Settled && share > 0 && share < upstagedShare {
+		// At a row's end only the row behind may show at first. It is found out when a nearer one comes into view.
+		share := max(t.Record.Depth.Largest, float32(t.Size)) / float32(size)
+		sameScene := len(sizes) >= fewestAnchors && !t.Record.Settled && t.Record.LastLook >= r.FirstLook
+		if sameScene && share < upstagedShare && t.Record.Depth.Size > max(share, smallShare) {
 			// The new row may hide it before its speed is known, so that is taken from its size.
 			t.Record.Depth = depth{Size: share, Largest: t.Record.Depth.Largest, Moved: share * 2 * tellingMove, RowMoved: 2 * tellingMove}
 		}

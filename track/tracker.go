@@ -88,6 +88,9 @@ func (t *tracker) step(frame *schemas.Frame, out *report) {
 		track.Awaited = track.Awaited || outside(track.Filter.At, t.Corner) > 0
 	}
 	seen := t.update(now, matches)
+	if !measured || moved.covariance[shiftX][shiftX] >= square(lostDeviation) {
+		t.Row = row{FirstLook: t.Looks} // after a cut, the trees may be at any distance
+	}
 	t.Row.follow(&moved, seen, speeds, t.Tracks)
 	t.weigh(now, seen, &moved, seconds, out)
 

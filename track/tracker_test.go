@@ -2,6 +2,7 @@ package track
 
 import (
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"bushel/internal/sim"
@@ -53,6 +54,28 @@ func TestAChangeOfResolutionChangesNothing(t *testing.T) {
 	}
 	if got, _ := s.run(nil); got.Count != want.Count {
 		t.Errorf("counted %d, and %d at one resolution", got.Count, want.Count)
+	}
+}
+
+func TestACutMayLeadToTreesAtAnotherDistance(t *testing.T) {
+	near, far := wall{80}.film(1, 3), wall{80}.film(20, 22)
+	for _, frame := range far.frames {
+		for _, d := range frame.Detections {
+			d.Box = &schemas.Box{Left: d.Box.Left, Top: d.Box.Top, Width: d.Box.Width / 2, Height: d.Box.Height / 2}
+		}
+	}
+	first, _ := near.run(nil)
+	second, _ := far.run(nil)
+	want := first.Count + second.Count
+	for _, parts := range [][2]scenario{{near, far}, {far, near}} {
+		// The row has ended before the cut, so no fruit shows that there was one.
+		frames := slices.Concat(parts[0].frames, []*schemas.Frame{{Width: 1920, Height: 1080, Threshold: testThreshold}}, parts[1].frames)
+		for i, frame := range frames {
+			frame.Number, frame.TimeMs = uint32(i), 200*int64(i)
+		}
+		if got, _ := (scenario{frames: frames}).run(nil); got.Count < want*98/100 || got.Count > want {
+			t.Errorf("counted %d, and %d in the two parts", got.Count, want)
+		}
 	}
 }
 
