@@ -27,7 +27,8 @@ class Photo:
         right, bottom = min(left + size[0] / zoom[0], width), min(top + size[1] / zoom[1], height)
         filled = max(1, round((right - left) * zoom[0])), max(1, round((bottom - top) * zoom[1]))
         picture = Image.new("RGB", size, (GREY,) * 3)
-        picture.paste(self.picture.resize(filled, Image.Resampling.BILINEAR, (left, top, right, bottom), reducing_gap=1))
+        part = (left, top, right, bottom)
+        picture.paste(self.picture.resize(filled, Image.Resampling.BILINEAR, part, reducing_gap=1))
         return picture
 
 

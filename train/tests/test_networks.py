@@ -71,10 +71,17 @@ def test_boxes_follow_the_fruit_through_a_mosaic(tmp_path):
 def test_suppression_equals_the_plain_method():
     torch.manual_seed(0)
     found = torch.cat([corners(torch.rand(1200, 2) * 150, 10 + torch.rand(1200, 2) * 10), torch.rand(1200, 1)], 1)
-    kept = found[:0]
+    kept, voters = found[:0], []
     for row in found[found[:, 4].argsort(descending=True)]:
-        kept = kept if (iou(row, kept) > 0.5).any() else torch.cat([kept, row[None]])
-    assert torch.equal(suppress(found), kept)
+        owners = (iou(row, kept) > 0.5).nonzero()[:, 0]
+        if not len(owners):
+            kept, voters = torch.cat([kept, row[None]]), [*voters, [row]]
+        elif iou(row, kept[owners[0]]) > 0.6:
+            voters[owners[0]].append(row)
+    for best, rows in zip(kept, map(torch.stack, voters), strict=True):
+        best[:4] = rows[:, 4] @ rows[:, :4] / rows[:, 4].sum()
+    assert max(map(len, voters)) > 2
+    torch.testing.assert_close(suppress(found), kept)
 
 
 def test_scores_of_a_worked_example():
