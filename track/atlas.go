@@ -79,6 +79,7 @@ func (t *tracker) mapView(travel float64, followed bool) {
 		t.atlas.put(track.Record)
 		v = append(v, landmarkOf(track))
 	}
+	t.Reckoning = append(t.Reckoning, bearing{View: uint32(len(t.atlas.views))})
 	t.atlas.add(v)
 	t.Unmapped = travel
 }

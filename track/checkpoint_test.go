@@ -12,7 +12,7 @@ import (
 )
 
 func TestARestoredFlightGoesOnExactly(t *testing.T) {
-	scenarios := []scenario{fly(t, sim.Layout{Seed: 3, Rows: 2, Trees: 4}, "wander"), wall{40}.film(1, 4, -20, 22, -6, 2)}
+	scenarios := []scenario{fly(t, sim.Layout{Seed: 3, Rows: 2, Trees: 4}, "wander"), wall{fruitPerWidth: 40}.film(1, 4, -20, 22, -6, 2)}
 	for _, kind := range []schemas.Tracker{schemas.Tracker_TRACKER_MAP, schemas.Tracker_TRACKER_DEEPSORT} {
 		for seed, s := range scenarios {
 			settings, random := &schemas.Settings{Tracker: kind}, rand.New(rand.NewPCG(uint64(seed), 0))
@@ -43,7 +43,7 @@ func TestARestoredFlightGoesOnExactly(t *testing.T) {
 func TestABrokenCheckpointIsRefused(t *testing.T) {
 	flight := New(nil)
 	var parts [][]byte
-	for _, d := range (wall{40}).film(1, 4).segments() {
+	for _, d := range (wall{fruitPerWidth: 40}).film(1, 4).segments() {
 		flight.Advance(d)
 		parts = append(parts, flight.Delta())
 	}

@@ -22,7 +22,7 @@ func TestPoorVideoIsNamed(t *testing.T) {
 		"sure of little":     each(func(d *schemas.Detection) { d.Score /= 2 }),
 		"no fruit was found": func(f *schemas.Frame) { f.Detections = nil },
 	} {
-		s := wall{30}.film(1, 2)
+		s := wall{fruitPerWidth: 30}.film(1, 2)
 		for _, frame := range s.frames {
 			frame.Scale, frame.Blur = 0.5, 1.5
 			spoil(frame)

@@ -86,19 +86,23 @@ func fly(t *testing.T, layout sim.Layout, route string) scenario {
 }
 
 // wall is an endless row with depth, whose fruit is a pure function of its place.
-type wall struct{ fruitPerWidth int }
+type wall struct {
+	fruitPerWidth int
+	period        int // of fruit, after which its pattern and looks repeat; 0 for never
+}
 
 // frame returns the wall's detections when the camera is so many picture widths along it.
 func (w wall) frame(number int, fps, along float64, random *rand.Rand) (*schemas.Frame, []*schemas.Sighting) {
 	frame := &schemas.Frame{Number: uint32(number), TimeMs: int64(1000 * float64(number) / fps), Width: 1920, Height: 1080, Threshold: testThreshold}
 	var truth []*schemas.Sighting
 	for id := max(1, int((along-0.7)*float64(w.fruitPerWidth))); id < int((along+0.7)*float64(w.fruitPerWidth)); id++ {
-		own := rand.New(rand.NewPCG(uint64(id), 3))
+		kind := id % cmp.Or(w.period, math.MaxInt)
+		own := rand.New(rand.NewPCG(uint64(kind), 3))
 		nearness := 0.85 + 0.3*own.Float64()
 		x, y := 960+1920*nearness*((float64(id)+own.Float64())/float64(w.fruitPerWidth)-along), 40+1000*own.Float64()
 		if size := nearness * (24 + 8*own.Float64()); x > size && x < 1920-size {
 			box := &schemas.Box{Left: float32(x - size/2), Top: float32(y - size/2), Width: float32(size), Height: float32(size)}
-			frame.Detections = append(frame.Detections, detection(uint32(id), box, 0.5+0.3*own.Float64(), random))
+			frame.Detections = append(frame.Detections, detection(uint32(kind), box, 0.5+0.3*own.Float64(), random))
 			truth = append(truth, &schemas.Sighting{Frame: frame.Number, Fruit: uint32(id), Box: box, Score: 1})
 		}
 	}

@@ -38,7 +38,7 @@ func TestLinkFollowsRealDroneMotion(t *testing.T) {
 }
 
 func TestLinkIgnoresTheOrderOfRows(t *testing.T) {
-	boxes := Boxes{wall{30}.film(1, 3).truth, image.Pt(1920, 1080), 5}
+	boxes := Boxes{wall{fruitPerWidth: 30}.film(1, 3).truth, image.Pt(1920, 1080), 5}
 	_, want, _ := Link(t.Context(), boxes, nil)
 	rand.New(rand.NewPCG(1, 1)).Shuffle(len(boxes.Sightings), func(i, j int) {
 		boxes.Sightings[i], boxes.Sightings[j] = boxes.Sightings[j], boxes.Sightings[i]

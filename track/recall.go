@@ -35,7 +35,9 @@ func (t *tracker) recall() {
 			shared[v]++
 		}
 	}
-	// The newest tracks are the likeliest to be old fruit under a new identity.
+	// Fruit that was recalled has its place already. The newest of the rest is the likeliest to be old fruit under a
+	// new identity.
+	seen = slices.DeleteFunc(seen, func(track *track) bool { return track.Record.Settled })
 	slices.SortStableFunc(seen, func(a, b *track) int {
 		return cmp.Or(cmp.Compare(b.Record.FirstLook, a.Record.FirstLook), cmp.Compare(b.Score, a.Score))
 	})
@@ -53,7 +55,7 @@ func (t *tracker) recall() {
 	}
 	for _, v := range mostVoted(alike, alikeViews) {
 		members := t.resolve(t.atlas.views[v], tracked)
-		if a, same := t.alignByLooks(members, strangers); same {
+		if a, same := t.alignByLooks(members, strangers); same && t.Reckoning.allows(v, a) {
 			t.overlay(members, a, tracked)
 		}
 	}

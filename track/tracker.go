@@ -48,8 +48,9 @@ type scene struct {
 	SpeedAge float64
 	HasSpeed bool
 
-	Trail trail
-	Row   row
+	Trail     trail
+	Row       row
+	Reckoning reckoning
 	// Unmapped is the travel since the last view was put on the map.
 	Unmapped float64
 }
@@ -88,8 +89,10 @@ func (t *tracker) step(frame *schemas.Frame, out *report) {
 		track.Awaited = track.Awaited || outside(track.Filter.At, t.Corner) > 0
 	}
 	seen := t.update(now, matches)
+	t.Reckoning.advance(&moved)
 	if !measured || moved.covariance[shiftX][shiftX] >= square(lostDeviation) {
-		t.Row = row{FirstLook: t.Looks} // after a cut, the trees may be at any distance
+		// After a cut, the camera may be anywhere, and the trees at any distance.
+		t.Reckoning, t.Row = nil, row{FirstLook: t.Looks}
 	}
 	t.Row.follow(&moved, seen, speeds, t.Tracks)
 	t.weigh(now, seen, &moved, seconds, out)

@@ -31,20 +31,20 @@ func TestTheRowBehindIsLeftOut(t *testing.T) {
 
 func TestFruitIsRecognisedLater(t *testing.T) {
 	for name, s := range map[string]scenario{
-		"flying back":                     wall{80}.film(1, 12, 1),
-		"flying back, by pattern alone":   wall{80}.film(1, 12, 1).withoutLooks(),
-		"after a cut to overlapping view": wall{80}.film(1, 4, -4.6, 7),
-		"after a cut to the start":        wall{80}.film(1, 12, -1, 6),
-		"after a detour":                  wall{80}.film(1, 5, -30, 34, -9, 3),
-		"among sparse fruit":              wall{7}.film(1, 15, 1),
-		"among dense fruit":               wall{1000}.film(1, 2.5, 1.5),
+		"flying back":                     wall{fruitPerWidth: 80}.film(1, 12, 1),
+		"flying back, by pattern alone":   wall{fruitPerWidth: 80}.film(1, 12, 1).withoutLooks(),
+		"after a cut to overlapping view": wall{fruitPerWidth: 80}.film(1, 4, -4.6, 7),
+		"after a cut to the start":        wall{fruitPerWidth: 80}.film(1, 12, -1, 6),
+		"after a detour":                  wall{fruitPerWidth: 80}.film(1, 5, -30, 34, -9, 3),
+		"among sparse fruit":              wall{fruitPerWidth: 7}.film(1, 15, 1),
+		"among dense fruit":               wall{fruitPerWidth: 1000}.film(1, 2.5, 1.5),
 	} {
 		t.Run(name, func(t *testing.T) { s.expect(t, 0.02) })
 	}
 }
 
 func TestAChangeOfResolutionChangesNothing(t *testing.T) {
-	s := wall{80}.film(1, 5)
+	s := wall{fruitPerWidth: 80}.film(1, 5)
 	want, _ := s.run(nil)
 	for _, frame := range s.frames[len(s.frames)/2:] {
 		frame.Width, frame.Height = frame.Width/2, frame.Height/2
@@ -57,8 +57,12 @@ func TestAChangeOfResolutionChangesNothing(t *testing.T) {
 	}
 }
 
+func TestTreesThatOnlyLookLikeThoseJustPassedAreCounted(t *testing.T) {
+	wall{fruitPerWidth: 80, period: 160}.film(1, 4).expect(t, 0.02)
+}
+
 func TestACutMayLeadToTreesAtAnotherDistance(t *testing.T) {
-	near, far := wall{80}.film(1, 3), wall{80}.film(20, 22)
+	near, far := wall{fruitPerWidth: 80}.film(1, 3), wall{fruitPerWidth: 80}.film(20, 22)
 	for _, frame := range far.frames {
 		for _, d := range frame.Detections {
 			d.Box = &schemas.Box{Left: d.Box.Left, Top: d.Box.Top, Width: d.Box.Width / 2, Height: d.Box.Height / 2}
@@ -83,7 +87,7 @@ func TestHoveringCollectsNoFalseFruit(t *testing.T) {
 	random := rand.New(rand.NewPCG(7, 7))
 	var s scenario
 	for number := range 600 {
-		frame, truth := wall{40}.frame(number, 2, 5, random)
+		frame, truth := wall{fruitPerWidth: 40}.frame(number, 2, 5, random)
 		// Leaves that the detector now and then takes for fruit.
 		for leaf := range uint32(30) {
 			if score := 0.35 * random.Float64() * random.Float64(); score > 0.05 {
@@ -115,12 +119,12 @@ func TestSmallFruitAmongLargeNeedsMoreEvidence(t *testing.T) {
 	}
 }
 
-func TestASingleStillCountsItsFruit(t *testing.T) { wall{80}.film(3, -3).expect(t, 0) }
+func TestASingleStillCountsItsFruit(t *testing.T) { wall{fruitPerWidth: 80}.film(3, -3).expect(t, 0) }
 
 func TestWhatIsInViewDoesNotGrowWithTheFlight(t *testing.T) {
 	flight := New(nil)
 	var deltas []int
-	for _, d := range (wall{60}).film(1, 61).segments() {
+	for _, d := range (wall{fruitPerWidth: 60}).film(1, 61).segments() {
 		flight.Advance(d)
 		deltas = append(deltas, len(flight.Delta()))
 	}
@@ -138,7 +142,7 @@ func TestTheBaselineFollowsSlowFruitAndForgetsIt(t *testing.T) {
 	seen := map[uint32]bool{}
 	baseline := &schemas.Settings{Tracker: schemas.Tracker_TRACKER_DEEPSORT}
 	for number := range 1200 {
-		frame, truth := wall{20}.frame(number, 30, 1+0.003*float64(min(number, 1200-number)), random)
+		frame, truth := wall{fruitPerWidth: 20}.frame(number, 30, 1+0.003*float64(min(number, 1200-number)), random)
 		s.frames = append(s.frames, frame)
 		for _, sighting := range truth {
 			seen[sighting.Fruit] = true
@@ -158,7 +162,7 @@ func BenchmarkLongFlight(b *testing.B) {
 		random, flight := rand.New(rand.NewPCG(9, 9)), New(nil)
 		var tenths [10]float64
 		for number := range frames {
-			frame, _ := wall{112}.frame(number, 5, 1+0.1*float64(number), random)
+			frame, _ := wall{fruitPerWidth: 112}.frame(number, 5, 1+0.1*float64(number), random)
 			began := b.Elapsed()
 			flight.Advance(&schemas.Detections{Segment: uint32(number), Looked: []*schemas.Frame{frame}})
 			tenths[number/tenth] += (b.Elapsed() - began).Seconds()
