@@ -11,6 +11,8 @@ const (
 	reckoningReach = 3.5
 	// reckoningSlack is how far off that may be. Less would refuse views that parallax has moved.
 	reckoningSlack = 0.5
+	// circlingCost ends it within a quarter of a circle around a tree, which comes back to a view with no shift to show.
+	circlingCost = 3
 )
 
 // reckoning follows the latest views as the camera moves on, so that trees that merely look like them are told apart.
@@ -26,10 +28,9 @@ type bearing struct {
 func (r *reckoning) advance(moved *camera) {
 	for i := range *r {
 		b := &(*r)[i]
-		b.Since, b.Travel = b.Since.then(moved.plane()), b.Travel+moved.travel()
+		b.Since, b.Travel = b.Since.then(moved.plane()), b.Travel+moved.travel()+circlingCost*moved.circling().Length()
 	}
-	circling := moved.circling() != point{}
-	*r = slices.DeleteFunc(*r, func(b bearing) bool { return circling || b.Travel > reckoningReach })
+	*r = slices.DeleteFunc(*r, func(b bearing) bool { return b.Travel > reckoningReach })
 }
 
 // allows says that a view could lie on the frame as an alignment has it.
