@@ -51,11 +51,8 @@ func TestACardGivesOneForecastByCountAndOnARunningSystem(t *testing.T) {
 	var counted forecast
 	Must(t, programs.Try(t, &counted, "count", card, "--orchard", orchard, "--hand-counts", panels, "--report", filepath.Join(out, "count.html")))
 	flights, total := counted.Flights, counted.Orchard
-	// Yield leaves out the row behind where a flight saw nothing else, so it may take less than the flight's count.
-	mostOf := func(visible, flight int) bool {
-		return visible <= int(flights[flight].Count) && visible > int(flights[flight].Count)*2/3
-	}
-	if len(flights) != 3 || !mostOf(total.Visible, 1) && !mostOf(total.Visible, 0) || total.Unplaced != int(flights[2].Count) || total.Coverage != 0.25 || total.Fruit != 320 {
+	allOf := func(visible, flight int) bool { return visible == int(flights[flight].Count) }
+	if len(flights) != 3 || !allOf(total.Visible, 1) && !allOf(total.Visible, 0) || total.Unplaced != int(flights[2].Count) || total.Coverage != 0.25 || total.Fruit != 320 {
 		t.Fatalf("counted %+v of %+v", total, flights)
 	}
 
@@ -82,11 +79,11 @@ func TestACardGivesOneForecastByCountAndOnARunningSystem(t *testing.T) {
 	}
 	placed := after("place", "DJI_0003", "--row", "2", "--side", "right")
 	third := placed.Visible - total.Visible
-	if !mostOf(third, 2) || placed.Unplaced != 0 || placed.Coverage != 0.5 {
+	if !allOf(third, 2) || placed.Unplaced != 0 || placed.Coverage != 0.5 {
 		t.Errorf("with the third flight placed: %+v", placed)
 	}
 	first := after("withdraw", "DJI_0002").Visible - third
-	if !mostOf(first, 0) {
+	if !allOf(first, 0) {
 		t.Errorf("with the second flight withdrawn, the first gives %d of %+v", first, flights[0])
 	}
 	if got := after("orchard", "harvest", "--mass-g", "100"); got.MassG != 100 {
