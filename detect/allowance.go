@@ -27,10 +27,10 @@ const (
 
 // allowance returns the share of the frame's threshold that its fruit needs, or 0 if it shows too little to tell.
 func allowance(found finding, frame *schemas.Frame) (float32, error) {
-	if fruitPixels(found.candidates) == 0 {
+	fruit := above(found.candidates, clearScore)
+	if len(fruit) < fewestClear {
 		return 0, nil
 	}
-	fruit := above(found.candidates, clearScore)
 	red, err := redness(found.picture, fruit)
 	clamp := func(x, low, high float64) float64 { return min(max(x, low), high) }
 	pixels := nearPixels(fruit)

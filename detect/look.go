@@ -19,8 +19,8 @@ const (
 	keptShare = 0.2
 	// describedShare is the faintest that gets an appearance vector; a hundred cost a fifth of a detection.
 	describedShare = 0.6
-	// clearScore is a fruit whose size and colour can stand for the frame's.
-	clearScore = 0.3
+	// clearScore is a fruit whose size and colour can stand for the frame's, once there are fewestClear of them.
+	clearScore, fewestClear = 0.3, 3
 	// hintScore is the faintest that is asked of the detector, for judging how strong a scale is.
 	hintScore = 0.02
 )
@@ -107,12 +107,11 @@ func above(candidates []*schemas.Detection, score float32) []*schemas.Detection 
 
 // fruitPixels returns the median diameter of the clear fruit, or 0 if there is too little to tell.
 func fruitPixels(candidates []*schemas.Detection) float64 {
-	const fewest = 3
 	var sizes []float64
 	for _, d := range above(candidates, clearScore) {
 		sizes = append(sizes, geometry.Diameter(d.Box))
 	}
-	if len(sizes) < fewest {
+	if len(sizes) < fewestClear {
 		return 0
 	}
 	slices.Sort(sizes)

@@ -27,8 +27,14 @@ type probe struct {
 	foliage float64
 }
 
-// foliageIn returns the centres of a picture's cells that are not bare, in a scattered order, and their share of all.
-func foliageIn(picture gocv.Mat) (centres []geometry.Point, share float64, err error) {
+// foliage is the centres of a picture's cells that are not bare, in a scattered order, and their share of all.
+type foliage struct {
+	centres []geometry.Point
+	share   float64
+}
+
+func foliageIn(picture gocv.Mat) (foliage, error) {
+	var centres []geometry.Point
 	columns, rows := max(1, picture.Cols()/probeCell), max(1, picture.Rows()/probeCell)
 	for i := range columns * rows {
 		const scatter = 2_654_435_761 // a prime, so every cell comes once
@@ -36,29 +42,29 @@ func foliageIn(picture gocv.Mat) (centres []geometry.Point, share float64, err e
 		cell := image.Rect(0, 0, probeCell, probeCell).Add(image.Pt(n%columns, n/columns).Mul(probeCell)).Intersect(bounds(picture))
 		t, err := textureOf(picture, cell)
 		if err != nil {
-			return nil, 0, err
+			return foliage{}, err
 		}
 		if !t.bare() {
 			centres = append(centres, geometry.Point{X: float64(cell.Min.X + probeCell/2), Y: float64(cell.Min.Y + probeCell/2)})
 		}
 	}
-	return centres, float64(len(centres)) / float64(columns*rows), nil
+	return foliage{centres, float64(len(centres)) / float64(columns*rows)}, nil
 }
 
 // newProbe aims at foliage all over the picture, or returns nil if there is next to none. The faint candidates of the
 // usual scale are no guide: on dull fruit they are nearly all false.
-func newProbe(frame *decode.Frame, usual finding, largest int) (*probe, error) {
-	hints, foliage, err := foliageIn(usual.picture)
-	if err != nil || len(hints) < probeColumns && foliage < 1 {
-		return nil, err
+func newProbe(frame *decode.Frame, usual finding, trees foliage, largest int) (*probe, error) {
+	if len(trees.centres) < probeColumns && trees.share < 1 {
+		return nil, nil
 	}
 	width, height := frame.Size()
 	size := fit(width, height, min(largest, max(width, height)))
-	for i := range hints {
-		hints[i] = hints[i].Times(float64(size.X) / float64(usual.picture.Cols()))
+	hints := make([]geometry.Point, len(trees.centres))
+	for i, centre := range trees.centres {
+		hints[i] = centre.Times(float64(size.X) / float64(usual.picture.Cols()))
 	}
 	source, err := frame.RGB(size.X, size.Y)
-	return &probe{source, hints, foliage}, err
+	return &probe{source, hints, trees.share}, err
 }
 
 func (p *probe) close() { p.source.Close() }

@@ -53,9 +53,9 @@ func (r *Reader) findAtBestScale(frame *decode.Frame) (finding, error) {
 	best, err := r.scale.find(frame)
 	if err == nil && !due && best.doubtful() {
 		// A choice that was made before the trees came into view says nothing of their fruit.
-		var foliage float64
-		_, foliage, err = foliageIn(best.picture)
-		due = foliage > 2*r.scale.foliage+newFoliage
+		var trees foliage
+		trees, err = foliageIn(best.picture)
+		due = trees.share > 2*r.scale.foliage+newFoliage
 	}
 	if err == nil && due && best.setting != usual {
 		err = best.challenge(frame, usual, always)
@@ -89,8 +89,10 @@ func (r *Reader) choose(frame *decode.Frame, best *finding, largest int) error {
 	width, height := frame.Size()
 	usual := best.setting
 	r.scale.chosenMS, r.scale.blur = frame.TimeMS, t.edgeWidth*float64(max(width, height))/float64(usual.longSide)
-	if _, r.scale.foliage, err = foliageIn(best.picture); err == nil && !best.tooLarge() && best.doubtful() {
-		err = best.search(frame, largest)
+	trees, err := foliageIn(best.picture)
+	r.scale.foliage = trees.share
+	if err == nil && !best.tooLarge() && best.doubtful() {
+		err = best.search(frame, trees, largest)
 	}
 	// Shrinking comes last, because one false giant would otherwise hide a crop of small fruit.
 	if err == nil && best.setting == usual && (best.tooLarge() || strength(best.candidates) < strongEnough) {

@@ -7,8 +7,8 @@ import (
 
 // search looks for fruit that is too dull or too small for the usual detector at the usual scale. The network for dull
 // fruit leads it, where there is one, and keeps the segment only if it sees clearly more than the usual one can.
-func (f *finding) search(frame *decode.Frame, largest int) error {
-	probe, err := newProbe(frame, *f, largest)
+func (f *finding) search(frame *decode.Frame, trees foliage, largest int) error {
+	probe, err := newProbe(frame, *f, trees, largest)
 	if probe == nil || err != nil {
 		return err
 	}

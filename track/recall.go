@@ -91,11 +91,12 @@ func (t *tracker) viewOfTwin(stranger *track, tracked map[uint32]*track) (v uint
 	s, fewest := stranger.Look.signature(), lookalikeSigns*3/4
 	for at := range t.atlas.index.like(s) {
 		l := t.atlas.views[at.view][at.place]
-		if l.Signature.differing(s) >= fewest {
+		differing := l.Signature.differing(s)
+		if differing >= fewest {
 			continue
 		}
 		if f := t.atlas.find(l.ID); tracked[f.ID].astray() && f.FirstLook < stranger.Record.FirstLook {
-			v, found, fewest = at.view, true, l.Signature.differing(s)
+			v, found, fewest = at.view, true, differing
 		}
 	}
 	return v, found
