@@ -105,6 +105,11 @@ func TestAnUploadIsCountedPlacedPicturedAndReplayed(t *testing.T) {
 	if f := s.forecast(""); len(f.Flights) != 1 || f.Survey.Visible < filmed.Count*3/4 || f.Survey.Coverage != 0.5 {
 		t.Errorf("%d apples gave %+v", filmed.Count, f.Survey)
 	}
+	flight, err := s.bus.Flight(t.Context(), schemas.FlightKey{Orchard: schemas.DefaultOrchard, ID: "DJI_0001"})
+	Must(t, err)
+	Must(t, pipeline.Prune(t.Context(), s.bus, flight))
+	s.ask(404, "GET", home+"flights/DJI_0001/frame.jpg", nil)
+	s.ask(200, "POST", home+"flights", card)
 	text, _ = s.ask(200, "GET", home+"flights/DJI_0001/frame.jpg", nil)
 	if picture, err := jpeg.Decode(strings.NewReader(text)); err != nil || picture.Bounds().Dx() != 640 {
 		t.Errorf("the picture: %v", err)

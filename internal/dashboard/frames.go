@@ -63,7 +63,6 @@ func (f *frames) latest(ctx context.Context, key schemas.FlightKey) ([]byte, err
 		if err := f.draw(ctx, run, v); err != nil {
 			return nil, err
 		}
-		v.drawn = v.next
 	}
 	if v.picture == nil {
 		return nil, fmt.Errorf("a picture of flight %s: %w; its video is not counted yet, or has been pruned", key.ID, bus.ErrNotFound)
@@ -88,7 +87,7 @@ func (f *frames) view(run schemas.RunKey) *view {
 	return f.views[run]
 }
 
-// draw keeps the picture before if the video cannot be decoded.
+// draw keeps the picture before if the video cannot be decoded. Pruned video is looked for again, since it may come back.
 func (f *frames) draw(ctx context.Context, run schemas.RunKey, v *view) error {
 	number, sightings, err := f.choose(ctx, run, v)
 	if err != nil {
@@ -102,6 +101,7 @@ func (f *frames) draw(ctx context.Context, run schemas.RunKey, v *view) error {
 		}
 		chain = slices.Insert(chain, 0, segment)
 	}
+	v.drawn = v.next
 	last := len(chain) - 1
 	if picture, err := annotate.JPEG(chain[last], sightings, int(v.tally.Count), frameWidth, chain[:last]...); err == nil {
 		v.picture = picture
