@@ -50,14 +50,14 @@ func (b *Bus) Segments(ctx context.Context, flight schemas.FlightKey) iter.Seq2[
 	return series[schemas.Segment](ctx, b, flight.VideoSubject, 0)
 }
 
-// HasVideo reports whether the archive has a flight's first segment. It asks the server's index, whereas reading even
-// an outline has the server load megabytes of video around it.
-func (b *Bus) HasVideo(ctx context.Context, flight schemas.FlightKey) (bool, error) {
+// HasSegment reports whether the archive has a segment. It asks the server's index, whereas reading even an outline
+// has the server load megabytes of video around it.
+func (b *Bus) HasSegment(ctx context.Context, flight schemas.FlightKey, number uint32) (bool, error) {
 	stream, err := b.Stream(ctx, schemas.StreamVideo)
 	if err != nil {
 		return false, err
 	}
-	subject := flight.VideoSubject(0)
+	subject := flight.VideoSubject(number)
 	return retry(ctx, b, "look for "+subject, func(ctx context.Context) (bool, error) {
 		info, err := stream.Info(ctx, jetstream.WithSubjectFilter(subject))
 		return err == nil && len(info.State.Subjects) > 0, err
@@ -66,18 +66,22 @@ func (b *Bus) HasVideo(ctx context.Context, flight schemas.FlightKey) (bool, err
 
 // Outline reads a segment without its packets, or gives nil if it is not in the archive.
 func (b *Bus) Outline(ctx context.Context, flight schemas.FlightKey, number uint32) (*schemas.Segment, error) {
-	return b.outline(ctx, flight.VideoSubject(number))
+	return outlineIn(b.last(ctx, flight.VideoSubject(number)))
+}
+
+// FirstOutline reads the earliest segment that the archive has of a flight, without its packets, or gives nil.
+func (b *Bus) FirstOutline(ctx context.Context, flight schemas.FlightKey) (*schemas.Segment, error) {
+	return outlineIn(b.after(ctx, schemas.StreamVideo.Subject(flight, "*"), 0))
 }
 
 // LastOutline reads a flight's latest segment without its packets, or gives nil before the first.
 func (b *Bus) LastOutline(ctx context.Context, flight schemas.FlightKey) (*schemas.Segment, error) {
-	return b.outline(ctx, schemas.StreamVideo.Subject(flight, "*"))
+	return outlineIn(b.last(ctx, schemas.StreamVideo.Subject(flight, "*")))
 }
 
-func (b *Bus) outline(ctx context.Context, subject string) (*schemas.Segment, error) {
-	head, err := b.last(ctx, subject)
+func outlineIn(head *Message, err error) (*schemas.Segment, error) {
 	if err != nil {
 		head = &Message{}
 	}
-	return unmarshal[schemas.Segment](subject, head.Data, err)
+	return unmarshal[schemas.Segment](head.Subject, head.Data, err)
 }

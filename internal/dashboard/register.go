@@ -14,7 +14,8 @@ import (
 	"bushel/schemas"
 )
 
-// restFor is how long the status of a flight at rest is reused. Only pruning changes it without changing the record.
+// restFor is how long the status of a flight at rest is reused. Only pruning, and uploading it again, change it
+// without changing the record.
 const restFor = 30 * time.Second
 
 // register follows the orchards and their flights, so that a page which asks every second costs only what has changed.

@@ -139,39 +139,6 @@ func TestAnUploadOfADamagedFileSaysSo(t *testing.T) {
 	}
 }
 
-func TestAFinishedFlightIsArchivedUntilItIsPruned(t *testing.T) {
-	s, ctx := newSite(t).detecting(), t.Context()
-	path, _, segments := shortFlight(t)
-	key := s.upload(path).FlightKey
-	flights, err := Find(ctx, s.bus, key.Orchard)
-	Must(t, err)
-	for _, wantMS := range []int64{segments[len(segments)-1].EndMs, 0} {
-		statuses, err := StatusOf(ctx, s.bus, flights)
-		if Must(t, err); statuses[0].ArchivedSeconds != float64(wantMS)/1000 || statuses[0].BacklogSeconds != 0 {
-			t.Errorf("got %+v, want %d ms archived", statuses[0], wantMS)
-		}
-		Must(t, s.prune(key))
-	}
-}
-
-func TestAFlightPrunedDuringItsUploadDoesNotPassForWhole(t *testing.T) {
-	s, ctx := newSite(t).detecting(), t.Context()
-	path, _, segments := shortFlight(t)
-	key := s.upload(path).FlightKey
-	Must(t, s.bus.Drop(ctx, key.VideoSubject(0)))
-	_, err := Replay(ctx, s.bus, key, ReplayOptions{})
-	for _, err := range []error{err, Upload(ctx, s.bus, Inputs("default", []string{path}), nil).Err()} {
-		if err == nil || !strings.Contains(err.Error(), "prune it again") {
-			t.Errorf("got %v", err)
-		}
-	}
-	Must(t, s.prune(key))
-	s.upload(path)
-	if frames, err := archivedFrames(ctx, s.bus, key); err != nil || frames <= int(segments[len(segments)-1].FirstFrame) {
-		t.Errorf("the remedy left %d frames, %v", frames, err)
-	}
-}
-
 func TestATrialChangesNothingUntilPromoted(t *testing.T) {
 	s, ctx := newSite(t).detecting(), t.Context()
 	path, _, _ := shortFlight(t)

@@ -37,28 +37,16 @@ func StatusOf(ctx context.Context, b *bus.Bus, flights []*schemas.Flight) (Statu
 		if count == nil {
 			count = aggregate.FlightCount(flight, flight.Current, nil)
 		}
-		archived, err := archivedSeconds(ctx, b, flight.FlightKey, count)
+		from, to, err := archivedSpan(ctx, b, flight.FlightKey, count)
 		if err != nil {
 			return nil, err
 		}
 		statuses = append(statuses, Status{
 			ID: flight.ID, FlightCount: *count, Created: flight.Created, Runs: flight.Runs,
-			ArchivedSeconds: archived, BacklogSeconds: max(0, archived-count.Seconds),
+			ArchivedSeconds: max(0, to-from), BacklogSeconds: max(0, to-count.Seconds),
 		})
 	}
 	return statuses, nil
-}
-
-// archivedSeconds takes a finished flight's length from its count, so that listing a season reads no video.
-func archivedSeconds(ctx context.Context, b *bus.Bus, key schemas.FlightKey, count *schemas.FlightCount) (float64, error) {
-	if count.State != schemas.StateDone {
-		latest, err := b.LastOutline(ctx, key)
-		return float64(latest.GetEndMs()) / 1000, err
-	}
-	if kept, err := b.HasVideo(ctx, key); !kept {
-		return 0, err
-	}
-	return count.Seconds, nil
 }
 
 // String gives the flights as a table.
