@@ -24,12 +24,9 @@ type feed struct {
 }
 
 // newFeed continues the segmenter's flight, which must have nothing pending.
-func newFeed(s *segmenter, codec schemas.Codec, looseClock bool, maxPixels int) *feed {
-	s.codec = codec
-	return &feed{
-		segmenter: s, parser: nal.NewParser(codec), maxPixels: maxPixels,
-		clock: clock{loose: looseClock, start: time.Duration(s.next.GetStartMs()) * time.Millisecond},
-	}
+func newFeed(s *segmenter, codec schemas.Codec, c clock, maxPixels int) *feed {
+	s.codec, c.start = codec, time.Duration(s.next.GetStartMs())*time.Millisecond
+	return &feed{segmenter: s, parser: nal.NewParser(codec), clock: c, maxPixels: maxPixels}
 }
 
 // push takes one packet's NAL units and what else is known of it, and returns the segments that it completes.

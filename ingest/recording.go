@@ -117,7 +117,7 @@ func readVideo(path string, s *segmenter, emit func([]*schemas.Segment) bool) er
 	defer video.Close()
 	firstFrame := s.next.GetFirstFrame()
 	s.rotationDegrees = video.RotationDegrees
-	f := newFeed(s, video.Codec, video.LooseClock, maxVideoPixels)
+	f := newFeed(s, video.Codec, clock{loose: video.LooseClock}, maxVideoPixels)
 	f.parser.Parse(nal.Split(video.Header))
 	for err == nil {
 		var p media.Picture

@@ -34,15 +34,23 @@ type segmenter struct {
 	shown   timeline
 }
 
+// supply says whether more pictures may follow those that are pending.
+type supply int
+
+const (
+	moreToCome supply = iota
+	noMore
+)
+
 // push takes the next picture in decoding order, and returns the segments that it completes.
 func (s *segmenter) push(p *picture) []*schemas.Segment {
 	s.pending = append(s.pending, p)
-	return s.cut(false)
+	return s.cut(moreToCome)
 }
 
 // flush returns all that is pending. The picture after it must be one where decoding can start.
 func (s *segmenter) flush() []*schemas.Segment {
-	done := s.cut(true)
+	done := s.cut(noMore)
 	if len(s.pending) > 0 {
 		done = append(done, s.emit(s.pending, nil, nil))
 	}
@@ -60,7 +68,7 @@ func (s *segmenter) empty() *schemas.Segment {
 	return segment
 }
 
-func (s *segmenter) cut(ended bool) (done []*schemas.Segment) {
+func (s *segmenter) cut(pictures supply) (done []*schemas.Segment) {
 	for {
 		var segment *schemas.Segment
 		key, link := s.findKey(), s.findLink()
@@ -68,7 +76,7 @@ func (s *segmenter) cut(ended bool) (done []*schemas.Segment) {
 		case link > 0 && (key == 0 || link < key):
 			segment = s.cutLink(link)
 		case key > 0:
-			segment = s.cutAtKey(key, ended)
+			segment = s.cutAtKey(key, pictures)
 		}
 		if segment == nil {
 			return done
@@ -125,13 +133,13 @@ func (s *segmenter) cutLink(at int) *schemas.Segment {
 }
 
 // cutAtKey returns nil while the keyframe's leading pictures, which are decoded after it but shown before, may still come.
-func (s *segmenter) cutAtKey(at int, ended bool) *schemas.Segment {
+func (s *segmenter) cutAtKey(at int, pictures supply) *schemas.Segment {
 	key, end := s.pending[at], at+1
 	for end < len(s.pending) && end-at <= maxReorder && !s.pending[end].Key && s.pending[end].time < key.time {
 		end++
 	}
 	still := s.codec == schemas.Codec_CODEC_JPEG || s.codec == schemas.Codec_CODEC_PNG
-	if end == len(s.pending) && !ended && !still {
+	if end == len(s.pending) && pictures == moreToCome && !still {
 		return nil
 	}
 	var segment *schemas.Segment

@@ -67,7 +67,7 @@ func (s *session) push(codec schemas.Codec, units [][]byte, shown time.Duration,
 	}
 	if s.feed == nil || s.segmenter.codec != codec {
 		s.flush("")
-		s.feed = newFeed(&s.segmenter, codec, true, s.live.limits.FramePixels)
+		s.feed = newFeed(&s.segmenter, codec, clock{loose: true}, s.live.limits.FramePixels)
 	}
 	before := s.feed.pictures
 	done, err := s.feed.push(units, picture{time: shown, damage: damage, arrivedUnixMS: time.Now().UnixMilli()})

@@ -18,20 +18,21 @@ func Sole(ctx context.Context, b *Bus, name string, work func(context.Context) e
 		return err
 	}
 	defer leave()
-	await := func(ctx context.Context, senior bool) (err error) {
-		for err == nil && roster.Senior() != senior {
+	junior := func() bool { return !roster.Senior() }
+	await := func(ctx context.Context, holds func() bool) (err error) {
+		for err == nil && !holds() {
 			_, err = watcher.Wait(ctx)
 		}
 		return err
 	}
-	for ctx.Err() == nil && await(ctx, true) == nil {
+	for ctx.Err() == nil && await(ctx, roster.Senior) == nil {
 		term, end := context.WithCancel(ctx)
 		var working errgroup.Group
 		working.Go(func() error {
 			defer end()
 			return Ignore(work(term), context.Canceled)
 		})
-		_ = await(term, false) // ends with the term too
+		_ = await(term, junior) // ends with the term too
 		end()
 		if err := working.Wait(); err != nil {
 			return err

@@ -29,15 +29,21 @@ func overlaps(truth, found []*schemas.Box) ([]overlap, error) {
 			}
 		}
 	}
-	add := func(t, f int, truthIsLarger bool) {
-		if (longSide(truth[t]) >= longSide(found[f])) == truthIsLarger {
-			if iou := geometry.IoU(truth[t], found[f]); iou > 0 {
-				pairs = append(pairs, overlap{t, f, iou})
-			}
+	add := func(t, f int) {
+		if iou := geometry.IoU(truth[t], found[f]); iou > 0 {
+			pairs = append(pairs, overlap{t, f, iou})
 		}
 	}
-	search(truth, found, func(t, f int) { add(t, f, true) })
-	search(found, truth, func(f, t int) { add(t, f, false) })
+	search(truth, found, func(t, f int) {
+		if longSide(truth[t]) >= longSide(found[f]) {
+			add(t, f)
+		}
+	})
+	search(found, truth, func(f, t int) {
+		if longSide(found[f]) > longSide(truth[t]) {
+			add(t, f)
+		}
+	})
 	if len(pairs) > limit {
 		return nil, fmt.Errorf("boxes lie on top of one another, beyond the limit of %d overlaps a box", maxOverlapsPerBox)
 	}

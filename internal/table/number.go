@@ -19,15 +19,22 @@ var (
 	grouped = regexp.MustCompile(`^([-+]?[1-9]\d{0,2}(?:([.,'’ \x{a0}\x{202f}])\d{3})+)([.,]\d+)?$`)
 )
 
-// parseNumber takes a lone point as decimal, and a lone comma too unless commas separate the cells.
-func parseNumber(cell string, commaSeparated bool) (float64, error) {
+// parseAmongCommas is parseNumber for a file that commas separate, where a lone comma may as well mark thousands.
+func parseAmongCommas(cell string) (float64, error) {
+	if strings.Contains(cell, ",") && oneMark.MatchString(plainMinus(cell)) {
+		return 0, errAmbiguous
+	}
+	return parseNumber(cell)
+}
+
+func plainMinus(cell string) string { return strings.Replace(cell, "−", "-", 1) }
+
+// parseNumber takes a lone point or comma as decimal.
+func parseNumber(cell string) (float64, error) {
 	if value, ok := parsePlain(cell); ok {
 		return value, nil
 	}
-	cell = strings.Replace(cell, "−", "-", 1)
-	if commaSeparated && strings.Contains(cell, ",") && oneMark.MatchString(cell) {
-		return 0, errAmbiguous
-	}
+	cell = plainMinus(cell)
 	if value, ok := parsePlain(strings.Replace(cell, ",", ".", 1)); ok && !strings.HasSuffix(cell, ",") {
 		return value, nil
 	}
@@ -53,7 +60,7 @@ func parseCount(cell string) (int, error) {
 		}
 		cell = cell[:len(cell)-4] + cell[len(cell)-3:]
 	}
-	value, err := parseNumber(cell, false)
+	value, err := parseNumber(cell)
 	if err != nil || value < 0 || value > math.MaxInt32 || value != math.Trunc(value) {
 		return 0, errNotCount
 	}

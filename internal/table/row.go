@@ -44,7 +44,11 @@ func (r Row) Text(column int) string {
 
 // Number reads a cell as a finite number, with a decimal point or comma.
 func (r Row) Number(column int) (float64, error) {
-	value, err := parseNumber(r.Text(column), r.commaSeparated)
+	parse := parseNumber
+	if r.commaSeparated {
+		parse = parseAmongCommas
+	}
+	value, err := parse(r.Text(column))
 	return value, r.cellError(column, err)
 }
 
@@ -88,7 +92,7 @@ func (r Row) numbers() (numbers, filled int) {
 		if cell != "" {
 			filled++
 		}
-		if _, err := parseNumber(cell, false); !errors.Is(err, errNotNumber) {
+		if _, err := parseNumber(cell); !errors.Is(err, errNotNumber) {
 			numbers++
 		}
 	}
