@@ -128,6 +128,21 @@ func (w wall) film(places ...float64) scenario {
 	return s
 }
 
+// resized scales the boxes of some fruit about their centres. It needs a detection for each true sighting, in order.
+func (s scenario) resized(by func(fruit uint32) float32) scenario {
+	truth := s.truth
+	for _, frame := range s.frames {
+		for _, d := range frame.Detections {
+			for _, b := range []*schemas.Box{d.Box, truth[0].Box} {
+				width, height := b.Width*by(truth[0].Fruit), b.Height*by(truth[0].Fruit)
+				b.Left, b.Top, b.Width, b.Height = b.Left+(b.Width-width)/2, b.Top+(b.Height-height)/2, width, height
+			}
+			truth = truth[1:]
+		}
+	}
+	return s
+}
+
 func (s scenario) withoutLooks() scenario {
 	for _, frame := range s.frames {
 		for _, d := range frame.Detections {

@@ -20,6 +20,10 @@ const (
 	// The front row's size is learnt over so many picture widths of travel, forgotten where no fruit shows, and
 	// replaced by a smaller one. That bridges missing trees; more would lose fruit on a row flown from further away.
 	rowLearnt, rowForgotten, rowReplaced = 0.4, 1.5, 3
+	// firstLookTravel is the travel that the first measure of that size is worth.
+	firstLookTravel = 0.1
+	// fewestInRow fruit make a row. Fewer may be giants, or hang on a branch that reaches out to the drone.
+	fewestInRow = 3
 )
 
 // row follows the nearest row of trees.
@@ -28,6 +32,10 @@ type row struct {
 	Size float64
 	// Remembered is that size over the last stretch, as it would appear now.
 	Remembered float64
+	// Followed is the travel over which it has been learnt.
+	Followed float64
+	// Nearer is the remembered row's relief against the fruit in view.
+	Nearer float64
 	// FirstLook is the frame from which the camera has been followed without a break.
 	FirstLook uint32
 }
@@ -53,9 +61,13 @@ func (d depth) plus(e depth) depth {
 	return depth{max(d.Size, e.Size), max(d.Largest, e.Largest), d.Moved + e.Moved, d.RowMoved + e.RowMoved}
 }
 
-// follow measures the nearest row on the tracks that were seen, and compares each with it. Speeds are the distances
-// that the tracks moved in this step; new tracks have none.
-func (r *row) follow(moved *camera, seen []*spot, speeds []float64, tracks []*track) {
+// layer is the fruit that dominates a frame: the nearest row's or, at a gap in that, the next one's.
+type layer struct {
+	size, speed, relief float64
+	fruit               int
+}
+
+func layerOf(seen []*spot, speeds []float64, tracks []*track) layer {
 	var sizes, paces, reliefs []geometry.Weighted
 	for i, p := range seen {
 		if t := tracks[i]; p != nil && p.score >= 1 && !t.Clipped {
@@ -67,33 +79,58 @@ func (r *row) follow(moved *camera, seen []*spot, speeds []float64, tracks []*tr
 			}
 		}
 	}
-	size, speed, relief := geometry.Median(sizes), geometry.Median(paces), geometry.Median(reliefs)
-	plane := moved.plane()
+	l := layer{geometry.Median(sizes), geometry.Median(paces), geometry.Median(reliefs), len(sizes)}
+	if l.fruit > 0 {
+		l.size = min(l.size, sizes[max(0, l.fruit-fewestInRow)].Value)
+	}
+	return l
+}
+
+// remember brings the row up to date with the layer in view, after the picture has moved.
+func (r *row) remember(shown layer, moved similarity) {
 	memory := float64(rowReplaced)
-	if size == 0 {
+	if shown.fruit == 0 {
 		memory = rowForgotten
-	} else if size > r.Remembered {
+	} else if shown.size > r.Remembered {
 		memory = rowLearnt
 	}
-	learnt := 1 - math.Exp(-plane.travel()/memory)
+	learnt := 1 - math.Exp(-moved.travel()/memory)
 	// Backing away shrinks the row. Flying along it enlarges each fruit, but not the typical one.
-	r.Remembered *= min(plane.zoom(), 1)
-	if r.Remembered == 0 && len(sizes) >= 2*fewestAnchors {
-		r.Remembered = size
-	} else if r.Remembered > 0 {
-		r.Remembered += learnt * (size - r.Remembered)
+	r.Remembered *= min(moved.zoom(), 1)
+	switch {
+	case r.Remembered > 0:
+		if shown.fruit > 0 {
+			// The first few fruit must not outweigh all that follow them.
+			r.Followed += moved.travel()
+			learnt = max(learnt, moved.travel()/(r.Followed+firstLookTravel))
+		}
+		r.Remembered += learnt * (shown.size - r.Remembered)
+	case shown.fruit >= 2*fewestInRow:
+		r.Remembered = shown.size
 	}
+	r.Nearer = (1 - learnt) * max(0, (1+r.Nearer)/max(1+shown.relief, 0.2)-1)
 	r.Size = 0
-	if size > 0 {
-		r.Size = max(size, r.Remembered)
-		speed *= r.Size / size
+	if shown.fruit > 0 {
+		r.Size = max(shown.size, r.Remembered)
+	}
+}
+
+// follow measures the nearest row on the tracks that were seen, and compares each with it. Speeds are the distances
+// that the tracks moved in this step; new tracks have none.
+func (r *row) follow(moved *camera, seen []*spot, speeds []float64, tracks []*track) {
+	shown := layerOf(seen, speeds, tracks)
+	r.remember(shown, moved.plane())
+	speed := shown.speed
+	if shown.fruit > 0 {
+		// Smaller fruit hangs further away only if parallax agrees. Otherwise it is another variety.
+		speed *= min(r.Size/shown.size, 1+r.Nearer)
 	}
 	for i, t := range tracks {
 		// Relief is relative, and stays so to the nearest row.
-		t.Filter.Relief -= relief
+		t.Filter.Relief -= shown.relief
 		// At a row's end only the row behind may show at first. It is found out when a nearer one comes into view.
-		share := max(t.Record.Depth.Largest, float32(t.Size)) / float32(size)
-		sameScene := len(sizes) >= fewestAnchors && !t.Record.Settled && t.Record.LastLook >= r.FirstLook
+		share := max(t.Record.Depth.Largest, float32(t.Size)) / float32(shown.size)
+		sameScene := shown.fruit >= fewestInRow && !t.Record.Settled && t.Record.LastLook >= r.FirstLook
 		if sameScene && share < upstagedShare && t.Record.Depth.Size > max(share, smallShare) {
 			// The new row may hide it before its speed is known, so that is taken from its size.
 			t.Record.Depth = depth{Size: share, Largest: t.Record.Depth.Largest, Moved: share * 2 * tellingMove, RowMoved: 2 * tellingMove}

@@ -29,6 +29,26 @@ func TestTheRowBehindIsLeftOut(t *testing.T) {
 	}
 }
 
+func TestLargeFruitDoesNotTurnTheRestIntoTheRowBehind(t *testing.T) {
+	for name, c := range map[string]struct {
+		last  uint32
+		times float32
+	}{
+		"one giant where the row begins":  {1, 3.5},
+		"two giants where the row begins": {2, 3},
+		"a larger variety at first":       {150, 1.7},
+	} {
+		t.Run(name, func(t *testing.T) {
+			wall{fruitPerWidth: 60}.film(-0.5, 6).resized(func(fruit uint32) float32 {
+				if fruit <= c.last {
+					return c.times
+				}
+				return 1
+			}).expect(t, 0.02)
+		})
+	}
+}
+
 func TestFruitIsRecognisedLater(t *testing.T) {
 	for name, s := range map[string]scenario{
 		"flying back":                     wall{fruitPerWidth: 80}.film(1, 12, 1),
