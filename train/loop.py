@@ -86,8 +86,9 @@ class Loop:
         return self.schedule.progress(self.step, self.seconds)
 
     def forward(self, pixels: Tensor) -> Tensor:
-        # Most processors emulate bfloat16, which is many times slower than float32.
-        with torch.autocast(self.device.type, torch.bfloat16, enabled=self.device.type == "cuda"):
+        # bfloat16 halves the time where the processor has it. Elsewhere it is emulated, and many times slower.
+        native = self.device.type == "cuda" or torch.cpu._is_avx512_bf16_supported()
+        with torch.autocast(self.device.type, torch.bfloat16, enabled=native):
             return self.network(pixels.contiguous(memory_format=torch.channels_last))
 
     def batches(self, draw: Callable[[Random], Batch]) -> Iterator[Batch]:
