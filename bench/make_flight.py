@@ -48,7 +48,7 @@ def telemetry(args: argparse.Namespace, wall: Wall, cameras: list[Camera], gps_e
 
 
 def film(args: argparse.Namespace) -> dict[str, Any]:
-    width = round(args.height * 16 / 9)
+    width = 2 * round(args.height * 8 / 9)
     wall = build_wall(args.photos, args.count, 1.15 * focal_px(width) / args.distance, args.shoots, args.seed)
     cameras, light, gps_error = plan(args, wall, width)
     ffmpeg = (

@@ -47,7 +47,8 @@ def build_wall(photos: Path, count: int, pixels_per_m: float, shoots_per_m: floa
         photo = read_picture(paths[i])
         width = round(photo.shape[1] * height / photo.shape[0])
         pictures.append(cv2.resize(photo, (width, height), interpolation=cv2.INTER_AREA))
-        rows = np.loadtxt(photos / "labels" / f"{paths[i].stem}.txt", ndmin=2)[:, 1:] * [width, height, width, height]
+        labels = (photos / "labels" / f"{paths[i].stem}.txt").read_text().split()
+        rows = np.array(labels, float).reshape(-1, 5)[:, 1:] * [width, height, width, height]
         corners = np.c_[rows[:, :2] - rows[:, 2:] / 2, rows[:, :2] + rows[:, 2:] / 2]
         fruit.append((corners + [x, -height / 2] * 2) / pixels_per_m)
         x += width
