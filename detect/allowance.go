@@ -25,6 +25,9 @@ const (
 	faintPixels, plainPixels = 20, 30
 )
 
+// dullAllowance is the second network's. Its false fruit stay in place from look to look, so a flight does not weed them out.
+const dullAllowance = 1.25
+
 // allowance returns the share of the frame's threshold that its fruit needs, or 0 if it shows too little to tell.
 func allowance(found finding, frame *schemas.Frame) (float32, error) {
 	fruit := above(found.candidates, clearScore)

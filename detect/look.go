@@ -76,8 +76,12 @@ func (r *Reader) look(frame *decode.Frame, described bool) (*schemas.Frame, erro
 		Number: frame.Number, TimeMs: frame.TimeMS, Width: uint32(width), Height: uint32(height),
 		Detections: kept, Threshold: threshold, Blur: float32(r.scale.blur), Scale: 1 / across,
 	}
-	if r.model.shipped && found.detector == r.model.detector && r.settings.GetThreshold() == 0 {
+	switch {
+	case !r.model.shipped || r.settings.GetThreshold() != 0:
+	case found.detector == r.model.detector:
 		looked.Allowance, err = allowance(found, looked)
+	default:
+		looked.Allowance = dullAllowance
 	}
 	for _, d := range kept {
 		d.Box = &schemas.Box{Left: d.Box.Left * across, Top: d.Box.Top * down, Width: d.Box.Width * across, Height: d.Box.Height * down}

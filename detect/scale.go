@@ -23,6 +23,8 @@ const (
 	handful = 8
 	// strongEnough is the strength that needs no search for a better scale.
 	strongEnough = 0.5
+	// So do fewestPlain fruit of plainScore, if they have plainSize times the least size that the detector knows.
+	fewestPlain, plainScore, plainSize = 2, 0.7, 1.25
 	// worthwhileGain is how much stronger another scale must be. Less would let noise change it.
 	worthwhileGain = 0.12
 	// rethinkMS is how long a scale is kept while the fruit's size suits it.
@@ -63,15 +65,8 @@ func (r *Reader) findAtBestScale(frame *decode.Frame) (finding, error) {
 	if err == nil && due {
 		err = r.choose(frame, &best, largest)
 	}
-	// Only the larger of small fruit are found, so the size is measured again after each step.
-	for err == nil && best.longSide < largest {
-		pixels := fruitPixels(best.candidates) * scoutMinPixels / best.detector.MinFruitPixels
-		if pixels == 0 || pixels >= smallPixels {
-			break
-		}
-		halfOctaves := math.Ceil(2 * math.Log2(goodPixels/pixels))
-		longSide := min(largest, int(math.Round(float64(best.longSide)*math.Exp2(halfOctaves/2))))
-		err = best.challenge(frame, setting{best.detector, longSide}, always)
+	if err == nil {
+		err = best.suitSize(frame, largest)
 	}
 	if err != nil {
 		best.picture.Close()
@@ -101,8 +96,17 @@ func (r *Reader) choose(frame *decode.Frame, best *finding, largest int) error {
 	return err
 }
 
-// doubtful says that another network might be worthwhile.
-func (f *finding) doubtful() bool { return strength(f.candidates) < strongEnough+worthwhileGain }
+// doubtful says that another network or a larger picture might be worthwhile. Where a row begins, or a tree is bare,
+// the nearest fruit is few but plain to see, and a search would only turn up the row behind.
+func (f *finding) doubtful() bool {
+	plain := 0
+	for _, d := range above(f.candidates, plainScore) {
+		if geometry.Diameter(d.Box) >= plainSize*f.detector.MinFruitPixels {
+			plain++
+		}
+	}
+	return plain < fewestPlain && strength(f.candidates) < strongEnough+worthwhileGain
+}
 
 // challenge detects with another setting, whose finding replaces this one if it wins.
 func (f *finding) challenge(frame *decode.Frame, by setting, wins func(other finding) bool) error {
@@ -118,6 +122,22 @@ func (f *finding) challenge(frame *decode.Frame, by setting, wins func(other fin
 }
 
 func always(finding) bool { return true }
+
+// suitSize enlarges fruit that is found, but small. Only the larger of it is found, so it is measured after each step.
+func (f *finding) suitSize(frame *decode.Frame, largest int) error {
+	for f.longSide < largest {
+		pixels := fruitPixels(f.candidates) * scoutMinPixels / f.detector.MinFruitPixels
+		if pixels == 0 || pixels >= smallPixels {
+			break
+		}
+		halfOctaves := math.Ceil(2 * math.Log2(goodPixels/pixels))
+		longSide := min(largest, int(math.Round(float64(f.longSide)*math.Exp2(halfOctaves/2))))
+		if err := f.challenge(frame, setting{f.detector, longSide}, always); err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
 // shrink looks for fruit that is too large for the usual scale. A few such fruit fill the picture, so a smaller
 // scale wins by the area of its fruit rather than by their number.

@@ -1,8 +1,20 @@
 package detect
 
 import (
+	"slices"
+
 	"bushel/internal/decode"
+	"bushel/internal/geometry"
 	"bushel/internal/vision"
+	"bushel/schemas"
+)
+
+const (
+	// likelyScore is a candidate that speaks for a scale, and a probe must find fewestLikely of them.
+	likelyScore, fewestLikely = 0.22, 2
+	// hiddenShare, of the largest fruit that a detector knows, is the most that only enlarging can have brought to light.
+	// What is larger would have shown at the scale before: it is a patch of sun or a pebble, blurred into a fruit's shape.
+	hiddenShare = 0.7
 )
 
 // search looks for fruit that is too dull or too small for the usual detector at the usual scale. The network for dull
@@ -21,13 +33,24 @@ func (f *finding) search(frame *decode.Frame, trees foliage, largest int) error 
 	if dull == nil {
 		return f.enlarge(frame, probe, usual.detector, largest)
 	}
-	if err := f.challenge(frame, setting{dull, usual.longSide}, func(other finding) bool { return other.outsees(f) }); err != nil {
+	if err := f.contest(frame, usual.detector, dull); err != nil {
 		return err
 	}
-	if err := f.enlarge(frame, probe, dull, largest); err != nil || f.longSide == usual.longSide {
+	if err := f.enlarge(frame, probe, dull, largest); err != nil {
 		return err
 	}
-	return f.challenge(frame, setting{usual.detector, f.longSide}, func(other finding) bool { return !f.outsees(&other) })
+	if err := f.suitSize(frame, largest); err != nil || f.longSide == usual.longSide {
+		return err
+	}
+	return f.contest(frame, usual.detector, dull)
+}
+
+// contest tries the network that did not make a finding, at the same scale. The usual one wins unless it is outseen.
+func (f *finding) contest(frame *decode.Frame, usual, dull *vision.Detector) error {
+	if f.detector == dull {
+		return f.challenge(frame, setting{usual, f.longSide}, func(other finding) bool { return !f.outsees(&other) })
+	}
+	return f.challenge(frame, setting{dull, f.longSide}, func(other finding) bool { return other.outsees(f) })
 }
 
 // outsees says that a finding is much surer than another, or at least as sure of twice the fruit. On the fruit that
@@ -41,9 +64,14 @@ func (f *finding) outsees(other *finding) bool {
 // enlarge looks for fruit that is too small for the usual scale, while little is found. A probe that promises several
 // times the fruit found so far earns a look at the whole frame.
 func (f *finding) enlarge(frame *decode.Frame, probe *probe, detector *vision.Detector, largest int) error {
-	const likelyScore, fewest = 0.22, 2
+	width, height := frame.Size()
+	hidden := hiddenShare * detector.MaxFruitPixels
 	wins := func(other finding) bool {
-		return strength(other.candidates) >= max(strength(f.candidates)+worthwhileGain, likelyScore)
+		least := likelyScore
+		if other.longSide > max(width, height) {
+			least = strongEnough // a picture enlarged beyond its source always shows a few likely blobs
+		}
+		return fruitPixels(other.candidates) <= hidden && strength(other.candidates) >= max(strength(f.candidates)+worthwhileGain, least)
 	}
 	for longSide, rows := f.longSide, 1; longSide < largest && strength(f.candidates) < strongEnough; rows += 2 {
 		longSide = min(2*longSide, largest)
@@ -51,8 +79,9 @@ func (f *finding) enlarge(frame *decode.Frame, probe *probe, detector *vision.De
 		if err != nil {
 			return err
 		}
-		likely, known := above(candidates, likelyScore), len(above(f.candidates, likelyScore))
-		if len(likely) < fewest || float64(len(likely))/covered < float64(max(3*known, handful)) {
+		likely := slices.DeleteFunc(above(candidates, likelyScore), func(d *schemas.Detection) bool { return geometry.Diameter(d.Box) > hidden })
+		known := len(above(f.candidates, likelyScore))
+		if len(likely) < fewestLikely || float64(len(likely))/covered < float64(max(3*known, handful)) {
 			continue
 		}
 		if err := f.challenge(frame, setting{detector, longSide}, wins); err != nil {

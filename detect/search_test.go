@@ -45,3 +45,28 @@ func TestRipeFruitStaysWithTheUsualNetwork(t *testing.T) {
 		t.Errorf("chose %+v, %v", reader.scale, err)
 	}
 }
+
+func TestLargeSoftFruitIsNotEnlarged(t *testing.T) {
+	model, photos := shipped(t), filepath.Join(testkit.Shared(t, "data/photos/add256/test/images"), "*.jpg")
+	// Fruit of 55 px, a few to a frame, among patches of sun that look like fruit when they are enlarged.
+	for i, segment := range film(t, "-pattern_type", "glob", "-i", photos, "-vf", "tile=2x1,scale=1760:-2,setpts=2*N/TB", "-r", "0.5", "-g", "1", "-frames:v", "10") {
+		if frame := read(t, model, nil, segment)[0]; frame.Scale > 1.1 || len(fruitIn(frame)) > 25 {
+			t.Errorf("picture %d: found %d fruit at a scale of %v", i, len(fruitIn(frame)), frame.Scale)
+		}
+	}
+}
+
+func TestAFewPlainFruitNeedNoSearch(t *testing.T) {
+	model := shipped(t)
+	photos, err := filepath.Glob(filepath.Join(testkit.Shared(t, "data/walls/images"), "bbch81_*"))
+	if len(photos) == 0 {
+		t.Fatal("no photos of ripe fruit", err)
+	}
+	for _, photo := range photos {
+		// A row begins: its first few apples come into view, before rows that are full of them.
+		frame := read(t, model, nil, film(t, "-i", photo, "-vf", "scale=-2:920,crop=220:920:0:0,pad=1920:1080:1700:80:0x607050")...)[0]
+		if frame.Scale != 0.5 || len(fruitIn(frame)) < 2 {
+			t.Errorf("%s: found %d fruit at a scale of %v", photo, len(fruitIn(frame)), frame.Scale)
+		}
+	}
+}

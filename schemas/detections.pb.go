@@ -280,7 +280,7 @@ type Frame struct {
 	Blur float32 `protobuf:"fixed32,8,opt,name=blur,proto3" json:"blur,omitempty"`
 	// The detector's pixels for each of the source's; 0 if unknown.
 	Scale float32 `protobuf:"fixed32,9,opt,name=scale,proto3" json:"scale,omitempty"`
-	// The share of the threshold that this frame's fruit needs to count, by its colour and the blur; 0 stands for 1.
+	// The share of the threshold that this frame's fruit needs to count, by its colour and size; 0 stands for 1.
 	Allowance     float32 `protobuf:"fixed32,10,opt,name=allowance,proto3" json:"allowance,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
