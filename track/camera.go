@@ -124,6 +124,13 @@ func (c *camera) circling() point {
 	return parallax.Minus(shift)
 }
 
+// turning says that the camera swings round or circles something, so that the picture's shift and its parallax differ.
+func (c *camera) turning() bool {
+	const mostAlike, leastTravel = 0.6, 0.03
+	parallax, shift := c.parallax(point{}), pointOf(c.plane().Shift)
+	return parallax.Minus(shift).Length() > mostAlike*max(parallax.Length(), shift.Length(), leastTravel)
+}
+
 // travel returns how far the viewpoint has changed, in picture widths.
 func (c *camera) travel() float64 { return c.plane().travel() + c.circling().Length()/2 }
 

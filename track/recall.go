@@ -43,8 +43,10 @@ func (t *tracker) recall() {
 	})
 	strangers := seen[:min(len(seen), mostAnchors)]
 	for _, track := range strangers {
-		if v, found := t.viewOfTwin(track, tracked); found && shared[v] < fewestAnchors {
-			alike[v]++
+		for v, likeness := range t.viewsOfTwins(track, tracked) {
+			if shared[v] < fewestAnchors {
+				alike[v] += likeness
+			}
 		}
 	}
 	for _, v := range mostVoted(shared, sharedViews) {
@@ -86,20 +88,20 @@ func mostVoted(votes map[uint32]int, most int) []uint32 {
 	return views[:min(len(views), most)]
 }
 
-// viewOfTwin returns the view with the fruit astray that looks most like a track.
-func (t *tracker) viewOfTwin(stranger *track, tracked map[uint32]*track) (v uint32, found bool) {
-	s, fewest := stranger.Look.signature(), lookalikeSigns*3/4
+// viewsOfTwins returns the views with a fruit astray that looks like a track, and by how many signs it is more like it
+// than a twin must be.
+func (t *tracker) viewsOfTwins(stranger *track, tracked map[uint32]*track) map[uint32]int {
+	const twinSigns = lookalikeSigns * 3 / 4
+	s, views := stranger.Look.signature(), map[uint32]int{}
 	for at := range t.atlas.index.like(s) {
 		l := t.atlas.views[at.view][at.place]
-		differing := l.Signature.differing(s)
-		if differing >= fewest {
-			continue
-		}
-		if f := t.atlas.find(l.ID); tracked[f.ID].astray() && f.FirstLook < stranger.Record.FirstLook {
-			v, found, fewest = at.view, true, differing
+		if likeness := twinSigns - l.Signature.differing(s); likeness > views[at.view] {
+			if f := t.atlas.find(l.ID); tracked[f.ID].astray() && f.FirstLook < stranger.Record.FirstLook {
+				views[at.view] = likeness
+			}
 		}
 	}
-	return v, found
+	return views
 }
 
 // link is a landmark and the track that it is now.
@@ -150,7 +152,8 @@ func (t *tracker) alignByLooks(members []member, strangers []*track) (a alignmen
 		}
 	}
 	n := len(a.agreeing)
-	return a, 2*n >= len(links) && (n >= fewestAnchors+2 && 6*n >= covered || min(n, sure) >= 2 && 2*n >= covered)
+	many := n >= 3*fewestAnchors && 3*n >= covered // however many other links there are, as where all fruit looks alike
+	return a, many || 2*n >= len(links) && (n >= fewestAnchors+2 && 6*n >= covered || min(n, sure) >= 2 && 2*n >= covered)
 }
 
 // alignment is how a view lies on the frame.

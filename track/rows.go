@@ -24,6 +24,11 @@ const (
 	firstLookTravel = 0.1
 	// fewestInRow fruit make a row. Fewer may be giants, or hang on a branch that reaches out to the drone.
 	fewestInRow = 3
+	// In a turn at a row's end, fruit under roundedShare of the row's size hangs further along it.
+	roundedShare = 0.8
+	// Such a turn lasts up to turnPerPass times the travel along the row, and at most longestTurn, which is well
+	// over half a circle. A longer one is the survey itself, as around a single tree.
+	turnPerPass, longestTurn = 4, 3
 )
 
 // row follows the nearest row of trees.
@@ -36,6 +41,8 @@ type row struct {
 	Followed float64
 	// Nearer is the remembered row's relief against the fruit in view.
 	Nearer float64
+	// TurnLeft is how much more turning would still be a turn at its end.
+	TurnLeft float64
 	// FirstLook is the frame from which the camera has been followed without a break.
 	FirstLook uint32
 }
@@ -109,17 +116,31 @@ func (r *row) remember(shown layer, moved similarity) {
 		r.Remembered = shown.size
 	}
 	r.Nearer = (1 - learnt) * max(0, (1+r.Nearer)/max(1+shown.relief, 0.2)-1)
-	r.Size = 0
-	if shown.fruit > 0 {
-		r.Size = max(shown.size, r.Remembered)
+}
+
+// rounds says whether the camera is rounding the end of a row that it has flown along. It then looks down the row, at
+// fruit that it sees better from beside it and would not know again.
+func (r *row) rounds(moved *camera) bool {
+	if !moved.turning() {
+		r.TurnLeft = min(r.TurnLeft+turnPerPass*pointOf(moved.plane().Shift).Length(), longestTurn)
+		return false
 	}
+	r.TurnLeft = max(r.TurnLeft-moved.travel(), 0)
+	return r.TurnLeft > 0
 }
 
 // follow measures the nearest row on the tracks that were seen, and compares each with it. Speeds are the distances
 // that the tracks moved in this step; new tracks have none.
 func (r *row) follow(moved *camera, seen []*spot, speeds []float64, tracks []*track) {
 	shown := layerOf(seen, speeds, tracks)
-	r.remember(shown, moved.plane())
+	rounding := r.rounds(moved)
+	if !rounding {
+		r.remember(shown, moved.plane())
+	}
+	r.Size = 0
+	if shown.fruit > 0 {
+		r.Size = max(shown.size, r.Remembered)
+	}
 	speed := shown.speed
 	if shown.fruit > 0 {
 		// Smaller fruit hangs further away only if parallax agrees. Otherwise it is another variety.
@@ -141,6 +162,9 @@ func (r *row) follow(moved *camera, seen []*spot, speeds []float64, tracks []*tr
 		now := depth{Size: float32(t.Size / max(r.Size, t.Size)), Largest: float32(t.Size)}
 		if i < len(speeds) && speed > 0 {
 			now.Moved, now.RowMoved = float32(speeds[i]), float32(speed)
+		}
+		if rounding && now.Size < roundedShare {
+			now = depth{Largest: now.Largest}
 		}
 		t.Record.Depth = t.Record.Depth.plus(now)
 	}

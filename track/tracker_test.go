@@ -21,6 +21,12 @@ func TestEachFruitOnceAroundATree(t *testing.T) {
 	fly(t, sim.Layout{Seed: 5, Rows: 1, Trees: 1, FruitPerTree: 80}, "orbit").expect(t, 0.06)
 }
 
+func TestEachFruitOnceAroundAShortRow(t *testing.T) {
+	for _, trees := range []int{3, 5, 8} {
+		fly(t, sim.Layout{Seed: 5, Rows: 1, Trees: trees}, "orbit").expect(t, 0.16) // fruit that shows from both sides counts twice
+	}
+}
+
 func TestTheRowBehindIsLeftOut(t *testing.T) {
 	for _, route := range []string{"sideways", "return", "oblique", "forward"} {
 		t.Run(route, func(t *testing.T) {
