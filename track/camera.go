@@ -124,11 +124,11 @@ func (c *camera) circling() point {
 	return parallax.Minus(shift)
 }
 
-// turning says that the camera swings round or circles something, so that the picture's shift and its parallax differ.
+// turning says that the camera circles something, or swings round. A swing through a wide lens bends the picture by
+// twice its shift, which flight past a row does at no angle.
 func (c *camera) turning() bool {
-	const mostAlike, leastTravel = 0.6, 0.03
-	parallax, shift := c.parallax(point{}), pointOf(c.plane().Shift)
-	return parallax.Minus(shift).Length() > mostAlike*max(parallax.Length(), shift.Length(), leastTravel)
+	const swingBend, noise = 1.3, 0.01
+	return c.circling() != point{} || math.Abs(c.mean[keystoneX]) > swingBend*c.travel()+noise
 }
 
 // travel returns how far the viewpoint has changed, in picture widths.

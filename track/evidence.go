@@ -43,6 +43,8 @@ type fruit struct {
 	FirstLook, LastLook uint32
 	Seen                uint64
 	Depth               depth
+	// Glimpse is the largest that the nearest row's fruit was while it was tracked, or 0 if that was on a pass.
+	Glimpse float32
 	// Given says that its boxes came without pixels. They are the user's, and may be of things of any size.
 	Given bool
 
@@ -169,7 +171,7 @@ func (f *fruit) moveTo(p place) {
 
 // judge brings the count up to date with a fruit's evidence.
 func (s *scene) judge(f *fruit, out *report) {
-	counts := f.Into == 0 && f.counts()
+	counts := f.Into == 0 && f.counts() && !s.Survey.glimpsed(f)
 	if counts == f.Counted && (!counts || !f.Moved) {
 		return
 	}

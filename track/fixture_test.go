@@ -143,6 +143,19 @@ func (s scenario) resized(by func(fruit uint32) float32) scenario {
 	return s
 }
 
+func halved(uint32) float32 { return 0.5 }
+
+// spliced joins the frames of some scenarios. Each ends on an empty frame, so no fruit shows that there was a cut.
+func spliced(parts ...scenario) (whole scenario) {
+	for _, part := range parts {
+		whole.frames = append(append(whole.frames, part.frames...), &schemas.Frame{Width: 1920, Height: 1080, Threshold: testThreshold})
+	}
+	for i, frame := range whole.frames {
+		frame.Number, frame.TimeMs = uint32(i), 200*int64(i)
+	}
+	return whole
+}
+
 func (s scenario) withoutLooks() scenario {
 	for _, frame := range s.frames {
 		for _, d := range frame.Detections {

@@ -3,7 +3,7 @@
 // It starts from DeepSort: a Kalman filter, gates on position and appearance, and assignment in a cascade. Fruit does
 // not move, though, so the filter follows the camera instead (camera.go, anchors.go); fruit that leaves the view stays
 // on a map and is recognised when it returns (atlas.go, recall.go, merge.go); and whether an identity counts is
-// judged from its whole history (evidence.go, rows.go). tracker.go has the steps in order.
+// judged from its whole history (evidence.go, rows.go, survey.go). tracker.go has the steps in order.
 //
 // Nothing here depends on a clock or on the order of a Go map: the same detections give the same tracks.
 package track

@@ -58,6 +58,9 @@ func (t *tracker) join(present, absent *track, out *report) {
 	older.Merit, older.Sightings, older.Absence = older.Merit+younger.Merit, older.Sightings+younger.Sightings, 0
 	older.Seen, older.LastLook = present.Record.Seen|absent.Record.Seen<<(t.Looks-absent.Record.LastLook), t.Looks
 	older.Whole, older.Best = older.Whole+younger.Whole, max(older.Best, younger.Best)
+	if older.Glimpse > 0 && (younger.Glimpse == 0 || younger.Glimpse > older.Glimpse) {
+		older.Glimpse = younger.Glimpse
+	}
 	older.Depth = older.Depth.plus(younger.Depth)
 	older.moveTo(younger.Place)
 	older.addViews(younger.Views...)

@@ -50,6 +50,7 @@ type scene struct {
 
 	Trail     trail
 	Row       row
+	Survey    survey
 	Reckoning reckoning
 	// Unmapped is the travel since the last view was put on the map.
 	Unmapped float64
@@ -92,14 +93,16 @@ func (t *tracker) step(frame *schemas.Frame, out *report) {
 	t.Reckoning.advance(&moved)
 	if !measured || moved.covariance[shiftX][shiftX] >= square(lostDeviation) {
 		// After a cut, the camera may be anywhere, and the trees at any distance.
-		t.Reckoning, t.Row = nil, row{FirstLook: t.Looks}
+		t.Reckoning, t.Row, t.Survey.Travel = nil, row{FirstLook: t.Looks}, 0
 	}
 	t.Row.follow(&moved, seen, speeds, t.Tracks)
+	t.Survey.follow(&moved, &t.Row, seen, t.Tracks)
 	t.weigh(now, seen, &moved, seconds, out)
 
 	t.recall()
 	t.merge(now, out)
 	t.retire(out)
+	t.reconsider(out)
 	shift := moved.plane().Shift
 	out.tally.Path = append(out.tally.Path, &schemas.Pose{
 		TimeMs: frame.TimeMs, Right: float32(-real(shift)), Down: float32(-imag(shift)), Measured: measured, FruitSize: float32(t.Row.Size),
@@ -162,6 +165,7 @@ func (t *tracker) retire(out *report) {
 		if r.worthKeeping() || len(r.Views) > 0 {
 			r.Settled = true
 			t.atlas.put(*r)
+			t.Survey.await(r)
 		}
 		return true
 	})

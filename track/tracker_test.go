@@ -2,7 +2,6 @@ package track
 
 import (
 	"math/rand/v2"
-	"slices"
 	"testing"
 
 	"bushel/internal/sim"
@@ -88,25 +87,25 @@ func TestTreesThatOnlyLookLikeThoseJustPassedAreCounted(t *testing.T) {
 }
 
 func TestACutMayLeadToTreesAtAnotherDistance(t *testing.T) {
-	near, far := wall{fruitPerWidth: 80}.film(1, 3), wall{fruitPerWidth: 80}.film(20, 22)
-	for _, frame := range far.frames {
-		for _, d := range frame.Detections {
-			d.Box = &schemas.Box{Left: d.Box.Left, Top: d.Box.Top, Width: d.Box.Width / 2, Height: d.Box.Height / 2}
-		}
-	}
+	near, far := wall{fruitPerWidth: 80}.film(1, 3), wall{fruitPerWidth: 80}.film(20, 22).resized(halved)
 	first, _ := near.run(nil)
 	second, _ := far.run(nil)
 	want := first.Count + second.Count
 	for _, parts := range [][2]scenario{{near, far}, {far, near}} {
-		// The row has ended before the cut, so no fruit shows that there was one.
-		frames := slices.Concat(parts[0].frames, []*schemas.Frame{{Width: 1920, Height: 1080, Threshold: testThreshold}}, parts[1].frames)
-		for i, frame := range frames {
-			frame.Number, frame.TimeMs = uint32(i), 200*int64(i)
-		}
-		if got, _ := (scenario{frames: frames}).run(nil); got.Count < want*98/100 || got.Count > want {
+		if got, _ := spliced(parts[:]...).run(nil); got.Count < want*98/100 || got.Count > want {
 			t.Errorf("counted %d, and %d in the two parts", got.Count, want)
 		}
 	}
+}
+
+func TestRowsGlimpsedOnTheWayCountOnlyWithoutAPass(t *testing.T) {
+	w := wall{fruitPerWidth: 80}
+	takeOff, pass, landing := w.film(20, 20.6).resized(halved), w.film(1, 4), w.film(30, 30.6).resized(halved)
+	want, _ := pass.run(nil)
+	if got, _ := spliced(takeOff, pass, landing).run(nil); got.Count < want.Count*99/100 || got.Count > want.Count {
+		t.Errorf("counted %d, and %d on the pass", got.Count, want.Count)
+	}
+	w.film(20, 20.6).resized(halved).expect(t, 0.04)
 }
 
 func TestHoveringCollectsNoFalseFruit(t *testing.T) {
