@@ -6,16 +6,20 @@ import (
 	"slices"
 )
 
+// PatchBytes holds three rows of three pixels, and a byte that is ignored: the runtime is fastest on channels in fours.
+const PatchBytes = 28
+
 // TakeBytes makes the model take pictures as a decoder leaves them, [N,H,W,3] from 0 to 255, instead of planes from
-// 0 to 1. That is a quarter of the bytes to move. An int8 model may ask for a fourth channel, which it ignores.
+// 0 to 1. That is a quarter of the bytes to move. An int8 model may ask instead for the patch around every
+// second pixel of every second row, [N,H/2,W/2,PatchBytes], with zeros beyond the picture's edge.
 func (m *Model) TakeBytes() {
 	const pixels, floats, planes, scale = "bushel/pixels", "bushel/floats", "bushel/planes", "bushel/scale"
 	g, image, shape := m.Graph, m.Graph.Inputs[0].Name, m.InputShape()
-	i, channels := g.quantiserOfBytes(image), shape[1]
-	if i >= 0 && channels == 3 && g.addChannel(g.Nodes[i].Outputs[0]) {
-		channels++
+	i, taken := g.quantiserOfBytes(image), []int64{shape[0], shape[2], shape[3], shape[1]}
+	if i >= 0 && g.readPatches(g.Nodes[i].Outputs[0]) {
+		taken = []int64{shape[0], (shape[2] + 1) / 2, (shape[3] + 1) / 2, PatchBytes}
 	}
-	g.Inputs[0] = value(pixels, uint8Element, []int64{shape[0], shape[2], shape[3], channels})
+	g.Inputs[0] = value(pixels, uint8Element, taken)
 	if i >= 0 {
 		// The shapes that the file notes for its values may no longer hold, and the runtime works them out anyway.
 		g.Notes = nil
@@ -42,15 +46,15 @@ func (g *Graph) quantiserOfBytes(image string) int {
 	return -1
 }
 
-// addChannel gives the convolution that reads some quantised pictures a fourth channel of zero weights, if it can.
-// The runtime's direct integer convolution takes channels in fours, and is nearly twice as fast as its other one.
-func (g *Graph) addChannel(quantised string) bool {
+// readPatches makes the convolution that reads some quantised pictures take each of its 3x3 patches as one pixel, if it
+// can. The runtime would otherwise list nine addresses for each patch, which takes longer than the arithmetic.
+func (g *Graph) readPatches(quantised string) bool {
 	restored := g.onlyReader(quantised)
 	if restored.GetOp() != "DequantizeLinear" || len(restored.Outputs) != 1 {
 		return false
 	}
 	conv := g.onlyReader(restored.Outputs[0])
-	if conv.GetOp() != "Conv" || len(conv.Inputs) < 2 || g.onlyReader(conv.Inputs[1]) != conv {
+	if conv.GetOp() != "Conv" || !conv.halves() || len(conv.Inputs) < 2 || g.onlyReader(conv.Inputs[1]) != conv {
 		return false
 	}
 	i := slices.IndexFunc(g.Nodes, func(n *Node) bool { return slices.Contains(n.Outputs, conv.Inputs[1]) })
@@ -59,20 +63,32 @@ func (g *Graph) addChannel(quantised string) bool {
 	}
 	constants := g.constantsByName()
 	weights, zero := constants[g.Nodes[i].Inputs[0]], constants[g.Nodes[i].Inputs[2]]
-	shape := weights.GetShape()
-	if weights.GetElement() != int8Element || len(shape) != 4 || shape[1] != 3 || !zero.allZero() {
+	const taps = 3 * 3
+	filters := len(weights.GetRaw()) / (3 * taps)
+	if weights.GetElement() != int8Element || !slices.Equal(weights.Shape, []int64{int64(filters), 3, 3, 3}) || !zero.allZero() {
 		return false
 	}
-	kernel := int(shape[2] * shape[3])
-	if kernel < 1 || kernel > len(weights.Raw) || int64(len(weights.Raw)) != shape[0]*int64(3*kernel) {
-		return false
+	reordered := make([]byte, filters*PatchBytes)
+	for i, weight := range weights.Raw[:filters*3*taps] {
+		filter, channel, tap := i/(3*taps), i/taps%3, i%taps
+		reordered[filter*PatchBytes+3*tap+channel] = weight
 	}
-	var widened []byte
-	for filter := range slices.Chunk(weights.Raw, 3*kernel) {
-		widened = append(append(widened, filter...), make([]byte, kernel)...)
-	}
-	weights.Raw, shape[1] = widened, 4
+	weights.Raw, weights.Shape, conv.Attributes = reordered, []int64{int64(filters), PatchBytes, 1, 1}, nil
 	return true
+}
+
+// halves reports whether a convolution has a 3x3 kernel around every second pixel, and nothing else to it.
+func (n *Node) halves() bool {
+	wanted := map[string][]int64{"kernel_shape": {3, 3}, "strides": {2, 2}, "pads": {1, 1, 1, 1}, "dilations": {1, 1}}
+	found := 0
+	for _, a := range n.Attributes {
+		if numbers, known := wanted[a.Name]; known && slices.Equal(a.Numbers, numbers) {
+			found++
+		} else if a.Name != "group" || a.GetNumber() != 1 {
+			return false
+		}
+	}
+	return found == len(wanted)
 }
 
 // onlyReader returns the one node that reads a value, or else nil.

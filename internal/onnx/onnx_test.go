@@ -58,8 +58,8 @@ func TestAQuantiserIsSkippedOnlyIfItRestoresTheBytes(t *testing.T) {
 	}
 }
 
-func TestOnlyAnInt8ModelAsksForAFourthChannel(t *testing.T) {
-	for channels, file := range map[int64][]byte{3: models.Scout, 4: models.ScoutInt8} {
+func TestOnlyAnInt8ModelAsksForPatches(t *testing.T) {
+	for channels, file := range map[int64][]byte{3: models.Scout, PatchBytes: models.ScoutInt8} {
 		m := parse(t, file)
 		if m.TakeBytes(); m.InputShape()[3] != channels {
 			t.Errorf("it takes %v, want %d channels", m.InputShape(), channels)

@@ -20,8 +20,8 @@ type tensor struct {
 type exchange struct {
 	in  pictures
 	out tensor
-	// wide is the input with a fourth channel, for a network that asks for one.
-	wide []byte
+	// patches is the input rearranged, for a network that asks for that.
+	patches []byte
 
 	// A network with a shortlist gives one list, [1, found, columns], of the cells that score above minScore in any of
 	// the pictures, and says which cells of each picture it kept.
@@ -33,7 +33,7 @@ type exchange struct {
 type network struct {
 	session     *ort.DynamicAdvancedSession
 	shortlisted bool
-	channels    int64
+	patched     bool
 
 	mutex sync.Mutex
 	spare []*exchange
@@ -66,7 +66,7 @@ func newNetwork(model *onnx.Model, on device) (*network, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &network{session: session, shortlisted: len(outputs) > 1, channels: model.InputShape()[3]}, nil
+	return &network{session: session, shortlisted: len(outputs) > 1, patched: model.InputShape()[3] == onnx.PatchBytes}, nil
 }
 
 func (n *network) close() { _ = n.session.Destroy() }
@@ -90,9 +90,9 @@ func (n *network) giveBack(e *exchange) {
 
 func (n *network) run(e *exchange) error {
 	shape, pixels := ort.NewShape(int64(e.in.count), int64(e.in.height), int64(e.in.width), 3), e.in.pixels
-	if n.channels == 4 {
-		e.wide = e.in.widen(e.wide)
-		shape[3], pixels = 4, e.wide
+	if n.patched {
+		shape, e.patches = e.in.patches(e.patches)
+		pixels = e.patches
 	}
 	in, err := ort.NewTensor(shape, pixels)
 	if err != nil {

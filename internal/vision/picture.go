@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"gocv.io/x/gocv"
+
+	"bushel/internal/onnx"
 )
 
 // picture is a view of a Mat's RGB bytes.
@@ -51,14 +53,33 @@ func (p *pictures) put(place int, from picture, part image.Rectangle) {
 	}
 }
 
-// widen returns the pixels at four bytes each, in the given memory if it is enough. The fourth byte means nothing.
-func (p *pictures) widen(memory []byte) []byte {
-	size := len(p.pixels) / 3 * 4
-	wide := slices.Grow(memory[:0], size)[:size]
-	from, to := p.pixels, wide
-	for ; len(from) >= 4 && len(to) >= 4; from, to = from[3:], to[4:] {
-		*(*[4]byte)(to) = [4]byte(from)
+// patches returns the shape and the bytes that onnx.TakeBytes describes, in the given memory if it is enough.
+func (p *pictures) patches(memory []byte) ([]int64, []byte) {
+	const slack = 16 // lets a patch's row be moved as one word of that size, whose end the next one overwrites
+	height, width, line := (p.height+1)/2, (p.width+1)/2, 3*p.width
+	size := p.count * height * width * onnx.PatchBytes
+	patches := slices.Grow(memory[:0], size+slack)[:size+slack]
+	var rows [3][]byte // each after a pixel of zeros
+	for i := range rows {
+		rows[i] = make([]byte, 3+line+slack)
 	}
-	copy(to, from)
-	return wide
+	to := patches
+	for picture := range slices.Chunk(p.pixels, p.height*line) {
+		for y := 0; y < p.height; y += 2 {
+			for i, row := range rows {
+				if from := y + i - 1; from >= 0 && from < p.height {
+					copy(row[3:], picture[from*line:][:line])
+				} else {
+					clear(row)
+				}
+			}
+			above, middle, below := rows[0], rows[1], rows[2]
+			for x := 0; x < line; x, to = x+6, to[onnx.PatchBytes:] {
+				*(*[slack]byte)(to) = [slack]byte(above[x:])
+				*(*[slack]byte)(to[9:]) = [slack]byte(middle[x:])
+				*(*[slack]byte)(to[18:]) = [slack]byte(below[x:])
+			}
+		}
+	}
+	return []int64{int64(p.count), int64(height), int64(width), onnx.PatchBytes}, patches[:size]
 }

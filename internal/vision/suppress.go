@@ -18,7 +18,12 @@ const (
 // suppress keeps the best of each group of overlapping boxes, however many groups there are. Each is moved to the
 // mean of the boxes that agree with it, weighted by their scores.
 func suppress(candidates []candidate) []*schemas.Detection {
-	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.score, a.score) })
+	slices.SortFunc(candidates, func(a, b candidate) int {
+		if a.score != b.score {
+			return cmp.Compare(b.score, a.score)
+		}
+		return cmp.Or(cmp.Compare(a.top, b.top), cmp.Compare(a.left, b.left))
+	})
 	detections := make([]*schemas.Detection, len(candidates))
 	for i, c := range candidates {
 		detections[i] = &schemas.Detection{Box: c.box(), Score: c.score}
