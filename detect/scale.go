@@ -17,6 +17,8 @@ const (
 	// Fruit is enlarged to goodPixels or a little more once it is below smallPixels, and shrunk above largePixels.
 	// Small fruit is missed, and large fruit is slow and, past 110 pixels, missed too.
 	smallPixels, goodPixels, largePixels = 12.5, 19, 80
+	// Between choices it must fall below urgentPixels, or a size that wavers would make the rest of a segment slow.
+	urgentPixels = 11
 	// Those suit scout's range of sizes, and move with the range that a model's metadata gives.
 	scoutMinPixels, scoutMaxPixels = 12, 110
 	// handful is how many candidates make a strength.
@@ -65,8 +67,10 @@ func (r *Reader) findAtBestScale(frame *decode.Frame) (finding, error) {
 	if err == nil && due {
 		err = r.choose(frame, &best, largest)
 	}
-	if err == nil {
-		err = best.suitSize(frame, largest)
+	if err == nil && due {
+		err = best.suitSize(frame, smallPixels, largest)
+	} else if err == nil {
+		err = best.suitSize(frame, urgentPixels, largest)
 	}
 	if err != nil {
 		best.picture.Close()
@@ -123,11 +127,11 @@ func (f *finding) challenge(frame *decode.Frame, by setting, wins func(other fin
 
 func always(finding) bool { return true }
 
-// suitSize enlarges fruit that is found, but small. Only the larger of it is found, so it is measured after each step.
-func (f *finding) suitSize(frame *decode.Frame, largest int) error {
+// suitSize enlarges fruit that is found, but too small. Only the larger of it is found, so it is measured after each step.
+func (f *finding) suitSize(frame *decode.Frame, leastPixels float64, largest int) error {
 	for f.longSide < largest {
 		pixels := fruitPixels(f.candidates) * scoutMinPixels / f.detector.MinFruitPixels
-		if pixels == 0 || pixels >= smallPixels {
+		if pixels == 0 || pixels >= leastPixels {
 			break
 		}
 		halfOctaves := math.Ceil(2 * math.Log2(goodPixels/pixels))

@@ -39,7 +39,7 @@ func (f *finding) search(frame *decode.Frame, trees foliage, largest int) error 
 	if err := f.enlarge(frame, probe, dull, largest); err != nil {
 		return err
 	}
-	if err := f.suitSize(frame, largest); err != nil || f.longSide == usual.longSide {
+	if err := f.suitSize(frame, smallPixels, largest); err != nil || f.longSide == usual.longSide {
 		return err
 	}
 	return f.contest(frame, usual.detector, dull)
