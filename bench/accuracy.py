@@ -109,8 +109,10 @@ def cut(study: Study) -> None:
         drop = rf"-vf select=not(between(n\,{first}\,{first + CUT_FRAMES - 1}))"
         gap = study.copy(flight, "gap.mp4", f"{drop} -fps_mode passthrough {H264}")
         splice = study.copy(flight, "splice.mp4", f"{drop},setpts=N/FRAME_RATE/TB {H264}")
-        rows.append([season.seed, whole, *(against(bushel("count", v)["count"], whole) for v in (gap, splice))])
-    table(f"{CUT_FRAMES} frames cut out of {name}", ["Seed", "Whole", "Timestamps kept", "Timestamps closed up"], rows)
+        videos = (study.copy(flight, "whole.mp4", H264), gap, splice)
+        rows.append([season.seed, whole, *(against(bushel("count", video)["count"], whole) for video in videos)])
+    header = ["Seed", "Whole", "Only re-encoded", "Cut, timestamps kept", "Cut, timestamps closed up"]
+    table(f"{CUT_FRAMES} frames cut out of {name}", header, rows)
 
 
 def link(study: Study) -> None:

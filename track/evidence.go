@@ -8,7 +8,7 @@ import (
 
 const (
 	// countedEvidence is where a fruit counts, in thresholds. It is under 1 because misses lower a mean.
-	countedEvidence = 0.77
+	countedEvidence = 0.78
 	// glimpseEvidence is where it counts on a single sighting, which nothing confirms.
 	glimpseEvidence = 1.5
 	// sureScore, in thresholds, is one that leaves hardly ever reach. One such glimpse in thirty looks counts.
@@ -20,6 +20,8 @@ const (
 	// A look weighs as much as the viewpoint is new: its travel in picture widths, plus hoverWeight a second, up to
 	// heaviestLook. Hovering and high frame rates then add next to nothing.
 	hoverWeight, heaviestLook = 0.01, 0.25
+	// smearCost is the share of a faint fruit's score that blur and a thinner stream take, at a picture width a second.
+	smearCost = 0.1
 	// longestAbsence is the most weight that misses in a row can have. Beyond it the fruit is hidden, not false.
 	longestAbsence = 1
 )
@@ -67,23 +69,21 @@ type place struct {
 
 func (p place) offCentre() float32 { return p.Right*p.Right + p.Down*p.Down }
 
-// merit is a score to the power of 1.5. A higher power favours a few clear views through a gap in the leaves, and
-// makes the count depend on how often a fruit was looked at. A box on top of a better one is worth less, because it
-// is often a second box on the same fruit.
-func (p *spot) merit() float64 {
-	score := p.worth * max(1-crowdingCost*p.crowding, 0.5)
+// merit is a score, without the smear, to the power of 1.5. A higher power favours a few clear views through a gap in
+// the leaves, and makes the count depend on how often a fruit was looked at. A box on top of a better one is worth
+// less, because it is often a second box on the same fruit.
+func (p *spot) merit(widthsPerSecond float64) float64 {
+	score := p.worth * (1 + smearCost*min(widthsPerSecond, topSpeed)) * max(1-crowdingCost*p.crowding, 0.5)
 	return score * math.Sqrt(score)
 }
 
 // evidence is the power mean of a fruit's scores over all viewpoints, a miss being 0. A mean does not grow with the
 // number of looks, as a best score would.
-func (f *fruit) evidence() float64 { return math.Cbrt(square(f.meanMerit())) }
-
-func (f *fruit) meanMerit() float64 {
+func (f *fruit) evidence() float64 {
 	if f.Weight == 0 {
 		return 0
 	}
-	return float64(f.Merit / f.Weight)
+	return math.Cbrt(square(float64(f.Merit / f.Weight)))
 }
 
 func (f *fruit) clear() bool        { return f.evidence() >= clearScore }
@@ -116,13 +116,15 @@ func (s *scene) weigh(now *sight, seen []*spot, moved *camera, seconds float64, 
 		if p == nil {
 			if s.inView(t) && r.Absence < longestAbsence {
 				r.Weight, r.Absence = r.Weight+weight, r.Absence+weight
+				t.expect(0)
 			}
 			continue
 		}
 		if r.Sightings == 0 {
 			r.FirstLook, r.Weight, r.Given = s.Looks, s.Trail.missed(p, s.Corner), now.frame.Scale == 0
 		}
-		r.Merit, r.Weight, r.Absence = r.Merit+weight*float32(p.merit()), r.Weight+weight, 0
+		r.Merit, r.Weight, r.Absence = r.Merit+weight*float32(p.merit(moved.travel()/seconds)), r.Weight+weight, 0
+		t.expect(p.score)
 		r.Sightings, r.Seen, r.LastLook = r.Sightings+1, r.Seen<<(s.Looks-r.LastLook), s.Looks
 		if !t.Unsure {
 			r.Seen |= 1
@@ -147,19 +149,20 @@ func (s *scene) inView(t *track) bool {
 }
 
 // quality weighs a frame by how well it shows the fruit that is known to be there. A thin stream spoils the frames
-// between its keyframes, and glare or a jolt can spoil any; what they hide is no sign that a fruit is false.
+// between its keyframes, and glare or a jolt can spoil any; what they hide is no sign that a fruit is false. It goes by
+// plain scores, since the allowance moves with the mix of fruit in view.
 func (s *scene) quality(seen []*spot) float64 {
-	const benefitOfDoubt = 20 // the merit of a few good fruit
+	const benefitOfDoubt = 20 // the scores of a few good fruit
 	shown, known := float64(benefitOfDoubt), float64(benefitOfDoubt)
 	for i, t := range s.Tracks {
-		if r := &t.Record; r.Sightings > 1 && r.clear() && (seen[i] != nil || s.Looks-r.LastLook <= 2) && s.inView(t) {
-			known += r.meanMerit()
+		if r := &t.Record; r.Sightings > 1 && t.Usual > 0 && r.clear() && (seen[i] != nil || s.Looks-r.LastLook <= 2) && s.inView(t) {
+			known += t.Usual
 			if seen[i] != nil {
-				shown += seen[i].merit()
+				shown += seen[i].score
 			}
 		}
 	}
-	return min(max(math.Pow(shown/known, 4), 0.01), 8)
+	return min(max(math.Pow(shown/known, 6), 0.01), 8)
 }
 
 // moveTo takes a place if it is nearer the centre on the first pass.

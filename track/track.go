@@ -1,6 +1,7 @@
 package track
 
 import (
+	"cmp"
 	"math"
 
 	"bushel/internal/geometry"
@@ -17,9 +18,9 @@ type track struct {
 	// Size is the diameter now. Clipped says that only boxes cut by the picture's edge have measured it.
 	Size    float64
 	Clipped bool
-	// Score is that of the last sighting, in thresholds.
-	Score float64
-	Look  appearance
+	// Score is that of the last sighting, in thresholds, and Usual the mean over the latest looks, a miss being 0.
+	Score, Usual float64
+	Look         appearance
 	// Coarse says that Look was made from a signature, and not yet refreshed.
 	Coarse bool
 	// Awaited says that it was recalled or has left the picture, and has not been seen since.
@@ -81,6 +82,13 @@ func (t *track) see(p *spot) {
 		t.Look, t.Coarse = t.Look.blend(p.look, share), false
 	}
 	t.Score, t.Awaited, t.Circled = p.score, false, 0
+}
+
+// expect takes a look's score into the usual one. A recalled fruit has none until it is seen.
+func (t *track) expect(score float64) {
+	const remembered = 10 // looks
+	t.Usual = cmp.Or(t.Usual, score)
+	t.Usual += (score - t.Usual) / float64(min(t.Record.Sightings+1, remembered))
 }
 
 // cosine compares the track's looks with others. It is NaN if either is unknown.

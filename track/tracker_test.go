@@ -125,6 +125,23 @@ func TestHoveringCollectsNoFalseFruit(t *testing.T) {
 	s.expect(t, 0)
 }
 
+func TestAChangeOfAllowanceMakesNoLookOutweighTheRest(t *testing.T) {
+	s, flight := wall{fruitPerWidth: 80}.film(1, 5), New(nil)
+	for _, frame := range s.frames[len(s.frames)/2:] {
+		frame.Allowance = 0.55 // green fruit follows red
+	}
+	for _, d := range s.segments() {
+		flight.Advance(d)
+	}
+	var heaviest float32
+	for _, f := range flight.tracker.atlas.fruit {
+		heaviest = max(heaviest, f.Weight)
+	}
+	if heaviest < 0.8 || heaviest > 1.5 {
+		t.Errorf("the looks at a fruit that crossed one picture width weigh up to %v", heaviest)
+	}
+}
+
 func TestSmallFruitAmongLargeNeedsMoreEvidence(t *testing.T) {
 	for scale, want := range map[float32]uint32{1: 21, 0: 22} {
 		random := rand.New(rand.NewPCG(1, 1))
