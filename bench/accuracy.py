@@ -185,7 +185,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("--sections", nargs="+", choices=sections, help="default: all but peer, which installs Ultralytics")
-    add("--seeds", nargs="+", type=int, default=[2600, 3200, 3400], help="100 or more apart, or they share rows")
+    add("--seeds", nargs="+", type=int, default=[3600, 3800, 4000], help="100 or more apart, or they share rows")
     add("--only", nargs="+", choices=FLIGHTS, help="flights to use instead of each section's own")
     add("--photos", type=Path, default=DATA / "walls", help="what make_walls.py wrote")
     add("--tracks", type=Path, default=DATA / "tracks", help="folder with grapemots-*/gt.txt")

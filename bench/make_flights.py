@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 import sys
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -39,7 +40,9 @@ class Season:
 
     @staticmethod
     def cached(photos: Path, seed: int) -> "Season":
-        return Season(photos, seed, CACHE / f"seed-{seed}")
+        """Other photos give other flights, so their names are part of the folder's."""
+        names = " ".join(sorted(path.name for path in photos.glob("images/*")))
+        return Season(photos, seed, CACHE / f"seed-{seed}-{zlib.crc32(names.encode()):08x}")
 
     def flight(self, name: str) -> Flight:
         video = self.folder / f"{name}.mp4"

@@ -1,6 +1,7 @@
 """Rebuilds the 21 whole-tree photos that the test flights are filmed from. The detector was trained on other rows."""
 
 import argparse
+import re
 from pathlib import Path
 
 import cv2
@@ -8,6 +9,7 @@ import cv2
 from stitch_lathort import save, stitch, tiles_by_photo
 from wall import read_picture
 
+TEST_ROWS = re.compile(r"17kv[37]r")
 SCALE = 0.75
 JPEG_QUALITY = 85
 PHOTOS = {
@@ -27,11 +29,13 @@ if __name__ == "__main__":
     for source in PHOTOS:
         parser.add_argument(source, type=Path, help=f"the data/ folder of Apple{source.upper()}")
     parser.add_argument("out", type=Path)
+    parser.add_argument("--others", action="store_true", help="the rest of the same rows instead, with more gaps")
     args = parser.parse_args()
     for source, names in PHOTOS.items():
         folder = getattr(args, source)
         photos = tiles_by_photo(folder)
-        for name in names.split():
+        others = [name for name in photos if TEST_ROWS.search(name) and name not in names.split()]
+        for name in others if args.others else names.split():
             if name not in photos or not (stitched := stitch(photos[name], folder / "labels")):
                 raise SystemExit(f"{folder}/images lacks the tiles of {name}")
             # Reducing the saved JPEG, not the canvas, gives the very photos that the published figures rest on.
