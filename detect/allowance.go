@@ -26,7 +26,7 @@ const (
 )
 
 // dullAllowance is the second network's. Its false fruit stay in place from look to look, so a flight does not weed them out.
-const dullAllowance = 1.25
+const dullAllowance = 1.35
 
 // allowance returns the share of the frame's threshold that its fruit needs, or 0 if it shows too little to tell.
 func allowance(found finding, frame *schemas.Frame) (float32, error) {

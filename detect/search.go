@@ -39,8 +39,11 @@ func (f *finding) search(frame *decode.Frame, trees foliage, largest int) error 
 	if err := f.enlarge(frame, probe, dull, largest); err != nil {
 		return err
 	}
-	if err := f.suitSize(frame, smallPixels, largest); err != nil || f.longSide == usual.longSide {
-		return err
+	// The networks may rank otherwise at the scale that the fruit needs.
+	if f.longSide == usual.longSide {
+		if err := f.suitSize(frame, smallPixels, largest); err != nil || f.longSide == usual.longSide {
+			return err
+		}
 	}
 	return f.contest(frame, usual.detector, dull)
 }

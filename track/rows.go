@@ -152,7 +152,7 @@ func (r *row) follow(moved *camera, seen []*spot, speeds []float64, tracks []*tr
 		// At a row's end only the row behind may show at first. It is found out when a nearer one comes into view.
 		share := max(t.Record.Depth.Largest, float32(t.Size)) / float32(shown.size)
 		sameScene := shown.fruit >= fewestInRow && !t.Record.Settled && t.Record.LastLook >= r.FirstLook
-		if sameScene && share < upstagedShare && t.Record.Depth.Size > max(share, smallShare) {
+		if sameScene && share < upstagedShare && t.Record.Depth.Size > min(share/upstagedShare, smallShare) {
 			// The new row may hide it before its speed is known, so that is taken from its size.
 			t.Record.Depth = depth{Size: share, Largest: t.Record.Depth.Largest, Moved: share * 2 * tellingMove, RowMoved: 2 * tellingMove}
 		}
