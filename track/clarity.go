@@ -52,7 +52,7 @@ func (c *clarity) add(frame *schemas.Frame) {
 
 func (c *clarity) warnings(tally *schemas.Tally) (warnings []string) {
 	if share := float64(c.Small) / float64(c.Spots); share > troubledShare {
-		warnings = append(warnings, fmt.Sprintf("the fruit is too small to count well (%.0f %% of it is under %d pixels), so the count is too low: fly closer, or film at a higher resolution", 100*share, smallestPixels))
+		warnings = append(warnings, fmt.Sprintf("the fruit is too small to count well (%.0f %% of it is under %d pixels), so the count may be too low: fly closer, or film at a higher resolution", 100*share, smallestPixels))
 	}
 	if share := float64(c.Blurred) / float64(c.Frames); share > troubledShare {
 		warnings = append(warnings, fmt.Sprintf("the video is too blurred to count well (%.0f %% of the frames), so the count may be too low: fly slower, or check the shutter and the focus", 100*share))
