@@ -25,7 +25,7 @@ const (
 	faintPixels, plainPixels = 20, 30
 )
 
-// dullAllowance is the second network's. Its false fruit stay in place from look to look, so a flight does not weed them out.
+// dullAllowance is the second network's, at which flights over dull fruit count too many as often as too few.
 const dullAllowance = 1.35
 
 // allowance returns the share of the frame's threshold that its fruit needs, or 0 if it shows too little to tell.

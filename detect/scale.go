@@ -25,7 +25,7 @@ const (
 	handful = 8
 	// strongEnough is the strength that needs no search for a better scale.
 	strongEnough = 0.5
-	// So do fewestPlain fruit of plainScore, if they have plainSize times the least size that the detector knows.
+	// Nor is anything larger sought if fewestPlain fruit reach plainScore, at plainSize times the detector's least size.
 	fewestPlain, plainScore, plainSize = 2, 0.7, 1.25
 	// worthwhileGain is how much stronger another scale must be. Less would let noise change it.
 	worthwhileGain = 0.12

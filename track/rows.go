@@ -137,12 +137,10 @@ func (r *row) follow(moved *camera, seen []*spot, speeds []float64, tracks []*tr
 	if !rounding {
 		r.remember(shown, moved.plane())
 	}
+	speed := shown.speed
 	r.Size = 0
 	if shown.fruit > 0 {
 		r.Size = max(shown.size, r.Remembered)
-	}
-	speed := shown.speed
-	if shown.fruit > 0 {
 		// Smaller fruit hangs further away only if parallax agrees. Otherwise it is another variety.
 		speed *= min(r.Size/shown.size, 1+r.Nearer)
 	}
