@@ -12,7 +12,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from wall import Array, read_picture
+from wall import Array, read_boxes, read_picture
 
 SIDE, STEP, ROWS, COLUMNS = 640, 512, 3, 5
 LAP = SIDE - STEP
@@ -72,7 +72,7 @@ def stitch(paths: list[Path], labels: Path) -> tuple[Array, Array] | None:
         corner = np.array([slot // ROWS, slot % ROWS]) * STEP
         corners.append(corner)
         canvas[corner[1] : corner[1] + SIDE, corner[0] : corner[0] + SIDE] = tile
-        for row in np.array(label.read_text().split(), float).reshape(-1, 5)[:, 1:] * SIDE:
+        for row in read_boxes(label) * SIDE:
             if row[2:].min() > 2:
                 boxes.append((np.r_[corner + row[:2] - row[2:] / 2, corner + row[:2] + row[2:] / 2], slot))
     low, high = np.min(corners, 0), np.max(corners, 0) + SIDE

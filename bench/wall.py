@@ -38,6 +38,11 @@ def read_picture(path: Path) -> Array:
     return picture
 
 
+def read_boxes(labels: Path) -> Array:
+    """YOLO's rows without their class: centre and size, as shares of the picture."""
+    return np.array(labels.read_text().split(), float).reshape(-1, 5)[:, 1:]
+
+
 def build_wall(photos: Path, count: int, pixels_per_m: float, shoots_per_m: float, seed: int) -> Wall:
     """The order of the random draws is part of what a seed means."""
     rng = np.random.default_rng(seed)
@@ -47,8 +52,7 @@ def build_wall(photos: Path, count: int, pixels_per_m: float, shoots_per_m: floa
         photo = read_picture(paths[i])
         width = round(photo.shape[1] * height / photo.shape[0])
         pictures.append(cv2.resize(photo, (width, height), interpolation=cv2.INTER_AREA))
-        labels = (photos / "labels" / f"{paths[i].stem}.txt").read_text().split()
-        rows = np.array(labels, float).reshape(-1, 5)[:, 1:] * [width, height, width, height]
+        rows = read_boxes(photos / "labels" / f"{paths[i].stem}.txt") * [width, height, width, height]
         corners = np.c_[rows[:, :2] - rows[:, 2:] / 2, rows[:, :2] + rows[:, 2:] / 2]
         fruit.append((corners + [x, -height / 2] * 2) / pixels_per_m)
         x += width

@@ -64,13 +64,12 @@ func (r *Reader) findAtBestScale(frame *decode.Frame) (finding, error) {
 	if err == nil && due && best.setting != usual {
 		err = best.challenge(frame, usual, always)
 	}
+	leastPixels := float64(urgentPixels)
 	if err == nil && due {
-		err = r.choose(frame, &best, largest)
+		leastPixels, err = smallPixels, r.choose(frame, &best, largest)
 	}
-	if err == nil && due {
-		err = best.suitSize(frame, smallPixels, largest)
-	} else if err == nil {
-		err = best.suitSize(frame, urgentPixels, largest)
+	if err == nil {
+		err = best.suitSize(frame, leastPixels, largest)
 	}
 	if err != nil {
 		best.picture.Close()

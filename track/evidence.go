@@ -111,6 +111,7 @@ func (f *fruit) tooFar(size float64) bool { return size < 0.2*float64(f.Place.Si
 func (s *scene) weigh(now *sight, seen []*spot, moved *camera, seconds float64, out *report) {
 	weight := float32(min(moved.travel()+hoverWeight*seconds, heaviestLook) * s.quality(seen))
 	s.Trail.add(moved.plane(), weight)
+	speed := moved.travel() / seconds
 	for i, t := range s.Tracks {
 		r, p := &t.Record, seen[i]
 		if p == nil {
@@ -123,7 +124,7 @@ func (s *scene) weigh(now *sight, seen []*spot, moved *camera, seconds float64, 
 		if r.Sightings == 0 {
 			r.FirstLook, r.Weight, r.Given = s.Looks, s.Trail.missed(p, s.Corner), now.frame.Scale == 0
 		}
-		r.Merit, r.Weight, r.Absence = r.Merit+weight*float32(p.merit(moved.travel()/seconds)), r.Weight+weight, 0
+		r.Merit, r.Weight, r.Absence = r.Merit+weight*float32(p.merit(speed)), r.Weight+weight, 0
 		t.expect(p.score)
 		r.Sightings, r.Seen, r.LastLook = r.Sightings+1, r.Seen<<(s.Looks-r.LastLook), s.Looks
 		if !t.Unsure {

@@ -43,10 +43,8 @@ func (t *tracker) recall() {
 	})
 	strangers := seen[:min(len(seen), mostAnchors)]
 	for _, track := range strangers {
-		for v, likeness := range t.viewsOfTwins(track, tracked) {
-			if shared[v] < fewestAnchors {
-				alike[v] += likeness
-			}
+		for v, likeness := range t.viewsOfTwins(track, tracked, shared) {
+			alike[v] += likeness
 		}
 	}
 	for _, v := range mostVoted(shared, sharedViews) {
@@ -89,13 +87,13 @@ func mostVoted(votes map[uint32]int, most int) []uint32 {
 }
 
 // viewsOfTwins returns the views with a fruit astray that looks like a track, and by how many signs it is more like it
-// than a twin must be.
-func (t *tracker) viewsOfTwins(stranger *track, tracked map[uint32]*track) map[uint32]int {
+// than a twin must be. Views that share enough fruit with the frame need no twins.
+func (t *tracker) viewsOfTwins(stranger *track, tracked map[uint32]*track, shared map[uint32]int) map[uint32]int {
 	const twinSigns = lookalikeSigns * 3 / 4
 	s, views := stranger.Look.signature(), map[uint32]int{}
 	for at := range t.atlas.index.like(s) {
 		l := t.atlas.views[at.view][at.place]
-		if likeness := twinSigns - l.Signature.differing(s); likeness > views[at.view] {
+		if likeness := twinSigns - l.Signature.differing(s); likeness > views[at.view] && shared[at.view] < fewestAnchors {
 			if f := t.atlas.find(l.ID); tracked[f.ID].astray() && f.FirstLook < stranger.Record.FirstLook {
 				views[at.view] = likeness
 			}

@@ -87,7 +87,7 @@ func layerOf(seen []*spot, speeds []float64, tracks []*track) layer {
 		}
 	}
 	l := layer{geometry.Median(sizes), geometry.Median(paces), geometry.Median(reliefs), len(sizes)}
-	if l.fruit > 0 {
+	if l.fruit > 0 { // Median has sorted the sizes
 		l.size = min(l.size, sizes[max(0, l.fruit-fewestInRow)].Value)
 	}
 	return l
