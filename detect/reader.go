@@ -17,10 +17,11 @@ type Reader struct {
 
 	decoder *decode.Decoder
 	// first is the chain's first frame; frames before it belong to the segment before.
-	first uint32
-	pace  pace
-	scale scale
-	last  *glance // of the frame looked at last
+	first  uint32
+	stills bool
+	pace   pace
+	scale  scale
+	last   *glance // of the frame looked at last
 	// speed is the last shift measured, in a glance's pixels a frame.
 	speed geometry.Point
 }
@@ -109,6 +110,7 @@ func nothingIn(segment *schemas.Segment) *schemas.Detections {
 
 func (r *Reader) open(segment *schemas.Segment, gpu *decode.GPU) (err error) {
 	r.first = segment.FirstFrame
+	r.stills = segment.Codec == schemas.Codec_CODEC_JPEG || segment.Codec == schemas.Codec_CODEC_PNG
 	r.decoder, err = decode.New(segment.Codec, segment.RotationDegrees, decode.Options{Unwanted: r.pace.skips, GPU: gpu})
 	return err
 }
@@ -137,7 +139,7 @@ func (r *Reader) consider(frame *decode.Frame, result *schemas.Detections) error
 		return err
 	}
 	r.pace.costly = r.scale.longSide > 3*usualSide
-	looked.Motion = moved.affine
+	looked.Motion, looked.Still = moved.affine, r.stills
 	now.follow(looked)
 	result.Looked = append(result.Looked, looked)
 	return nil

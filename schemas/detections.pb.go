@@ -79,7 +79,12 @@ type Settings struct {
 	EveryFrame bool    `protobuf:"varint,2,opt,name=every_frame,json=everyFrame,proto3" json:"every_frame,omitempty"`
 	Tracker    Tracker `protobuf:"varint,3,opt,name=tracker,proto3,enum=bushel.v1.Tracker" json:"tracker,omitempty"`
 	// The score at which misses and false detections balance; 0 takes the shipped detector's.
-	Threshold     float32 `protobuf:"fixed32,4,opt,name=threshold,proto3" json:"threshold,omitempty"`
+	Threshold float32 `protobuf:"fixed32,4,opt,name=threshold,proto3" json:"threshold,omitempty"`
+	// The version of the method that counts; 0 stands for 1.
+	Method uint32 `protobuf:"varint,5,opt,name=method,proto3" json:"method,omitempty"`
+	// The SHA-256 of the network that the detector hands dull fruit over to, if any, and of the appearance network.
+	DullModel     string `protobuf:"bytes,6,opt,name=dull_model,json=dullModel,proto3" json:"dull_model,omitempty"`
+	Embedder      string `protobuf:"bytes,7,opt,name=embedder,proto3" json:"embedder,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -140,6 +145,27 @@ func (x *Settings) GetThreshold() float32 {
 		return x.Threshold
 	}
 	return 0
+}
+
+func (x *Settings) GetMethod() uint32 {
+	if x != nil {
+		return x.Method
+	}
+	return 0
+}
+
+func (x *Settings) GetDullModel() string {
+	if x != nil {
+		return x.DullModel
+	}
+	return ""
+}
+
+func (x *Settings) GetEmbedder() string {
+	if x != nil {
+		return x.Embedder
+	}
+	return ""
 }
 
 // Detections is what a detector found in one segment. The fields without a comment repeat the segment's.
@@ -281,7 +307,13 @@ type Frame struct {
 	// The detector's pixels for each of the source's; 0 if unknown.
 	Scale float32 `protobuf:"fixed32,9,opt,name=scale,proto3" json:"scale,omitempty"`
 	// The share of the threshold that this frame's fruit needs to count, by its colour and size; 0 stands for 1.
-	Allowance     float32 `protobuf:"fixed32,10,opt,name=allowance,proto3" json:"allowance,omitempty"`
+	Allowance float32 `protobuf:"fixed32,10,opt,name=allowance,proto3" json:"allowance,omitempty"`
+	// Corners that are not on fruit, from which the tracker finds the camera's pose and the ground.
+	Corners []*Corner `protobuf:"bytes,11,rep,name=corners,proto3" json:"corners,omitempty"`
+	// The frame is a photo of its own: nothing says that it shows the same trees as the one before.
+	Still bool `protobuf:"varint,12,opt,name=still,proto3" json:"still,omitempty"`
+	// The packet's.
+	FocalMm       float32 `protobuf:"fixed32,13,opt,name=focal_mm,json=focalMm,proto3" json:"focal_mm,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -386,6 +418,90 @@ func (x *Frame) GetAllowance() float32 {
 	return 0
 }
 
+func (x *Frame) GetCorners() []*Corner {
+	if x != nil {
+		return x.Corners
+	}
+	return nil
+}
+
+func (x *Frame) GetStill() bool {
+	if x != nil {
+		return x.Still
+	}
+	return false
+}
+
+func (x *Frame) GetFocalMm() float32 {
+	if x != nil {
+		return x.FocalMm
+	}
+	return 0
+}
+
+// Corner is a point of the picture that another frame can be searched for.
+type Corner struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// In the source's upright pixels.
+	X float32 `protobuf:"fixed32,1,opt,name=x,proto3" json:"x,omitempty"`
+	Y float32 `protobuf:"fixed32,2,opt,name=y,proto3" json:"y,omitempty"`
+	// ORB's 256 bits, without a turn.
+	Bits          []byte `protobuf:"bytes,3,opt,name=bits,proto3" json:"bits,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Corner) Reset() {
+	*x = Corner{}
+	mi := &file_schemas_detections_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Corner) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Corner) ProtoMessage() {}
+
+func (x *Corner) ProtoReflect() protoreflect.Message {
+	mi := &file_schemas_detections_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Corner.ProtoReflect.Descriptor instead.
+func (*Corner) Descriptor() ([]byte, []int) {
+	return file_schemas_detections_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Corner) GetX() float32 {
+	if x != nil {
+		return x.X
+	}
+	return 0
+}
+
+func (x *Corner) GetY() float32 {
+	if x != nil {
+		return x.Y
+	}
+	return 0
+}
+
+func (x *Corner) GetBits() []byte {
+	if x != nil {
+		return x.Bits
+	}
+	return nil
+}
+
 // Detection is one candidate for a fruit.
 type Detection struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -400,7 +516,7 @@ type Detection struct {
 
 func (x *Detection) Reset() {
 	*x = Detection{}
-	mi := &file_schemas_detections_proto_msgTypes[3]
+	mi := &file_schemas_detections_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -412,7 +528,7 @@ func (x *Detection) String() string {
 func (*Detection) ProtoMessage() {}
 
 func (x *Detection) ProtoReflect() protoreflect.Message {
-	mi := &file_schemas_detections_proto_msgTypes[3]
+	mi := &file_schemas_detections_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -425,7 +541,7 @@ func (x *Detection) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Detection.ProtoReflect.Descriptor instead.
 func (*Detection) Descriptor() ([]byte, []int) {
-	return file_schemas_detections_proto_rawDescGZIP(), []int{3}
+	return file_schemas_detections_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Detection) GetBox() *Box {
@@ -462,7 +578,7 @@ type Box struct {
 
 func (x *Box) Reset() {
 	*x = Box{}
-	mi := &file_schemas_detections_proto_msgTypes[4]
+	mi := &file_schemas_detections_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -474,7 +590,7 @@ func (x *Box) String() string {
 func (*Box) ProtoMessage() {}
 
 func (x *Box) ProtoReflect() protoreflect.Message {
-	mi := &file_schemas_detections_proto_msgTypes[4]
+	mi := &file_schemas_detections_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -487,7 +603,7 @@ func (x *Box) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Box.ProtoReflect.Descriptor instead.
 func (*Box) Descriptor() ([]byte, []int) {
-	return file_schemas_detections_proto_rawDescGZIP(), []int{4}
+	return file_schemas_detections_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Box) GetLeft() float32 {
@@ -522,13 +638,17 @@ var File_schemas_detections_proto protoreflect.FileDescriptor
 
 const file_schemas_detections_proto_rawDesc = "" +
 	"\n" +
-	"\x18schemas/detections.proto\x12\tbushel.v1\"\x8d\x01\n" +
+	"\x18schemas/detections.proto\x12\tbushel.v1\"\xe0\x01\n" +
 	"\bSettings\x12\x14\n" +
 	"\x05model\x18\x01 \x01(\tR\x05model\x12\x1f\n" +
 	"\vevery_frame\x18\x02 \x01(\bR\n" +
 	"everyFrame\x12,\n" +
 	"\atracker\x18\x03 \x01(\x0e2\x12.bushel.v1.TrackerR\atracker\x12\x1c\n" +
-	"\tthreshold\x18\x04 \x01(\x02R\tthreshold\"\xb0\x02\n" +
+	"\tthreshold\x18\x04 \x01(\x02R\tthreshold\x12\x16\n" +
+	"\x06method\x18\x05 \x01(\rR\x06method\x12\x1d\n" +
+	"\n" +
+	"dull_model\x18\x06 \x01(\tR\tdullModel\x12\x1a\n" +
+	"\bembedder\x18\a \x01(\tR\bembedder\"\xb0\x02\n" +
 	"\n" +
 	"Detections\x12\x18\n" +
 	"\asegment\x18\x01 \x01(\rR\asegment\x12\x1f\n" +
@@ -543,7 +663,7 @@ const file_schemas_detections_proto_rawDesc = "" +
 	"\x06damage\x18\t \x01(\tR\x06damage\x12\x1f\n" +
 	"\vlost_frames\x18\n" +
 	" \x01(\rR\n" +
-	"lostFrames\"\x9a\x02\n" +
+	"lostFrames\"\xf8\x02\n" +
 	"\x05Frame\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\rR\x06number\x12\x17\n" +
 	"\atime_ms\x18\x02 \x01(\x03R\x06timeMs\x12\x14\n" +
@@ -557,7 +677,14 @@ const file_schemas_detections_proto_rawDesc = "" +
 	"\x04blur\x18\b \x01(\x02R\x04blur\x12\x14\n" +
 	"\x05scale\x18\t \x01(\x02R\x05scale\x12\x1c\n" +
 	"\tallowance\x18\n" +
-	" \x01(\x02R\tallowance\"c\n" +
+	" \x01(\x02R\tallowance\x12+\n" +
+	"\acorners\x18\v \x03(\v2\x11.bushel.v1.CornerR\acorners\x12\x14\n" +
+	"\x05still\x18\f \x01(\bR\x05still\x12\x19\n" +
+	"\bfocal_mm\x18\r \x01(\x02R\afocalMm\"8\n" +
+	"\x06Corner\x12\f\n" +
+	"\x01x\x18\x01 \x01(\x02R\x01x\x12\f\n" +
+	"\x01y\x18\x02 \x01(\x02R\x01y\x12\x12\n" +
+	"\x04bits\x18\x03 \x01(\fR\x04bits\"c\n" +
 	"\tDetection\x12 \n" +
 	"\x03box\x18\x01 \x01(\v2\x0e.bushel.v1.BoxR\x03box\x12\x14\n" +
 	"\x05score\x18\x02 \x01(\x02R\x05score\x12\x1e\n" +
@@ -586,25 +713,27 @@ func file_schemas_detections_proto_rawDescGZIP() []byte {
 }
 
 var file_schemas_detections_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_schemas_detections_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_schemas_detections_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_schemas_detections_proto_goTypes = []any{
 	(Tracker)(0),       // 0: bushel.v1.Tracker
 	(*Settings)(nil),   // 1: bushel.v1.Settings
 	(*Detections)(nil), // 2: bushel.v1.Detections
 	(*Frame)(nil),      // 3: bushel.v1.Frame
-	(*Detection)(nil),  // 4: bushel.v1.Detection
-	(*Box)(nil),        // 5: bushel.v1.Box
+	(*Corner)(nil),     // 4: bushel.v1.Corner
+	(*Detection)(nil),  // 5: bushel.v1.Detection
+	(*Box)(nil),        // 6: bushel.v1.Box
 }
 var file_schemas_detections_proto_depIdxs = []int32{
 	0, // 0: bushel.v1.Settings.tracker:type_name -> bushel.v1.Tracker
 	3, // 1: bushel.v1.Detections.looked:type_name -> bushel.v1.Frame
-	4, // 2: bushel.v1.Frame.detections:type_name -> bushel.v1.Detection
-	5, // 3: bushel.v1.Detection.box:type_name -> bushel.v1.Box
-	4, // [4:4] is the sub-list for method output_type
-	4, // [4:4] is the sub-list for method input_type
-	4, // [4:4] is the sub-list for extension type_name
-	4, // [4:4] is the sub-list for extension extendee
-	0, // [0:4] is the sub-list for field type_name
+	5, // 2: bushel.v1.Frame.detections:type_name -> bushel.v1.Detection
+	4, // 3: bushel.v1.Frame.corners:type_name -> bushel.v1.Corner
+	6, // 4: bushel.v1.Detection.box:type_name -> bushel.v1.Box
+	5, // [5:5] is the sub-list for method output_type
+	5, // [5:5] is the sub-list for method input_type
+	5, // [5:5] is the sub-list for extension type_name
+	5, // [5:5] is the sub-list for extension extendee
+	0, // [0:5] is the sub-list for field type_name
 }
 
 func init() { file_schemas_detections_proto_init() }
@@ -618,7 +747,7 @@ func file_schemas_detections_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_schemas_detections_proto_rawDesc), len(file_schemas_detections_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   5,
+			NumMessages:   6,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

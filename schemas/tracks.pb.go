@@ -238,7 +238,9 @@ type Tally struct {
 	StartMs       int64 `protobuf:"varint,12,opt,name=start_ms,json=startMs,proto3" json:"start_ms,omitempty"`
 	ArrivedUnixMs int64 `protobuf:"varint,13,opt,name=arrived_unix_ms,json=arrivedUnixMs,proto3" json:"arrived_unix_ms,omitempty"`
 	// Counted fruit that a later pass saw again, with its time and place on that pass. It adds nothing to the count.
-	Revisited     []*Fruit `protobuf:"bytes,14,rep,name=revisited,proto3" json:"revisited,omitempty"`
+	Revisited []*Fruit `protobuf:"bytes,14,rep,name=revisited,proto3" json:"revisited,omitempty"`
+	// Unique fruit on the ground so far. It is no part of count.
+	Windfalls     uint32 `protobuf:"varint,15,opt,name=windfalls,proto3" json:"windfalls,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -371,6 +373,13 @@ func (x *Tally) GetRevisited() []*Fruit {
 	return nil
 }
 
+func (x *Tally) GetWindfalls() uint32 {
+	if x != nil {
+		return x.Windfalls
+	}
+	return 0
+}
+
 // Gap is a stretch of video that could not be counted.
 type Gap struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -441,9 +450,14 @@ type Fruit struct {
 	// When it was seen nearest the picture's centre, on the first pass that saw it.
 	TimeMs int64 `protobuf:"varint,3,opt,name=time_ms,json=timeMs,proto3" json:"time_ms,omitempty"`
 	// Its place then, right of and below the picture's centre, and its diameter.
-	Right         float32 `protobuf:"fixed32,4,opt,name=right,proto3" json:"right,omitempty"`
-	Down          float32 `protobuf:"fixed32,5,opt,name=down,proto3" json:"down,omitempty"`
-	Size          float32 `protobuf:"fixed32,6,opt,name=size,proto3" json:"size,omitempty"`
+	Right float32 `protobuf:"fixed32,4,opt,name=right,proto3" json:"right,omitempty"`
+	Down  float32 `protobuf:"fixed32,5,opt,name=down,proto3" json:"down,omitempty"`
+	Size  float32 `protobuf:"fixed32,6,opt,name=size,proto3" json:"size,omitempty"`
+	// It lies on the ground. A windfall is never counted, and a later record without this takes it back.
+	Windfall bool `protobuf:"varint,7,opt,name=windfall,proto3" json:"windfall,omitempty"`
+	// Its depth along the camera's axis then, as a share of the nearest row's; 0 if unknown. Right and down times this
+	// are its offsets from the camera in the units of Pose.
+	Depth         float32 `protobuf:"fixed32,8,opt,name=depth,proto3" json:"depth,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -520,6 +534,20 @@ func (x *Fruit) GetSize() float32 {
 	return 0
 }
 
+func (x *Fruit) GetWindfall() bool {
+	if x != nil {
+		return x.Windfall
+	}
+	return false
+}
+
+func (x *Fruit) GetDepth() float32 {
+	if x != nil {
+		return x.Depth
+	}
+	return 0
+}
+
 // Pose is the camera's movement as the video shows it. Lengths are in picture widths.
 type Pose struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
@@ -530,7 +558,11 @@ type Pose struct {
 	// The movement was measured on fruit or on pixels, not assumed.
 	Measured bool `protobuf:"varint,4,opt,name=measured,proto3" json:"measured,omitempty"`
 	// The diameter of a typical fruit in the nearest row; 0 when none is in view.
-	FruitSize     float32 `protobuf:"fixed32,5,opt,name=fruit_size,json=fruitSize,proto3" json:"fruit_size,omitempty"`
+	FruitSize float32 `protobuf:"fixed32,5,opt,name=fruit_size,json=fruitSize,proto3" json:"fruit_size,omitempty"`
+	// The picture's height; 0 if unknown.
+	PictureHeight float32 `protobuf:"fixed32,6,opt,name=picture_height,json=pictureHeight,proto3" json:"picture_height,omitempty"`
+	// The picture is a still. Unless its movement was measured, it shares nothing with the one before.
+	Still         bool `protobuf:"varint,7,opt,name=still,proto3" json:"still,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -600,6 +632,20 @@ func (x *Pose) GetFruitSize() float32 {
 	return 0
 }
 
+func (x *Pose) GetPictureHeight() float32 {
+	if x != nil {
+		return x.PictureHeight
+	}
+	return 0
+}
+
+func (x *Pose) GetStill() bool {
+	if x != nil {
+		return x.Still
+	}
+	return false
+}
+
 var File_schemas_tracks_proto protoreflect.FileDescriptor
 
 const file_schemas_tracks_proto_rawDesc = "" +
@@ -617,7 +663,7 @@ const file_schemas_tracks_proto_rawDesc = "" +
 	"\x05score\x18\x05 \x01(\x02R\x05score\"/\n" +
 	"\x05Merge\x12\x12\n" +
 	"\x04from\x18\x01 \x01(\rR\x04from\x12\x12\n" +
-	"\x04into\x18\x02 \x01(\rR\x04into\"\xc6\x03\n" +
+	"\x04into\x18\x02 \x01(\rR\x04into\"\xe4\x03\n" +
 	"\x05Tally\x12\x18\n" +
 	"\asegment\x18\x01 \x01(\rR\asegment\x12\x12\n" +
 	"\x04last\x18\x02 \x01(\bR\x04last\x12\x14\n" +
@@ -634,25 +680,30 @@ const file_schemas_tracks_proto_rawDesc = "" +
 	"\x04path\x18\v \x03(\v2\x0f.bushel.v1.PoseR\x04path\x12\x19\n" +
 	"\bstart_ms\x18\f \x01(\x03R\astartMs\x12&\n" +
 	"\x0farrived_unix_ms\x18\r \x01(\x03R\rarrivedUnixMs\x12.\n" +
-	"\trevisited\x18\x0e \x03(\v2\x10.bushel.v1.FruitR\trevisited\"M\n" +
+	"\trevisited\x18\x0e \x03(\v2\x10.bushel.v1.FruitR\trevisited\x12\x1c\n" +
+	"\twindfalls\x18\x0f \x01(\rR\twindfalls\"M\n" +
 	"\x03Gap\x12\x19\n" +
 	"\bstart_ms\x18\x01 \x01(\x03R\astartMs\x12\x15\n" +
 	"\x06end_ms\x18\x02 \x01(\x03R\x05endMs\x12\x14\n" +
-	"\x05cause\x18\x03 \x01(\tR\x05cause\"\x88\x01\n" +
+	"\x05cause\x18\x03 \x01(\tR\x05cause\"\xba\x01\n" +
 	"\x05Fruit\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\rR\x02id\x12\x18\n" +
 	"\acounted\x18\x02 \x01(\bR\acounted\x12\x17\n" +
 	"\atime_ms\x18\x03 \x01(\x03R\x06timeMs\x12\x14\n" +
 	"\x05right\x18\x04 \x01(\x02R\x05right\x12\x12\n" +
 	"\x04down\x18\x05 \x01(\x02R\x04down\x12\x12\n" +
-	"\x04size\x18\x06 \x01(\x02R\x04size\"\x84\x01\n" +
+	"\x04size\x18\x06 \x01(\x02R\x04size\x12\x1a\n" +
+	"\bwindfall\x18\a \x01(\bR\bwindfall\x12\x14\n" +
+	"\x05depth\x18\b \x01(\x02R\x05depth\"\xc1\x01\n" +
 	"\x04Pose\x12\x17\n" +
 	"\atime_ms\x18\x01 \x01(\x03R\x06timeMs\x12\x14\n" +
 	"\x05right\x18\x02 \x01(\x02R\x05right\x12\x12\n" +
 	"\x04down\x18\x03 \x01(\x02R\x04down\x12\x1a\n" +
 	"\bmeasured\x18\x04 \x01(\bR\bmeasured\x12\x1d\n" +
 	"\n" +
-	"fruit_size\x18\x05 \x01(\x02R\tfruitSizeB\x10Z\x0ebushel/schemasb\x06proto3"
+	"fruit_size\x18\x05 \x01(\x02R\tfruitSize\x12%\n" +
+	"\x0epicture_height\x18\x06 \x01(\x02R\rpictureHeight\x12\x14\n" +
+	"\x05still\x18\a \x01(\bR\x05stillB\x10Z\x0ebushel/schemasb\x06proto3"
 
 var (
 	file_schemas_tracks_proto_rawDescOnce sync.Once

@@ -241,7 +241,9 @@ type Packet struct {
 	Key bool `protobuf:"varint,4,opt,name=key,proto3" json:"key,omitempty"`
 	// The file's edit list cuts this picture out: other pictures need it decoded, but it is no frame of the flight.
 	// Its frame is 4294967295, and its time means nothing.
-	Hidden        bool `protobuf:"varint,5,opt,name=hidden,proto3" json:"hidden,omitempty"`
+	Hidden bool `protobuf:"varint,5,opt,name=hidden,proto3" json:"hidden,omitempty"`
+	// The focal length for 36 mm across the picture's long side, where the picture itself says; otherwise 0.
+	FocalMm       float32 `protobuf:"fixed32,6,opt,name=focal_mm,json=focalMm,proto3" json:"focal_mm,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -311,6 +313,13 @@ func (x *Packet) GetHidden() bool {
 	return false
 }
 
+func (x *Packet) GetFocalMm() float32 {
+	if x != nil {
+		return x.FocalMm
+	}
+	return 0
+}
+
 var File_schemas_video_proto protoreflect.FileDescriptor
 
 const file_schemas_video_proto_rawDesc = "" +
@@ -331,13 +340,14 @@ const file_schemas_video_proto_rawDesc = "" +
 	" \x01(\bR\tcontinued\x12\x12\n" +
 	"\x04last\x18\v \x01(\bR\x04last\x12\x16\n" +
 	"\x06damage\x18\f \x01(\tR\x06damage\x12&\n" +
-	"\x0farrived_unix_ms\x18\r \x01(\x03R\rarrivedUnixMs\"u\n" +
+	"\x0farrived_unix_ms\x18\r \x01(\x03R\rarrivedUnixMs\"\x90\x01\n" +
 	"\x06Packet\x12\x12\n" +
 	"\x04data\x18\x01 \x01(\fR\x04data\x12\x14\n" +
 	"\x05frame\x18\x02 \x01(\rR\x05frame\x12\x17\n" +
 	"\atime_ms\x18\x03 \x01(\x03R\x06timeMs\x12\x10\n" +
 	"\x03key\x18\x04 \x01(\bR\x03key\x12\x16\n" +
-	"\x06hidden\x18\x05 \x01(\bR\x06hidden*]\n" +
+	"\x06hidden\x18\x05 \x01(\bR\x06hidden\x12\x19\n" +
+	"\bfocal_mm\x18\x06 \x01(\x02R\afocalMm*]\n" +
 	"\x05Codec\x12\x15\n" +
 	"\x11CODEC_UNSPECIFIED\x10\x00\x12\x0e\n" +
 	"\n" +

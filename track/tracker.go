@@ -106,6 +106,7 @@ func (t *tracker) step(frame *schemas.Frame, out *report) {
 	shift := moved.plane().Shift
 	out.tally.Path = append(out.tally.Path, &schemas.Pose{
 		TimeMs: frame.TimeMs, Right: float32(-real(shift)), Down: float32(-imag(shift)), Measured: measured, FruitSize: float32(t.Row.Size),
+		PictureHeight: float32(2 * now.corner.Y), Still: frame.Still,
 	})
 }
 
