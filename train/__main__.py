@@ -65,6 +65,7 @@ def parser() -> ArgumentParser:
     sub = command("average", commands.run_average, "average checkpoints that were fine-tuned from one start")
     sub.add_argument("checkpoints", type=Path, nargs="+", help="one given twice weighs double")
     sub.add_argument("--out", type=Path, required=True, metavar="FILE", help="takes the first one's metadata")
+    sub.add_argument("--dull-model", choices=["scout-dull"], help="the network to hand dull fruit to (default: none)")
 
     sub = command("export", commands.run_export, "write a checkpoint as ONNX")
     sub.add_argument("checkpoint", type=Path)

@@ -67,7 +67,11 @@ def run_fit(args: Namespace) -> list[Row]:
 def run_average(args: Namespace) -> list[Row]:
     if args.out.exists():
         raise InputError(f"{args.out} exists; choose another --out")
-    Checkpoint.average(args.checkpoints).save(args.out)
+    mean = Checkpoint.average(args.checkpoints)
+    mean.metadata.pop(export.DULL_KEY, None)  # other weights may know dull fruit better than that network does
+    if args.dull_model:
+        mean.metadata[export.DULL_KEY] = args.dull_model
+    mean.save(args.out)
     return [{"file": str(args.out), "bytes": args.out.stat().st_size}]
 
 

@@ -21,6 +21,7 @@ from .networks.embedder import CROP_PIXELS
 from .rounding import round_jointly
 
 OPSET = 19
+DULL_KEY = "dull_model"  # names the shipped network that takes over on small, dull fruit
 CALIBRATION_BATCHES, CALIBRATION_BATCH = 12, 4  # more pictures widen the ranges, and coarsen the steps within them
 
 
@@ -83,6 +84,8 @@ def write_int8(source: Path, path: Path, mosaics: Mosaics) -> None:
     """Quantises an exported detector. The head stays in float, as 256 steps cannot place a box in a picture."""
     model, batches = onnx.load(source), sample(mosaics)
     facts = {entry.key: entry.value for entry in model.metadata_props}
+    if facts.get(DULL_KEY):
+        facts[DULL_KEY] += "-int8"  # so that the pair runs at one precision, on whatever device
     names = [node.name for node in model.graph.node]
     exact = [name for name in names if "/head/" in name or "/attention/" in name or not name.startswith("/detector")]
     logging.disable(logging.WARNING)  # advice on steps that these graphs do not need

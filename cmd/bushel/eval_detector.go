@@ -12,7 +12,7 @@ import (
 
 func evalDetectorCommand() *cobra.Command {
 	var device string
-	var stress bool
+	var stress, alone bool
 	cmd := &cobra.Command{
 		Use:   "detector FOLDER",
 		Short: "Score a detector on photos with YOLO-format labels, at the photos' own size",
@@ -37,13 +37,13 @@ func evalDetectorCommand() *cobra.Command {
 			}
 			defer detector.Close()
 			chosen := detector
-			if model.Path == "" {
+			if !alone {
 				if chosen, err = photos.Choose(cmd.Context(), detector, args[0]); err != nil {
 					return err
 				}
 			}
 			if chosen != detector {
-				cmd.PrintErrln("The fruit is small and dull, so these are the scores of scout-dull.")
+				cmd.PrintErrln("The fruit is small and dull, so these are the scores of the network for dull fruit; --alone scores the detector itself.")
 			}
 			if stress {
 				s, err := photos.Stress(cmd.Context(), chosen, args[0])
@@ -62,6 +62,7 @@ func evalDetectorCommand() *cobra.Command {
 	addModelFlags(cmd)
 	cmd.Flags().StringVar(&device, "device", vision.Auto, vision.DeviceHelp)
 	cmd.Flags().BoolVar(&stress, "stress", false, "also score dimmed, brightened, blurred and noisy copies, and sparse against dense photos")
+	cmd.Flags().BoolVar(&alone, "alone", false, "score the detector itself, even where it would hand dull fruit over to another network")
 	return cmd
 }
 

@@ -33,7 +33,7 @@ type Detector struct {
 	network *network // on the CPU, where every model is tried first
 	batcher batcher
 	lanes   *lanes // on a GPU, or nil
-	second  *second
+	second  second
 
 	inputShape []int64 // as declared: -1 where any size will do
 	layout     layout
@@ -48,7 +48,7 @@ func (r *Runtime) NewDetector(file []byte) (*Detector, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &Detector{inputShape: model.InputShape(), step: stride, second: r.secondFor(file)}
+	d := &Detector{inputShape: model.InputShape(), step: stride, second: second{runtime: r}}
 	shape, err := trialShape(d.inputShape)
 	if err != nil {
 		return nil, err
@@ -118,6 +118,9 @@ func (d *Detector) inspect(e *exchange) error {
 		return err
 	}
 	if d.Traits, err = readTraits(metadata); err != nil {
+		return err
+	}
+	if d.second.file, err = namedDull(metadata); err != nil {
 		return err
 	}
 	shape := e.in.shape()

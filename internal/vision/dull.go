@@ -1,44 +1,57 @@
 package vision
 
 import (
-	"bytes"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
 	"sync"
 
 	"bushel/models"
 )
 
-// second is the network that the shipped detector hands dull fruit over to. Most flights never load it.
+// dullKey holds the name of the shipped network that a detector hands small, dull fruit over to.
+const dullKey = "dull_model"
+
+// second is a detector's network for dull fruit. Most flights never load it.
 type second struct {
-	load func() (*Detector, error)
+	runtime *Runtime
+	file    []byte // nil if there is none
 
 	once     sync.Once
 	detector *Detector
 	err      error
 }
 
-// secondFor returns nil for a user's model.
-func (r *Runtime) secondFor(file []byte) *second {
-	for _, pair := range [][2][]byte{{models.ScoutInt8, models.DullInt8}, {models.Scout, models.Dull}} {
-		if bytes.Equal(file, pair[0]) {
-			return &second{load: func() (*Detector, error) { return r.NewDetector(pair[1]) }}
-		}
+// namedDull returns the network that a detector's metadata names, or nil.
+func namedDull(metadata map[string]string) ([]byte, error) {
+	name, shipped := metadata[dullKey], models.Detectors()
+	if name != "" && shipped[name] == nil {
+		return nil, fmt.Errorf("its metadata has %s %.40q, which must be one of %s",
+			dullKey, name, strings.Join(slices.Sorted(maps.Keys(shipped)), ", "))
 	}
-	return nil
+	return shipped[name], nil
 }
 
-// ForDullFruit returns the shipped network that finds small, dull fruit without enlarging it, or nil if this detector
-// is a user's. It lasts as long as this one.
+// DullModel returns the file of the network for dull fruit, or nil if this detector has none.
+func (d *Detector) DullModel() []byte { return d.second.file }
+
+// SetDullModel replaces the network that the metadata names; nil leaves none. It must precede ForDullFruit.
+func (d *Detector) SetDullModel(file []byte) { d.second.file = file }
+
+// ForDullFruit returns the network that finds small, dull fruit without enlarging it, or nil if this detector has
+// none. It lasts as long as this one.
 func (d *Detector) ForDullFruit() (*Detector, error) {
-	s := d.second
-	if s == nil {
+	s := &d.second
+	if s.file == nil {
 		return nil, nil
 	}
-	s.once.Do(func() { s.detector, s.err = s.load() })
+	s.once.Do(func() { s.detector, s.err = s.runtime.NewDetector(s.file) })
 	return s.detector, s.err
 }
 
 func (s *second) close() {
-	if s != nil && s.detector != nil {
+	if s.detector != nil {
 		s.detector.Close()
 	}
 }

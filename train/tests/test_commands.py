@@ -6,7 +6,7 @@ import pytest
 import torch
 from torch import nn
 
-from train import loop
+from train import export, loop
 from train.__main__ import main
 from train.checkpoint import MODELS, Checkpoint
 from train.inference import Exported
@@ -46,6 +46,7 @@ def test_fine_tuning_learns_a_new_fruit_and_the_product_agrees(tmp_path, train):
     for name in ("model.onnx", "model-int8.onnx"):
         facts = {entry.key: entry.value for entry in onnx.load(tmp_path / "run" / name).metadata_props}
         assert 30 < float(facts["fruit_pixels"]) < 45 and 0 < float(facts["threshold"]) < 1
+        assert "dull_model" not in facts
         in_go = bushel_scores(tmp_path / "plums", "--model", tmp_path / "run" / name)
         assert in_go["ap50"] == pytest.approx(ap50[name], abs=0.01)
 
@@ -56,8 +57,20 @@ def test_checkpoints_of_one_architecture_are_averaged(tmp_path, train):
     scout, dull, mean = (Checkpoint.load(path).network.head.predict[0].bias for path in paths)
     assert not torch.allclose(scout, dull, atol=1e-3)
     torch.testing.assert_close(mean, (2 * scout + dull) / 3)
+    assert "dull_model" not in Checkpoint.load(paths[2]).metadata
+    train("average", *paths[:2], "--out", tmp_path / "paired.pt", "--dull-model", "scout-dull")
+    assert Checkpoint.load(tmp_path / "paired.pt").metadata["dull_model"] == "scout-dull"
     assert "exists" in train("average", paths[0], "--out", paths[2])
     assert "holds embedder" in train("average", paths[0], MODELS / "embedder.pt", "--out", tmp_path / "other.pt")
+
+
+def test_an_export_names_the_dull_network_as_the_shipped_files_do(tmp_path, train, monkeypatch):
+    monkeypatch.setattr(export, "CALIBRATION_BATCHES", 1)
+    photos = orchard.write(tmp_path / "photos", range(2))
+    train("export", MODELS / "scout.pt", "--out", tmp_path, "--calibrate", photos)
+    for name, dull in (("scout.onnx", "scout-dull"), ("scout-int8.onnx", "scout-dull-int8")):
+        for folder in (tmp_path, MODELS):
+            assert {entry.key: entry.value for entry in onnx.load(folder / name).metadata_props}["dull_model"] == dull
 
 
 def test_an_interrupted_run_ends_with_the_same_weights(tmp_path, train, monkeypatch):
