@@ -21,7 +21,8 @@ func simulateCommand() *cobra.Command {
 (.truth.json) and the orchard's map (.geojson). Drawn apples are no evidence of accuracy on real trees.`,
 		Example: `  bushel simulate row.mp4 --path return
   bushel count row.mp4 --every-frame --tracks row.txt
-  bushel eval tracks row.gt.txt row.txt`,
+  bushel eval tracks row.gt.txt row.txt
+  bushel simulate fallen.mp4 --windfalls 40 --rows 2 --row 2 --portrait --slope-along 8`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if !strings.EqualFold(filepath.Ext(args[0]), ".mp4") {
@@ -36,8 +37,12 @@ func simulateCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			result := map[string]any{"count": truth.Count, "frames": truth.Frames, "files": files}
-			return printResult(cmd, result, fmt.Sprintf("%s shows %d apples in %d frames.\n", files.Video, truth.Count, truth.Frames))
+			result := map[string]any{"count": truth.Count, "windfalls": truth.Windfalls, "frames": truth.Frames, "files": files}
+			apples := fmt.Sprintf("%d apples", truth.Count)
+			if truth.Windfalls > 0 {
+				apples += fmt.Sprintf(" on the trees and %d on the ground", truth.Windfalls)
+			}
+			return printResult(cmd, result, fmt.Sprintf("%s shows %s in %d frames.\n", files.Video, apples, truth.Frames))
 		},
 	}
 	flags := cmd.Flags()
@@ -49,7 +54,20 @@ func simulateCommand() *cobra.Command {
 	flags.IntVar(&plan.Trees, "trees", plan.Trees, "trees in a row, a metre apart")
 	flags.IntVar(&plan.FruitPerTree, "fruit", plan.FruitPerTree, "apples on an average tree, over both sides")
 	flags.IntVar(&plan.GapEvery, "gap-every", plan.GapEvery, "leave out one tree in so many, so that the row behind shows")
-	flags.IntVar(&plan.Height, "height", plan.Height, "picture height in pixels")
+	flags.IntVar(&plan.WindfallsPerTree, "windfalls", 0, "apples on the ground beneath an average tree, up to 200")
+	flags.Float64Var(&plan.SlopeAlongDegrees, "slope-along", 0, "degrees by which the ground rises along the rows, -20 to 20")
+	flags.Float64Var(&plan.SlopeAcrossDegrees, "slope-across", 0, "degrees by which the ground rises from row to row, -20 to 20")
+	flags.Float64Var(&plan.TreeHeightM, "tree-height", 0, "metres to the top of the tallest trees, 2 to 3.5 (default 2.45)")
+	flags.Float64Var(&plan.LowestFruitM, "lowest-fruit", 0, "metres from the ground to the lowest hanging apples, 0.35 to 1.2 (default 0.65)")
+	flags.Float64Var(&plan.CanopyDepthM, "canopy-depth", 0, "metres through a row, 0.6 to 2.5 (default 1.1)")
+	flags.IntVar(&plan.Row, "row", 1, "the row to fly; those with lower numbers stand behind it")
+	flags.Float64Var(&plan.HeightM, "camera-height", 0, "metres above the ground, 0.3 to 10 (default: the canopy's middle)")
+	flags.Float64Var(&plan.DistanceM, "distance", 0, "metres from the row's trunks, up to 10 (default 2.25)")
+	flags.Float64Var(&plan.FocalMM, "focal", 0, "focal length in mm, for 36 mm across the picture's long side, 24 to 70 (default 24)")
+	flags.Float64Var(&plan.PitchDegrees, "pitch", 0, "degrees by which the camera is tilted up, -60 to 30")
+	flags.Float64Var(&plan.RollDegrees, "roll", 0, "degrees by which the camera leans clockwise, -30 to 30")
+	flags.BoolVar(&plan.Portrait, "portrait", false, "film upright, at 9:16")
+	flags.IntVar(&plan.Height, "height", plan.Height, "picture height in pixels, or its width with --portrait")
 	flags.Float64Var(&plan.FPS, "fps", plan.FPS, "frames a second")
 	flags.Float64Var(&plan.GPSErrorM, "gps-error", plan.GPSErrorM, "the most that the GPS is out by, in metres each way")
 	return cmd

@@ -56,19 +56,21 @@ func (f Flight) Fix(frame int) Vec {
 	return f.Pose(frame).At.Plus(Vec{X: slip(), Y: slip()})
 }
 
-// SRT returns the telemetry as a recent DJI drone writes it, with a cue for each frame.
+// SRT returns the telemetry as a recent DJI drone writes it, with a cue for each frame. As there, the relative altitude
+// is above the ground where the flight began, not above the ground beneath the drone.
 func (f Flight) SRT() string {
 	var text strings.Builder
 	since := func(frame int) time.Duration { return time.Duration(f.TimeMS(frame)) * time.Millisecond }
 	clock := func(frame int) string { return time.Time{}.Add(since(frame)).Format("15:04:05,000") }
+	takeOffM := f.terrain().HeightM(f.Path[0].At)
 	for frame := range f.Frames() {
 		pose := f.Pose(frame)
 		latitude, longitude := Locate(f.Fix(frame))
 		fmt.Fprintf(&text, "%d\n%s --> %s\n<font size=\"28\">FrameCnt: %[1]d, DiffTime: %[4]dms\n%s\n",
 			frame+1, clock(frame), clock(frame+1), f.TimeMS(1), f.Began.Add(since(frame)).Format("2006-01-02 15:04:05.000"))
-		fmt.Fprintf(&text, "[iso: 100] [shutter: 1/500.0] [fnum: 2.8] [ev: 0] [color_md: default] [focal_len: 24.00] "+
+		fmt.Fprintf(&text, "[iso: 100] [shutter: 1/500.0] [fnum: 2.8] [ev: 0] [color_md: default] [focal_len: %.2f] "+
 			"[latitude: %.6f] [longitude: %.6f] [rel_alt: %.3f abs_alt: %.3f] [gb_yaw: %.1f gb_pitch: %.1f gb_roll: %.1f] </font>\n\n",
-			latitude, longitude, pose.At.Z, altitudeM+pose.At.Z,
+			f.focalMM(), latitude, longitude, pose.At.Z-takeOffM, altitudeM+pose.At.Z,
 			math.Remainder(BearingDegrees+pose.YawDegrees, 360), pose.PitchDegrees, pose.RollDegrees)
 	}
 	return text.String()

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"time"
@@ -10,6 +11,7 @@ const (
 	usualHeight    = 540
 	usualFPS       = 15
 	usualGPSErrorM = 0.6
+	usualDetailM   = 9.0
 )
 
 // Flight is one recording of an orchard. Every frame is a pure function of these fields.
@@ -18,6 +20,10 @@ type Flight struct {
 	Path          Path
 	Width, Height int
 	FPS           float64
+	// FocalMM is for 36 mm across the picture's long side; 0 takes 24.
+	FocalMM float64
+	// PitchDegrees and RollDegrees tilt the camera throughout, on top of the path's own. Pitch is positive upward.
+	PitchDegrees, RollDegrees float64
 	// Take picks the wind, the light and the GPS error.
 	Take uint64
 	// GPSErrorM is the most that a fix is out by, along the rows and across them.
@@ -47,7 +53,34 @@ func (f Flight) Surveying(frame int) RowSide { return f.Path[f.Path.leg(f.second
 func (f Flight) Pose(frame int) Pose {
 	sway := f.sway(windStream, frame)
 	wind := Pose{Vec{0.04 * sway(), 0.08 * sway(), 0.04 * sway()}, 0.8 * sway(), 0.4 * sway(), 0.7 * sway()}
-	return f.Path.eased(f.seconds(frame)).plus(wind, 1)
+	pose := f.Path.eased(f.seconds(frame)).plus(wind, 1).plus(Pose{PitchDegrees: f.PitchDegrees, RollDegrees: f.RollDegrees}, 1)
+	pose.At = f.terrain().lift(pose.At)
+	return pose
+}
+
+// Camera is the true camera of a frame.
+func (f Flight) Camera(frame int) *Camera {
+	return NewCamera(f.Pose(frame), f.focalMM(), f.Width, f.Height)
+}
+
+// DetailM is how far off a tree still shows its fruit and every leaf on a frame. That takes in the row behind the
+// one surveyed, and reaches further through a longer lens.
+func (f Flight) DetailM(frame int) float64 {
+	rangeM := usualDetailM * f.focalMM() / usualFocalMM
+	if to := f.Path[f.Path.leg(f.seconds(frame))]; to.Surveying.Row > 0 {
+		rangeM = max(rangeM, usualDetailM+math.Abs(to.At.Y-rowY(to.Surveying.Row))-standOffM)
+	}
+	return rangeM + f.Orchard.canopy.reachM - usualReachM
+}
+
+func (f Flight) focalMM() float64 { return cmp.Or(f.FocalMM, usualFocalMM) }
+
+// terrain is level for a flight without an orchard, which still has poses and telemetry.
+func (f Flight) terrain() Terrain {
+	if f.Orchard == nil {
+		return Terrain{}
+	}
+	return f.Orchard.Terrain
 }
 
 // Exposure is a frame's brightness, about 1.

@@ -48,18 +48,30 @@ type Layout struct {
 	FruitPerTree int
 	// GapEvery leaves out one tree in so many, so that the row behind shows plainly; 0 leaves out none.
 	GapEvery int
+	// WindfallsPerTree is the mean number of fruit on the ground beneath a tree.
+	WindfallsPerTree int
+	// The ground rises by these angles towards the rows' far ends, and towards the rows on the right.
+	SlopeAlongDegrees, SlopeAcrossDegrees float64
+	// TreeHeightM is the top of the tallest trees; 0 takes 2.45.
+	TreeHeightM float64
+	// LowestFruitM is the least height of a hanging fruit's centre; 0 takes 0.65, and lets clusters dangle below that.
+	LowestFruitM float64
+	// CanopyDepthM runs through a row, from the outermost fruit of one side to that of the other; 0 takes 1.1.
+	CanopyDepthM float64
 }
 
 // Orchard is one block of straight rows. It is safe for concurrent use.
 type Orchard struct {
 	Layout
-	// Fruit holds every fruit, seen or not, at its ID - 1.
-	Fruit []Fruit
+	// Fruit holds every fruit, seen or not, at its ID - 1. The windfalls come last.
+	Fruit   []Fruit
+	Terrain Terrain
 
-	trees []tree
+	canopy canopy
+	trees  []tree
 }
 
-// Fruit is a sphere on a tree.
+// Fruit is a sphere on a tree, or on the ground beneath it.
 type Fruit struct {
 	ID uint32
 	RowSide
@@ -67,6 +79,7 @@ type Fruit struct {
 	RadiusM float64
 	// Ripeness runs from 0 for yellow-green to 1 for red, and Light from 0 in deep shade to 1.
 	Ripeness, Light float64
+	Windfall        bool
 }
 
 // NewOrchard plants an orchard.
@@ -74,7 +87,7 @@ func NewOrchard(layout Layout) *Orchard {
 	if layout.FruitPerTree == 0 {
 		layout.FruitPerTree = usualFruitPerTree
 	}
-	o := &Orchard{Layout: layout}
+	o := &Orchard{Layout: layout, Terrain: layout.terrain(), canopy: layout.canopy()}
 	for row := 1; row <= layout.Rows; row++ {
 		for place := range layout.Trees {
 			if layout.GapEvery > 0 && (place+row)%layout.GapEvery == 0 {
@@ -82,17 +95,28 @@ func NewOrchard(layout Layout) *Orchard {
 			}
 			// Each tree has its own stream, so that its leaves can wait until a camera comes near.
 			random := rand.New(rand.NewPCG(layout.Seed, uint64(row)<<32|uint64(place)))
-			t := newTree(Vec{(float64(place) + 0.5) * TreeSpacingM, rowY(row), 0}, random)
-			t.fruit = t.bear(layout.FruitPerTree, random)
-			for i := range t.fruit {
-				t.fruit[i].ID, t.fruit[i].Row = uint32(len(o.Fruit)+1), row
-				o.Fruit = append(o.Fruit, t.fruit[i])
-			}
+			t := o.newTree(row, place, random)
+			t.fruit = o.number(t.bear(layout.FruitPerTree, random), row)
 			t.foliage = sync.OnceValue(func() foliage { return t.grow(random) })
 			o.trees = append(o.trees, t)
 		}
 	}
+	// With a stream and numbers of their own, windfalls change nothing on the trees.
+	random := rand.New(rand.NewPCG(layout.Seed, 0))
+	for i := range o.trees {
+		t := &o.trees[i]
+		t.windfalls = o.number(t.drop(layout.WindfallsPerTree, random), t.row)
+	}
 	return o
+}
+
+// number gives a tree's fruit their row and identities, and lists them.
+func (o *Orchard) number(fruit []Fruit, row int) []Fruit {
+	for i := range fruit {
+		fruit[i].ID, fruit[i].Row = uint32(len(o.Fruit)+1), row
+		o.Fruit = append(o.Fruit, fruit[i])
+	}
+	return fruit
 }
 
 // LengthM is the length of each row.

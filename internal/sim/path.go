@@ -14,6 +14,7 @@ const (
 )
 
 // Path is a drone's route, in order of time from 0. Between waypoints it flies straight and turns evenly.
+// Its heights are above the ground, so a flight follows the terrain.
 type Path []Waypoint
 
 // Waypoint is a pose at a time.

@@ -12,19 +12,12 @@ const (
 	standOffM = RowSpacingM / 2
 )
 
-// Facing is the pose in the alley that looks squarely at a row side, at a distance along it.
-func Facing(side RowSide, alongM float64) Pose {
-	sign := side.Side.sign()
-	return Pose{At: Vec{alongM, rowY(side.Row) + sign*standOffM, canopyMiddleM}, YawDegrees: -90 * sign}
-}
+// Facing is the pose in the middle of the alley that looks squarely at a side of a row of usual trees, at a distance along it.
+func Facing(side RowSide, alongM float64) Pose { return Vantage{}.Facing(side, alongM) }
 
-// Pass flies sideways along a row side, through the given distances along it in turn.
+// Pass flies sideways along a row side, facing it, through the given distances along it in turn.
 func Pass(side RowSide, metresPerSecond, fromM float64, toM ...float64) Path {
-	path := Start(Facing(side, fromM))
-	for _, along := range toM {
-		path = path.Survey(side, Facing(side, along), metresPerSecond)
-	}
-	return path
+	return Vantage{}.Pass(side, metresPerSecond, fromM, toM...)
 }
 
 // Routes lists the names that Route knows.
@@ -34,53 +27,59 @@ func Routes() []string {
 
 // Route returns a usual way to fly. The serpentine takes in every row; the others keep to row 1, from its right.
 func (o *Orchard) Route(name string, metresPerSecond float64) (Path, error) {
-	side, speed := RowSide{1, Right}, metresPerSecond
-	length, start, end := o.LengthM(), -HeadlandM, o.LengthM()+HeadlandM
+	return o.RouteFrom(Vantage{}, name, metresPerSecond)
+}
+
+// RouteFrom is Route along another row, or at another height or distance.
+func (o *Orchard) RouteFrom(v Vantage, name string, metresPerSecond float64) (Path, error) {
+	v = o.complete(v)
+	side, speed, headland := RowSide{v.Row, Right}, metresPerSecond, o.headlandM(v)
+	length, start, end := o.LengthM(), -headland, o.LengthM()+headland
 	// turned looks from the alley towards the row's far end, and so starts and stops early.
 	turned := func(degrees, earlyM float64) Path {
-		from, to := Facing(side, start-earlyM), Facing(side, end-earlyM)
+		from, to := v.Facing(side, start-earlyM), v.Facing(side, end-earlyM)
 		from.YawDegrees += degrees
 		to.YawDegrees += degrees
 		return Start(from).Survey(side, to, speed)
 	}
 	switch name {
 	case "sideways":
-		return Pass(side, speed, start, end), nil
+		return v.Pass(side, speed, start, end), nil
 	case "hover":
-		return Pass(side, speed, start, length/2).Hover(6).Survey(side, Facing(side, end), speed), nil
+		return v.Pass(side, speed, start, length/2).Hover(6).Survey(side, v.Facing(side, end), speed), nil
 	case "return":
-		return Pass(side, speed, start, end, start), nil
+		return v.Pass(side, speed, start, end, start), nil
 	case "wander":
-		return Pass(side, speed, start, 0.3*length).Hover(2).
-			Survey(side, Facing(side, 0.8*length), 1.5*speed).
-			Survey(side, Facing(side, 0.2*length), speed).
-			Survey(side, Facing(side, 0.5*length), 0.6*speed).
-			Survey(side, Facing(side, end), speed), nil
+		return v.Pass(side, speed, start, 0.3*length).Hover(2).
+			Survey(side, v.Facing(side, 0.8*length), 1.5*speed).
+			Survey(side, v.Facing(side, 0.2*length), speed).
+			Survey(side, v.Facing(side, 0.5*length), 0.6*speed).
+			Survey(side, v.Facing(side, end), speed), nil
 	case "oblique":
-		return turned(35, HeadlandM), nil
+		return turned(35, headland), nil
 	case "forward":
-		return turned(90, 2*HeadlandM), nil
+		return turned(90, 2*headland), nil
 	case "orbit":
-		return o.Orbit(1, speed), nil
+		return o.orbit(v, speed), nil
 	case "serpentine":
-		return o.Serpentine(o.Sides(), speed), nil
+		return o.serpentine(v, o.Sides(), speed), nil
 	}
 	return nil, fmt.Errorf("unknown path %q: choose one of %s", name, strings.Join(Routes(), ", "))
 }
 
-// Orbit flies once around a row, facing it all the way. Around a row of one tree, that is a circle.
-func (o *Orchard) Orbit(row int, metresPerSecond float64) Path {
+// orbit flies once around a row, facing it all the way. Around a row of one tree, that is a circle.
+func (o *Orchard) orbit(v Vantage, metresPerSecond float64) Path {
 	const stepDegrees = 10
 	first, last := TreeSpacingM/2, o.LengthM()-TreeSpacingM/2
 	around := func(alongM, yaw float64) Pose {
 		sin, cos := sinCos(yaw)
-		return Pose{At: Vec{alongM - standOffM*cos, rowY(row) - standOffM*sin, canopyMiddleM}, YawDegrees: yaw}
+		return Pose{At: Vec{alongM - v.DistanceM*cos, rowY(v.Row) - v.DistanceM*sin, v.HeightM}, YawDegrees: yaw}
 	}
 	path := Start(around(first, -90))
 	for half, side := range []Side{Right, Left} {
 		along := [...]float64{last, first}[half]
 		for turn := 0; turn <= 180; turn += stepDegrees {
-			path = path.Survey(RowSide{row, side}, around(along, float64(-90-180*half-turn)), metresPerSecond)
+			path = path.Survey(RowSide{v.Row, side}, around(along, float64(-90-180*half-turn)), metresPerSecond)
 		}
 	}
 	return path
@@ -89,14 +88,18 @@ func (o *Orchard) Orbit(row int, metresPerSecond float64) Path {
 // Serpentine takes off outside the block, flies the row sides in turn with a turn in the headland after each, and
 // comes home over the middle of the block. Two of them over different sides make a flight with a change of battery.
 func (o *Orchard) Serpentine(sides []RowSide, metresPerSecond float64) Path {
+	return o.serpentine(o.complete(Vantage{}), sides, metresPerSecond)
+}
+
+func (o *Orchard) serpentine(v Vantage, sides []RowSide, metresPerSecond float64) Path {
 	const transitSpeed, transitHeightM, homePitchDegrees = 3, 4.5, -35
 	home := Pose{At: Vec{-6, -RowSpacingM, 0.2}}
 	aloft := home
-	aloft.At.Z = canopyMiddleM
+	aloft.At.Z = v.HeightM
 	path := Start(home).Hover(1).To(aloft, 1)
-	from, to := -HeadlandM, o.LengthM()+HeadlandM
+	from, to := -o.headlandM(v), o.LengthM()+o.headlandM(v)
 	for _, side := range sides {
-		path = path.To(Facing(side, from), transitSpeed).Survey(side, Facing(side, to), metresPerSecond)
+		path = path.To(v.Facing(side, from), transitSpeed).Survey(side, v.Facing(side, to), metresPerSecond)
 		from, to = to, from
 	}
 	over := path.last().Pose

@@ -79,7 +79,7 @@ func TestLeavesHideFruitAndTheRowBehindShows(t *testing.T) {
 func TestARayLeadsBackToItsPixel(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		some := func() float64 { return float64(rapid.IntRange(-360, 360).Draw(t, "some")) }
-		c := NewCamera(Pose{Vec{some(), some(), some()}, some(), some(), some()}, 640, 360)
+		c := NewCamera(Pose{Vec{some(), some(), some()}, some(), some(), some()}, 24, 640, 360)
 		want := geometry.Point{X: some(), Y: some()}
 		if got, _ := c.project(c.locate(c.At.Plus(c.Ray(want).Times(3)))); got.Minus(want).Length() > 1e-6 {
 			t.Fatalf("got %v, want %v", got, want)
@@ -88,8 +88,8 @@ func TestARayLeadsBackToItsPixel(t *testing.T) {
 }
 
 func TestFromTheRightTheRowRunsToTheRight(t *testing.T) {
-	c := NewCamera(Facing(RowSide{1, Right}, 0), 900, 600)
-	got, _ := c.project(c.locate(Vec{X: standOffM / 2, Z: canopyMiddleM + standOffM/4}))
+	c := NewCamera(Facing(RowSide{1, Right}, 0), 24, 900, 600)
+	got, _ := c.project(c.locate(Vec{X: standOffM / 2, Z: usualMiddleM + standOffM/4}))
 	if want := (geometry.Point{X: 750, Y: 150}); got.Minus(want).Length() > 1e-6 {
 		t.Fatalf("got %v, want %v", got, want)
 	}
@@ -112,9 +112,16 @@ func TestTelemetry(t *testing.T) {
 func TestPlansOutOfBoundsAreRefused(t *testing.T) {
 	for want, change := range map[string]func(*Plan){
 		"trees in all rows must be from 1 to 2000, not 10000": func(p *Plan) { p.Rows = 1000 },
-		"frame rate must be":       func(p *Plan) { p.FPS = math.NaN() },
-		`unknown path "zigzag"`:    func(p *Plan) { p.Route = "zigzag" },
-		"frames, beyond the limit": func(p *Plan) { p.Trees, p.MetresPerSecond = 2000, 0.1 },
+		"frame rate must be":    func(p *Plan) { p.FPS = math.NaN() },
+		`unknown path "zigzag"`: func(p *Plan) { p.Route = "zigzag" },
+		"windfalls beneath a tree must be from 0 to 200, not -1":                          func(p *Plan) { p.WindfallsPerTree = -1 },
+		"slope across the rows in degrees must be from -20 to 20":                         func(p *Plan) { p.SlopeAcrossDegrees = 45 },
+		"trees' height in metres must be from 2 to 3.5":                                   func(p *Plan) { p.TreeHeightM = 4 },
+		"focal length in millimetres must be from 24 to 70":                               func(p *Plan) { p.FocalMM = 4.5 },
+		"row to fly must be from 1 to 1, not 2":                                           func(p *Plan) { p.Row = 2 },
+		"distance from the row in metres must be from 1.4 to 10":                          func(p *Plan) { p.CanopyDepthM, p.DistanceM = 2, 1 },
+		"between two rows, the distance from the row in metres must be from 0.95 to 3.55": func(p *Plan) { p.Rows, p.DistanceM = 2, 4 },
+		"frames, beyond the limit":                                                        func(p *Plan) { p.Trees, p.MetresPerSecond = 2000, 0.1 },
 	} {
 		plan := DefaultPlan()
 		change(&plan)

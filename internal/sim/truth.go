@@ -11,7 +11,7 @@ import (
 const (
 	// leastVisible is the share of a fruit that must show for it to have a box.
 	leastVisible = 0.4
-	// judgingPx is the width of the picture on which that is judged. A wider one is finer and slower.
+	// judgingPx is the long side of the picture on which that is judged. A larger one is finer and slower.
 	judgingPx = 480
 )
 
@@ -22,8 +22,10 @@ type Box struct {
 	// Visible is the share that nothing hides.
 	Visible float64
 	DepthM  float64
-	// Behind marks fruit that should not count, because its row is not beside the drone.
+	// Behind marks fruit that should not count, because its row is neither beside the drone nor being surveyed.
 	Behind bool
+	// Windfall marks fruit that should not count, because it lies on the ground.
+	Windfall bool
 }
 
 // Boxes yields each frame's number and its true boxes, in order of fruit.
@@ -38,10 +40,15 @@ func (f Flight) Boxes() iter.Seq2[int, []Box] {
 	}
 }
 
+// judgingScale is the picture's pixels for each of those on which visibility is judged.
+func (f Flight) judgingScale() float64 { return float64(max(f.Width, f.Height)) / judgingPx }
+
+// boxes leaves the frame drawn in the view.
 func (f Flight) boxes(view *View, frame int) []Box {
-	scale := float64(f.Width) / judgingPx
-	camera := NewCamera(f.Pose(frame), judgingPx, int(math.Round(float64(f.Height)/scale)))
-	view.Look(f.Orchard, camera, detailM)
+	scale, detailM := f.judgingScale(), f.DetailM(frame)
+	shrink := func(side int) int { return int(math.Round(float64(side) / scale)) }
+	camera := NewCamera(f.Pose(frame), f.focalMM(), shrink(f.Width), shrink(f.Height))
+	view.Look(f.Orchard, camera, detailM, detailM)
 	var boxes []Box
 	for place, s := range view.Shapes {
 		if s.Fruit == nil {
@@ -56,7 +63,8 @@ func (f Flight) boxes(view *View, frame int) []Box {
 		boxes = append(boxes, Box{
 			Box:   &schemas.Box{Left: float32(left), Top: float32(top), Width: float32(right - left), Height: float32(bottom - top)},
 			Fruit: s.Fruit, Visible: visible, DepthM: camera.locate(s.Fruit.At).Z,
-			Behind: math.Abs(camera.At.Y-rowY(s.Fruit.Row)) > RowSpacingM,
+			Behind:   math.Abs(camera.At.Y-rowY(s.Fruit.Row)) > RowSpacingM && s.Fruit.Row != f.Surveying(frame).Row,
+			Windfall: s.Fruit.Windfall,
 		})
 	}
 	return boxes
@@ -64,9 +72,11 @@ func (f Flight) boxes(view *View, frame int) []Box {
 
 // Truth is what a perfect counter would find on a flight.
 type Truth struct {
-	// Count is the fruit that shows in the rows beside the drone.
-	Count  int `json:"count"`
-	Frames int `json:"frames"`
+	// Count is the fruit that shows on the trees beside the drone.
+	Count int `json:"count"`
+	// Windfalls is the fruit that shows on the ground beneath those trees. It is in no other figure.
+	Windfalls int `json:"windfalls"`
+	Frames    int `json:"frames"`
 	// Sides are in the order first flown.
 	Sides []SideTruth `json:"sides"`
 	// Sightings are the counted fruit's boxes, by frame.
@@ -85,7 +95,7 @@ func (f Flight) Truth() Truth { return f.TruthWhile(func() bool { return true })
 // TruthWhile is Truth for the frames before proceed first says no.
 func (f Flight) TruthWhile(proceed func() bool) Truth {
 	truth := Truth{Frames: f.Frames()}
-	counted := map[uint32]bool{}
+	counted, fallen := map[uint32]bool{}, map[uint32]bool{}
 	for frame, boxes := range f.Boxes() {
 		if !proceed() {
 			break
@@ -99,6 +109,10 @@ func (f Flight) TruthWhile(proceed func() bool) Truth {
 			if box.Behind {
 				continue
 			}
+			if box.Windfall {
+				fallen[box.Fruit.ID] = true
+				continue
+			}
 			counted[box.Fruit.ID] = true
 			truth.Sightings = append(truth.Sightings, &schemas.Sighting{
 				Frame: uint32(frame), TimeMs: f.TimeMS(frame), Fruit: box.Fruit.ID, Box: box.Box, Score: 1,
@@ -108,6 +122,6 @@ func (f Flight) TruthWhile(proceed func() bool) Truth {
 			}
 		}
 	}
-	truth.Count = len(counted)
+	truth.Count, truth.Windfalls = len(counted), len(fallen)
 	return truth
 }

@@ -10,9 +10,7 @@ import (
 const (
 	// nearestM is the least depth that is drawn.
 	nearestM = 0.15
-	// detailM is how far off a tree still shows its fruit and every leaf. It takes in the row behind the nearest.
-	detailM = 9.0
-	// coarseness is how many leaves of a tree beyond that are drawn as one.
+	// coarseness is how many leaves of a distant tree are drawn as one.
 	coarseness = 9
 )
 
@@ -38,8 +36,8 @@ type View struct {
 // Nearest returns the place in Shapes of what shows at a pixel.
 func (v *View) Nearest(x, y int) int { return int(uint32(v.pixels[y*v.width+x])) }
 
-// Look draws the trees within rangeM of a camera.
-func (v *View) Look(o *Orchard, c *Camera, rangeM float64) {
+// Look draws the trees within rangeM of a camera. Beyond detailM they have coarse leaves and no fruit.
+func (v *View) Look(o *Orchard, c *Camera, detailM, rangeM float64) {
 	v.width, v.height, v.Shapes = c.Width, c.Height, append(v.Shapes[:0], Shape{})
 	v.pixels = slices.Grow(v.pixels[:0], c.Width*c.Height)[:c.Width*c.Height]
 	for i := range v.pixels {
@@ -47,14 +45,17 @@ func (v *View) Look(o *Orchard, c *Camera, rangeM float64) {
 	}
 	for i := range o.trees {
 		t := &o.trees[i]
-		at := c.locate(t.middle())
-		if at.Length() > rangeM || !c.maySee(at, treeReachM) {
+		at := c.locate(t.place(Vec{}))
+		if at.Length() <= detailM {
+			v.drawFruit(c, t.windfalls)
+		}
+		if at.Length() > rangeM || !c.maySee(at, t.reachM) {
 			continue
 		}
 		foliage := t.foliage()
 		v.drawBlades(c, foliage.wood, 1)
 		if at.Length() > detailM {
-			v.drawBlades(c, foliage.leaves[:leavesPerTree/coarseness], math.Sqrt(coarseness))
+			v.drawBlades(c, foliage.leaves[:len(foliage.leaves)/coarseness], math.Sqrt(coarseness))
 			continue
 		}
 		v.drawFruit(c, t.fruit)

@@ -55,25 +55,3 @@ func fold(u, v float64) float64 {
 func sky(elevation float64) colour {
 	return colour{214, 224, 232}.towards(colour{128, 170, 226}, min(2*elevation, 1))
 }
-
-// ground is grass in clumps and tufts, which fade into haze so that they do not flicker.
-func ground(at sim.Vec, depthM float64) colour {
-	const clumpM, tuftM, fadeM, hazeM = 0.5, 0.04, 4, 150
-	clump, tuft := noise(at.X/clumpM, at.Y/clumpM), noise(at.X/tuftM, at.Y/tuftM)
-	near := fadeM / (fadeM + depthM)
-	grass := colour{78, 116, 58}.towards(colour{126, 136, 78}, 0.5+(clump-0.5)*min(3*near, 1))
-	return grass.times(1+0.7*near*(tuft-0.5)).towards(sky(0), depthM/(depthM+hazeM))
-}
-
-// noise runs smoothly between random values from 0 to 1 at whole coordinates.
-func noise(x, y float64) float64 {
-	const positive = 1 << 24 // lets a conversion round down
-	x, y = x+positive, y+positive
-	i, j := uint32(x), uint32(y)
-	dx, dy := x-float64(i), y-float64(j)
-	corner := func(i, j uint32) float64 {
-		hash := i*0x9e3779b1 ^ j*0x85ebca77
-		return float64((hash^hash>>15)*0xc2b2ae3d) / (1 << 32)
-	}
-	return (corner(i, j)*(1-dx)+corner(i+1, j)*dx)*(1-dy) + (corner(i, j+1)*(1-dx)+corner(i+1, j+1)*dx)*dy
-}

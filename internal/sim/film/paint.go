@@ -18,8 +18,8 @@ type Painter struct {
 
 // Paint returns a frame as rows of RGB bytes, which last until the next call.
 func (p *Painter) Paint(flight sim.Flight, frame int) []byte {
-	camera := sim.NewCamera(flight.Pose(frame), flight.Width, flight.Height)
-	p.view.Look(flight.Orchard, camera, horizonM)
+	camera := flight.Camera(frame)
+	p.view.Look(flight.Orchard, camera, flight.DetailM(frame), horizonM)
 	if size := 3 * flight.Width * flight.Height; len(p.rgb) != size {
 		p.rgb, p.soft = make([]byte, size), make([]byte, size)
 	}
@@ -33,7 +33,7 @@ func (p *Painter) Paint(flight sim.Flight, frame int) []byte {
 			start := geometry.Point{X: float64(from) + 0.5, Y: float64(y) + 0.5}
 			run := p.rgb[3*(y*flight.Width+from):][:3*(to-from)]
 			if nearest == 0 {
-				paintBackdrop(run, camera, start, exposure)
+				paintBackdrop(run, flight.Orchard, camera, start, exposure)
 			} else {
 				paintShape(run, &p.view.Shapes[nearest], start, exposure)
 			}
@@ -62,16 +62,22 @@ func paintShape(run []byte, s *sim.Shape, start geometry.Point, exposure float64
 	}
 }
 
-func paintBackdrop(run []byte, camera *sim.Camera, start geometry.Point, exposure float64) {
+func paintBackdrop(run []byte, o *sim.Orchard, camera *sim.Camera, start geometry.Point, exposure float64) {
+	const farthestM = 1e4
 	ray := camera.Ray(start)
 	step := camera.Ray(start.Plus(geometry.Point{X: 1})).Minus(ray)
+	aboveM := o.Terrain.ClearanceM(camera.At)
 	for ; len(run) > 0; run, ray = run[3:], ray.Plus(step) {
-		if ray.Z >= 0 {
-			sky(ray.Z).times(exposure).put(run)
+		// The terrain is a plane through the origin, so this is what the ray gains on it in a metre of depth.
+		climb := o.Terrain.ClearanceM(ray)
+		if climb >= 0 {
+			sky(climb).times(exposure).put(run)
 			continue
 		}
-		depthM := math.Min(camera.At.Z/-ray.Z, 1e4)
-		ground(camera.At.Plus(ray.Times(depthM)), depthM).times(exposure).put(run)
+		depthM := min(aboveM/-climb, farthestM)
+		// A pixel covers a patch that is longer than wide by 1/climb; this is the side of a square as large.
+		pixelM := depthM / camera.FocalPx / math.Sqrt(-climb)
+		ground(o, camera.At.Plus(ray.Times(depthM)), depthM, pixelM).times(exposure).put(run)
 	}
 }
 
