@@ -23,6 +23,7 @@ type picture struct {
 	hidden        bool
 	damage        string
 	arrivedUnixMS int64
+	focalMM       float32 // for 35 mm film; 0 if unknown
 }
 
 func checkSize(size image.Point, maxPixels int) error {

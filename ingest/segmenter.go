@@ -158,7 +158,7 @@ func (s *segmenter) emit(pictures []*picture, carried, following *picture) *sche
 	segment.Chained = s.chained
 	var owned []int
 	for i, p := range pictures {
-		packet := &schemas.Packet{Data: p.Data, Key: p.Key, Hidden: p.hidden, Frame: hiddenFrame}
+		packet := &schemas.Packet{Data: p.Data, Key: p.Key, Hidden: p.hidden, Frame: hiddenFrame, FocalMm: p.focalMM}
 		if i == 0 {
 			packet.Data = p.Standalone()
 		}

@@ -109,18 +109,10 @@ func readStill(path string) (*still, error) {
 	if err := checkSize(image.Pt(config.Width, config.Height), maxStillPixels); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	options := imagemeta.Options{
-		R: bytes.NewReader(data), ImageFormat: imagemeta.JPEG, Sources: imagemeta.EXIF,
-		ShouldHandleTag: func(tag imagemeta.TagInfo) bool { return tag.Tag == "Orientation" && tag.Namespace == "IFD0" },
-		HandleTag: func(tag imagemeta.TagInfo) error {
-			orientation, _ := tag.Value.(uint16)
-			s.rotationDegrees = map[uint16]uint32{3: 180, 4: 180, 5: 90, 6: 90, 7: 270, 8: 270}[orientation] // mirroring changes no count
-			return imagemeta.ErrStopWalking
-		},
-	}
+	container := imagemeta.JPEG
 	if format == "png" {
-		s.codec, options.ImageFormat = schemas.Codec_CODEC_PNG, imagemeta.PNG
+		s.codec, container = schemas.Codec_CODEC_PNG, imagemeta.PNG
 	}
-	_, _ = imagemeta.Decode(options) // like any viewer, take a picture with unreadable EXIF as upright
+	s.rotationDegrees, s.focalMM = readEXIF(data, container)
 	return s, nil
 }
