@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"slices"
 	"time"
 
 	"bushel/schemas"
@@ -11,11 +12,14 @@ import (
 func FlightCount(flight *schemas.Flight, run int, tally *schemas.Tally) *schemas.FlightCount {
 	count := &schemas.FlightCount{
 		Orchard: flight.Orchard, Flight: flight.ID, Name: flight.Name, Run: run,
-		Count: tally.GetCount(), State: flightState(flight, run, tally),
+		Count: tally.GetCount(), Windfalls: tally.GetWindfalls(), State: flightState(flight, run, tally),
 		Counted: schemas.Counted{
 			Frames: tally.GetFrames(), LookedFrames: tally.GetLookedFrames(), LostFrames: tally.GetLostFrames(),
 			Seconds: float64(tally.GetTimeMs()) / 1000, Warnings: tally.GetWarnings(), Error: flight.Run(run).Error,
 		},
+	}
+	if warning := flight.Run(run).Warning; warning != "" {
+		count.Warnings = append(slices.Clip(count.Warnings), warning)
 	}
 	for _, gap := range tally.GetGaps() {
 		count.Gaps = append(count.Gaps, schemas.Missing{

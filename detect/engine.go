@@ -11,14 +11,14 @@ import (
 	"gocv.io/x/gocv"
 
 	"bushel/internal/decode"
+	"bushel/internal/pin"
 	"bushel/internal/vision"
 )
 
 // Engine is one device and the networks loaded on it.
 type Engine struct {
-	runtime  *vision.Runtime
-	embedder *vision.Embedder
-	nvdec    *decode.GPU // or nil
+	runtime *vision.Runtime
+	nvdec   *decode.GPU // or nil
 
 	mutex  sync.Mutex
 	models []*Model
@@ -30,13 +30,9 @@ func NewEngine(device string) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	embedder, err := rt.NewEmbedder()
-	if err != nil {
-		return nil, err
-	}
 	// Each core has a segment of its own already.
 	gocv.SetNumThreads(0)
-	e := &Engine{runtime: rt, embedder: embedder}
+	e := &Engine{runtime: rt}
 	if index, wanted := rt.DecodingGPU(); wanted {
 		if e.nvdec, err = decode.OpenGPU(index); err != nil {
 			rt.Reason += "; video is decoded on the CPU, as " + err.Error()
@@ -68,13 +64,27 @@ type Model struct {
 	nvdec    *decode.GPU
 }
 
-// Load reads an ONNX detector.
+// Load reads an ONNX detector, and the shipped networks that go with it.
 func (e *Engine) Load(onnx []byte) (*Model, error) {
-	detector, err := e.runtime.NewDetector(onnx)
+	networks, err := pin.NetworksFor(onnx)
 	if err != nil {
 		return nil, err
 	}
-	model := &Model{shipped: bytes.Equal(onnx, e.DefaultModel()), detector: detector, embedder: e.embedder, nvdec: e.nvdec}
+	return e.load(networks)
+}
+
+func (e *Engine) load(networks pin.Networks) (*Model, error) {
+	detector, err := e.runtime.NewDetector(networks.Detector)
+	if err != nil {
+		return nil, err
+	}
+	detector.SetDullModel(networks.Dull)
+	embedder, err := e.runtime.LoadEmbedder(networks.Embedder)
+	if err != nil {
+		detector.Close()
+		return nil, err
+	}
+	model := &Model{shipped: bytes.Equal(networks.Detector, e.DefaultModel()), detector: detector, embedder: embedder, nvdec: e.nvdec}
 	e.mutex.Lock()
 	defer e.mutex.Unlock()
 	e.models = append(e.models, model)
@@ -85,8 +95,8 @@ func (e *Engine) Load(onnx []byte) (*Model, error) {
 func (e *Engine) Close() {
 	for _, model := range e.models {
 		model.detector.Close()
+		model.embedder.Close()
 	}
-	e.embedder.Close()
 	if e.nvdec != nil {
 		e.nvdec.Close()
 	}

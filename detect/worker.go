@@ -10,7 +10,6 @@ import (
 	"github.com/rs/zerolog"
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
-	"google.golang.org/protobuf/proto"
 
 	"bushel/internal/bus"
 	"bushel/internal/metrics"
@@ -42,24 +41,6 @@ type Worker struct {
 // NewWorker gives a worker that keeps all of an engine's slots busy.
 func NewWorker(b *bus.Bus, engine *Engine) *Worker {
 	return &Worker{bus: b, models: newModelCache(b, engine), slots: newSlots(engine.Slots())}
-}
-
-// Offer checks and stores a model, and has new flights counted with it and the offered settings, unless those were
-// not chosen and the installation's were. It returns what now holds.
-func (w *Worker) Offer(ctx context.Context, onnx []byte, offer schemas.Defaults) (*schemas.Defaults, error) {
-	hash, err := w.models.add(ctx, onnx)
-	if err != nil {
-		return nil, err
-	}
-	settings := &schemas.Settings{Model: hash}
-	proto.Merge(settings, offer.Settings)
-	defaults, _, err := bus.Update(ctx, w.bus, schemas.DefaultsSubject, func(defaults *schemas.Defaults) error {
-		if offer.Chosen || !defaults.Chosen {
-			*defaults = schemas.Defaults{Settings: settings, Chosen: offer.Chosen}
-		}
-		return nil
-	})
-	return defaults, err
 }
 
 // Run works until the context ends.
@@ -134,7 +115,7 @@ func (w *Worker) work(ctx context.Context, claim *bus.Claim, slot *ticket) error
 	if claim.Attempt >= poisonAtAttempt {
 		return w.skip(finishing, claim)
 	}
-	model, err := w.models.get(finishing, claim.Settings.GetModel())
+	model, err := w.models.get(finishing, claim.Settings)
 	if err != nil {
 		return err
 	}

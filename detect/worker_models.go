@@ -6,49 +6,64 @@ import (
 	"sync"
 
 	"bushel/internal/bus"
+	"bushel/internal/pin"
+	"bushel/schemas"
 )
 
-// modelCache loads each model that runs ask for once.
+// modelCache loads each set of networks that runs ask for once.
 type modelCache struct {
 	bus    *bus.Bus
 	engine *Engine
 
 	loading sync.Mutex
-	loaded  sync.Map // hash to *Model
+	loaded  sync.Map // hashes to *Model
+}
+
+type hashes struct{ detector, dull, embedder string }
+
+func hashesOf(s *schemas.Settings) hashes {
+	return hashes{s.GetModel(), s.GetDullModel(), s.GetEmbedder()}
 }
 
 func newModelCache(b *bus.Bus, engine *Engine) *modelCache {
 	return &modelCache{bus: b, engine: engine}
 }
 
-// add loads a model, stores it for other detectors, and returns its hash.
-func (c *modelCache) add(ctx context.Context, onnx []byte) (string, error) {
-	model, err := c.engine.Load(onnx)
+// add loads a detector, stores its networks for other workers, and returns the settings with those pinned.
+func (c *modelCache) add(ctx context.Context, onnx []byte, settings *schemas.Settings) (*schemas.Settings, error) {
+	networks, err := pin.NetworksFor(onnx)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	hash, err := c.bus.PutModel(ctx, onnx)
-	c.loaded.Store(hash, model)
-	return hash, err
+	model, err := c.engine.load(networks)
+	if err != nil {
+		return nil, err
+	}
+	if settings, err = networks.Store(ctx, c.bus, settings); err != nil {
+		return nil, err
+	}
+	c.loaded.Store(hashesOf(settings), model)
+	return settings, nil
 }
 
-func (c *modelCache) get(ctx context.Context, hash string) (*Model, error) {
-	if model, ok := c.loaded.Load(hash); ok {
+func (c *modelCache) get(ctx context.Context, settings *schemas.Settings) (*Model, error) {
+	key := hashesOf(settings)
+	if model, ok := c.loaded.Load(key); ok {
 		return model.(*Model), nil
 	}
 	c.loading.Lock()
 	defer c.loading.Unlock()
-	if model, ok := c.loaded.Load(hash); ok {
+	if model, ok := c.loaded.Load(key); ok {
 		return model.(*Model), nil
 	}
-	onnx, err := c.bus.Model(ctx, hash)
+	networks, err := pin.Fetch(ctx, c.bus, settings)
 	if err != nil {
-		return nil, fmt.Errorf("fetch model %.12s: %w", hash, err)
+		return nil, err
 	}
-	model, err := c.engine.Load(onnx)
+	model, err := c.engine.load(networks)
 	if err != nil {
-		return nil, fmt.Errorf("load model %.12s: %w", hash, err)
+		return nil, fmt.Errorf("load model %.12s: %w", key.detector, err)
 	}
-	c.loaded.Store(hash, model)
+	c.loaded.Store(key, model)
 	return model, nil
 }

@@ -99,7 +99,7 @@ func (f *busFlight) resume(ctx context.Context, stale time.Duration) (bool, erro
 		return false, nil
 	}
 	flight, err := f.bus.Flight(ctx, f.key)
-	if err != nil || flight.Run(1).State != schemas.StateCounting {
+	if err != nil || flight.Successor(1).State != schemas.StateCounting {
 		return false, bus.Ignore(err, bus.ErrNotFound)
 	}
 	latest, err := f.bus.LastOutline(ctx, f.key)

@@ -27,8 +27,3 @@ var Dull []byte
 //
 //go:embed embedder.onnx
 var Embedder []byte
-
-// Detectors gives the shipped detectors by their names, which are their files' without the extension.
-func Detectors() map[string][]byte {
-	return map[string][]byte{"scout": Scout, "scout-int8": ScoutInt8, "scout-dull": Dull, "scout-dull-int8": DullInt8}
-}

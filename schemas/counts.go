@@ -34,7 +34,9 @@ type FlightCount struct {
 	// Version rises by one with each message about the flight, across runs.
 	Version uint64 `json:"version"`
 	Count   uint32 `json:"count"`
-	State   State  `json:"state"`
+	// Windfalls is the fruit on the ground, which is in no other figure.
+	Windfalls uint32 `json:"windfalls"`
+	State     State  `json:"state"`
 	Counted
 }
 

@@ -1,6 +1,11 @@
 package schemas
 
-import "time"
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"time"
+)
 
 // Priority names a queue of work for detectors.
 type Priority string
@@ -27,9 +32,24 @@ type Flight struct {
 	// Withdrawn takes the flight out of every total.
 	Withdrawn bool `json:"withdrawn,omitempty"`
 	// Current is the number of the run that gives the flight's count.
-	Current int `json:"current"`
+	// It is stored as a string, so that a worker of format 1 that is still running cannot read the record. That worker
+	// knows of no methods, and would count any open run by its own.
+	Current int `json:"current,string"`
 	// Runs are numbered from 1, without holes.
 	Runs []Run `json:"runs"`
+}
+
+// UnmarshalJSON also reads format 1, in which Current is a number.
+func (f *Flight) UnmarshalJSON(data []byte) error {
+	type fields Flight
+	stored := struct {
+		*fields
+		Current json.Number `json:"current"`
+	}{fields: (*fields)(f)}
+	if err := json.Unmarshal(data, &stored); err != nil {
+		return err
+	}
+	return json.Unmarshal([]byte(stored.Current), &f.Current)
 }
 
 // Run is the record of one count of a flight.
@@ -39,13 +59,21 @@ type Run struct {
 	// Settings is nil until the first run's tracker pins the installation's defaults.
 	Settings *Settings `json:"settings"`
 	// Trial keeps a run from becoming current when it is done.
-	Trial   bool      `json:"trial,omitempty"`
-	Created time.Time `json:"created"`
+	Trial bool `json:"trial,omitempty"`
+	// Restarts is the number of the run, interrupted by an upgrade, whose place this one takes.
+	Restarts int       `json:"restarts,omitempty"`
+	Created  time.Time `json:"created"`
 	// State is StateCounting, StateDone or StateFailed.
-	State State  `json:"state"`
-	Count uint32 `json:"count"`
-	Error string `json:"error,omitempty"`
+	State     State  `json:"state"`
+	Count     uint32 `json:"count"`
+	Windfalls uint32 `json:"windfalls"`
+	Error     string `json:"error,omitempty"`
+	// Warning says what an open run waits for, where only the user can supply it.
+	Warning string `json:"warning,omitempty"`
 }
+
+// MethodVersion gives the method that the settings pin.
+func (s *Settings) MethodVersion() uint32 { return cmp.Or(s.GetMethod(), 1) }
 
 // NewFlight gives the record of a flight whose first run is about to start.
 func NewFlight(key FlightKey, name string, priority Priority, now time.Time) *Flight {
@@ -61,16 +89,51 @@ func (f *Flight) Run(number int) *Run { return &f.Runs[number-1] }
 // CurrentKey names the run that gives the flight's count.
 func (f *Flight) CurrentKey() RunKey { return RunKey{Flight: f.FlightKey, Number: f.Current} }
 
-// Finish records a run's count. Unless it is a trial, the run supersedes those before it.
-func (f *Flight) Finish(number int, count uint32) {
+// Finish records a run's last tally. Unless it is a trial, the run supersedes those that were asked for before it.
+func (f *Flight) Finish(number int, last *Tally) {
 	run := f.Run(number)
 	if run.State != StateCounting {
 		return
 	}
-	run.State, run.Count = StateDone, count
-	if !run.Trial {
-		f.Current = max(f.Current, number)
+	run.State, run.Count, run.Windfalls = StateDone, last.GetCount(), last.GetWindfalls()
+	if !run.Trial && f.origin(number) >= f.origin(f.Current) {
+		f.Current = number
 	}
+}
+
+// Restart closes an open run at its latest tally, which may be nil, and opens another in its place.
+func (f *Flight) Restart(number int, latest *Tally, settings *Settings, now time.Time) {
+	run := f.Run(number)
+	if run.State != StateCounting {
+		return
+	}
+	next := Run{
+		Number: len(f.Runs) + 1, Priority: run.Priority, Settings: settings, Trial: run.Trial, Restarts: number,
+		Created: now, State: StateCounting,
+	}
+	run.Count, run.Windfalls, run.Warning = latest.GetCount(), latest.GetWindfalls(), ""
+	f.Fail(number, fmt.Sprintf("an upgrade interrupted it, and run %d takes its place", next.Number))
+	if f.Runs = append(f.Runs, next); f.Current == number {
+		f.Current = next.Number
+	}
+}
+
+// Successor gives the run that stands in another's place after any restarts, which without them is that run itself.
+func (f *Flight) Successor(number int) *Run {
+	for _, run := range f.Runs[number:] {
+		if run.Restarts == number {
+			number = run.Number
+		}
+	}
+	return f.Run(number)
+}
+
+// origin is the inverse of Successor.
+func (f *Flight) origin(number int) int {
+	for f.Run(number).Restarts != 0 {
+		number = f.Run(number).Restarts
+	}
+	return number
 }
 
 // Fail records why a run cannot go on.

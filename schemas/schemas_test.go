@@ -69,8 +69,42 @@ func TestWhichRunBecomesCurrent(t *testing.T) {
 	flight.Runs = append(flight.Runs, Run{State: StateCounting}, Run{State: StateCounting, Trial: true}, Run{State: StateCounting})
 	flight.Fail(4, "cause")
 	for _, number := range []int{2, 1, 3, 4} {
-		if flight.Finish(number, 7); flight.Current != 2 {
+		if flight.Finish(number, &Tally{Count: 7}); flight.Current != 2 {
 			t.Errorf("run %d is current after run %d finished", flight.Current, number)
 		}
+	}
+}
+
+func TestARestartKeepsARunsPlaceAmongTheOthers(t *testing.T) {
+	flight := NewFlight(FlightKey{}, "", PriorityLive, time.Time{})
+	flight.Runs = append(flight.Runs, Run{Number: 2, State: StateCounting}, Run{Number: 3, State: StateCounting, Trial: true})
+	for _, number := range []int{1, 1, 3, 4} { // the second is a repeat, as after a crash
+		flight.Restart(number, &Tally{Count: 9}, &Settings{}, time.Time{})
+	}
+	first, trial := flight.Successor(1), flight.Successor(3)
+	if len(flight.Runs) != 6 || flight.Current != 6 || first.Number != 6 || first.Priority != PriorityLive || trial.Number != 5 || !trial.Trial {
+		t.Fatalf("got %+v", flight)
+	}
+	if old := flight.Run(1); old.State != StateFailed || old.Count != 9 || !strings.Contains(old.Error, "run 4") {
+		t.Errorf("the interrupted run is %+v", old)
+	}
+	for _, number := range []int{2, 6, 5} {
+		if flight.Finish(number, &Tally{}); flight.Current != 2 {
+			t.Errorf("run %d is current after run %d finished, not the replay that was asked for last", flight.Current, number)
+		}
+	}
+}
+
+func TestAFlightOfFormat1IsReadButNotWritten(t *testing.T) {
+	var flight, again Flight
+	if err := json.Unmarshal([]byte(`{"id":"f","current":2,"runs":[{"run":1},{"run":2}]}`), &flight); err != nil {
+		t.Fatal(err)
+	}
+	data, _ := json.Marshal(flight)
+	if err := json.Unmarshal(data, &again); err != nil || again.ID != "f" || again.Current != 2 || len(again.Runs) != 2 {
+		t.Errorf("got %+v, %v", again, err)
+	}
+	if json.Unmarshal(data, &struct{ Current int }{}) == nil {
+		t.Errorf("a worker of format 1 can read %s", data)
 	}
 }

@@ -45,7 +45,9 @@ func NewWorker(b *bus.Bus, slots int) *Worker {
 // Run works until the context ends.
 func (w *Worker) Run(ctx context.Context) error {
 	return bus.Share(ctx, w.bus, bus.Duties[schemas.RunKey]{
-		Role: "track", Records: schemas.FlightKey{Orchard: "*", ID: "*"}.RecordSubject(), Of: openRuns, Do: w.own,
+		// Trackers of another method have a roster of their own, or runs would fall to one that must leave them.
+		Role:    fmt.Sprint("track-", schemas.Method),
+		Records: schemas.FlightKey{Orchard: "*", ID: "*"}.RecordSubject(), Of: openRuns, Do: w.own,
 	})
 }
 
@@ -55,7 +57,7 @@ func openRuns(record *bus.Message) (runs []schemas.RunKey, err error) {
 		return nil, err
 	}
 	for _, run := range flight.Runs {
-		if run.State == schemas.StateCounting {
+		if run.State == schemas.StateCounting && run.Settings.MethodVersion() <= schemas.Method {
 			runs = append(runs, schemas.RunKey{Flight: flight.FlightKey, Number: run.Number})
 		}
 	}
@@ -73,8 +75,13 @@ func (w *Worker) own(ctx context.Context, key schemas.RunKey) (err error) {
 		}
 	}()
 	run, err := w.pin(ctx, key)
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
+	case run.Settings.MethodVersion() > schemas.Method:
+		return nil
+	case run.Settings.MethodVersion() < schemas.Method:
+		return w.restart(ctx, key, run.Settings)
 	}
 	for {
 		tally, err := w.bus.LastTally(ctx, key)
@@ -97,14 +104,17 @@ func (w *Worker) own(ctx context.Context, key schemas.RunKey) (err error) {
 	}
 }
 
-// pin gives a run's record. A first run takes the installation's settings, which it has once a detector has started.
+// pin gives a run's record. A first run takes the installation's settings, once a detector of this method
+// has started.
 func (w *Worker) pin(ctx context.Context, key schemas.RunKey) (*schemas.Run, error) {
 	flight, err := w.bus.Flight(ctx, key.Flight)
 	if err != nil {
 		return nil, err
 	}
 	if flight.Run(key.Number).Settings == nil {
-		defaults, err := bus.Await(ctx, w.bus, schemas.DefaultsSubject, func(*schemas.Defaults) bool { return true })
+		defaults, err := bus.Await(ctx, w.bus, schemas.DefaultsSubject, func(defaults *schemas.Defaults) bool {
+			return defaults.Settings.MethodVersion() == schemas.Method
+		})
 		if err != nil {
 			return nil, err
 		}
@@ -176,7 +186,7 @@ func (w *Worker) finish(ctx context.Context, key schemas.RunKey, last *schemas.T
 	}
 	zerolog.Ctx(ctx).Info().Uint32("count", last.Count).Uint32("frames", last.Frames).Msg("counted")
 	_, err = w.bus.UpdateFlight(ctx, key.Flight, func(flight *schemas.Flight) error {
-		flight.Finish(key.Number, last.Count)
+		flight.Finish(key.Number, last)
 		return nil
 	})
 	return err

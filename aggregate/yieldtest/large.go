@@ -33,7 +33,7 @@ func Large(visit func(Recorded)) (fields []*Field) {
 // Store leaves a flight on a bus as ingest and a tracker would, but without video.
 func (r Recorded) Store(ctx context.Context, b *bus.Bus) error {
 	if last := r.Tallies[len(r.Tallies)-1]; last.Last {
-		r.Record.Finish(1, last.Count)
+		r.Record.Finish(1, last)
 	}
 	err := cmp.Or(b.CreateFlight(ctx, r.Record), farm.SendTelemetry(ctx, b, r.Record.FlightKey, r.Telemetry))
 	for i := 0; i < len(r.Tallies) && err == nil; i++ {

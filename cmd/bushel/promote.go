@@ -33,6 +33,7 @@ func promoteCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return printResult(cmd, run, fmt.Sprintf("%s now has the count of run %d: %d apples\n", args[0], number, run.Count))
+		return printResult(cmd, run, fmt.Sprintf("%s now has the count of run %d: %d apples%s\n",
+			args[0], number, run.Count, pipeline.AndWindfalls(run.Windfalls)))
 	})
 }

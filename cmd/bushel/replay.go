@@ -20,7 +20,8 @@ func replayCommand() *cobra.Command {
 		Use:   "replay ID... | --all",
 		Short: "Count archived flights again",
 		Long: "A replay is a new run with the settings of the flight's current run, and replaces it when done. With another\n" +
-			"model or other settings it is a trial until promoted. With --json, several flights give a list.",
+			"model or other settings it is a trial until promoted. It has this release's method and shipped networks.\n" +
+			"With --json, several flights give a list.",
 		Example: "  bushel replay row3-east --wait\n" +
 			"  bushel replay row3-east --model tuned.onnx --wait\n" +
 			"  bushel replay --all --orchard north --model tuned.onnx --promote",
@@ -64,14 +65,15 @@ func replayCommand() *cobra.Command {
 
 // settingsChange checks the flags, stores their model, and gives what they do to a run's settings.
 func settingsChange(ctx context.Context, cmd *cobra.Command, b *bus.Bus) (func(*schemas.Settings) error, error) {
-	var hash string
+	var pinned *schemas.Settings
 	err := applySettingsFlags(cmd, &schemas.Settings{})
 	if file := modelFlags(cmd); file.Path+file.Classes != "" && err == nil {
-		hash, err = pipeline.StoreModel(ctx, b, file)
+		pinned, err = pipeline.StoreModel(ctx, b, file)
 	}
 	return func(settings *schemas.Settings) error {
-		if hash != "" && hash != settings.Model {
-			settings.Model, settings.Threshold = hash, 0 // a threshold belongs to its model
+		if pinned != nil && pinned.Model != settings.Model {
+			settings.Model, settings.DullModel = pinned.Model, pinned.DullModel
+			settings.Threshold = 0 // which belongs to its model
 		}
 		return applySettingsFlags(cmd, settings)
 	}, err

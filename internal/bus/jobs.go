@@ -3,6 +3,7 @@ package bus
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -19,13 +20,18 @@ const (
 	pullWait = 2 * time.Second
 )
 
+// queueName has the method in it, so that no detector is ever handed a job of another.
+func queueName(priority schemas.Priority) string {
+	return fmt.Sprintf("%s-%d", priority, schemas.Method)
+}
+
 // Enqueue queues a job, unless one for the same chain is waiting or being worked on.
 func (b *Bus) Enqueue(ctx context.Context, priority schemas.Priority, job schemas.Job) error {
 	data, err := json.Marshal(job)
 	if err != nil {
 		return err
 	}
-	subject := schemas.StreamJobs.Subject(priority, job.Run, job.Head)
+	subject := schemas.StreamJobs.Subject(queueName(priority), job.Run, job.Head)
 	_, err = retry(ctx, b, "queue "+subject, func(ctx context.Context) (any, error) {
 		_, err := b.js.Publish(ctx, subject, data, jetstream.WithExpectLastSequencePerSubject(0))
 		if wrongSequence(err) {
@@ -36,7 +42,7 @@ func (b *Bus) Enqueue(ctx context.Context, priority schemas.Priority, job schema
 	return err
 }
 
-// Queue is the jobs of one priority, which all detectors share.
+// Queue is the jobs of one priority, which all detectors of this method share.
 type Queue struct{ consumer jetstream.Consumer }
 
 // Queue opens the queue of a priority.
@@ -51,8 +57,8 @@ func (b *Bus) Queue(ctx context.Context, priority schemas.Priority) (*Queue, err
 	}
 	consumer, err := retry(ctx, b, "open the "+string(priority)+" queue", func(ctx context.Context) (jetstream.Consumer, error) {
 		return stream.CreateOrUpdateConsumer(ctx, jetstream.ConsumerConfig{
-			Durable:       string(priority),
-			FilterSubject: schemas.StreamJobs.Subject(priority, ">"),
+			Durable:       queueName(priority),
+			FilterSubject: schemas.StreamJobs.Subject(queueName(priority), ">"),
 			AckPolicy:     jetstream.AckExplicitPolicy,
 			AckWait:       timeout,
 			MaxAckPending: -1,

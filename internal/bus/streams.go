@@ -4,16 +4,33 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 
 	"github.com/nats-io/nats.go/jetstream"
 
 	"bushel/schemas"
 )
 
-// Prepare creates the streams that do not exist yet, and checks the format of those that do.
+// Prepare creates the streams that do not exist yet. It marks older ones with this format, since they are about to
+// hold it, and so that the release which wrote them refuses to start.
 func (b *Bus) Prepare(ctx context.Context) error {
+	var older []jetstream.StreamConfig
 	for _, name := range schemas.Streams() {
-		if _, err := b.Stream(ctx, name); err != nil {
+		stream, err := b.Stream(ctx, name)
+		if err != nil {
+			return err
+		}
+		if config := stream.CachedInfo().Config; config.Metadata[schemas.FormatKey] != schemas.Format {
+			older = append(older, config)
+		}
+	}
+	for _, config := range older {
+		config.Metadata = maps.Clone(config.Metadata)
+		config.Metadata[schemas.FormatKey] = schemas.Format
+		_, err := retry(ctx, b, "upgrade stream "+config.Name, func(ctx context.Context) (jetstream.Stream, error) {
+			return b.js.UpdateStream(ctx, config)
+		})
+		if err != nil {
 			return err
 		}
 	}
@@ -35,7 +52,7 @@ func (b *Bus) Stream(ctx context.Context, name schemas.Stream) (jetstream.Stream
 	if err != nil {
 		return nil, err
 	}
-	if format := stream.CachedInfo().Config.Metadata[schemas.FormatKey]; format != schemas.Format {
+	if format := stream.CachedInfo().Config.Metadata[schemas.FormatKey]; format != schemas.Format && format != schemas.OldestFormat {
 		return nil, fmt.Errorf("stream %s holds format %q, and this bushel reads format %q: "+
 			"use the release that wrote it, or another data folder or NATS account", name, format, schemas.Format)
 	}

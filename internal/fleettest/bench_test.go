@@ -117,7 +117,7 @@ func BenchmarkFiftyFlights(b *testing.B) {
 	video := looped(b, 60)
 	segments, detections := record(b, video)
 	f := programs.Cluster(b, 1)
-	_, err := f.Bus.Save(b.Context(), schemas.DefaultsSubject, schemas.Defaults{Settings: &schemas.Settings{}}, 0)
+	_, err := f.Bus.Save(b.Context(), schemas.DefaultsSubject, schemas.Defaults{Settings: &schemas.Settings{Method: schemas.Method}}, 0)
 	Must(b, err)
 	roles := []*Process{f.Start("track"), f.Start("aggregate")}
 	for _, role := range roles {

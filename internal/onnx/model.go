@@ -42,6 +42,15 @@ func Parse(file []byte) (*Model, error) {
 	return m, nil
 }
 
+// Metadata returns the model's keys and their values. The last entry for a key wins.
+func (m *Model) Metadata() map[string]string {
+	metadata := map[string]string{}
+	for _, property := range m.Properties {
+		metadata[string(property.Key)] = string(property.Value)
+	}
+	return metadata
+}
+
 // InputShape returns the sizes of the image's axes, with -1 where any size will do.
 func (m *Model) InputShape() []int64 {
 	var shape []int64

@@ -27,6 +27,7 @@ type Model struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Graph         *Graph                 `protobuf:"bytes,7,opt,name=graph,proto3" json:"graph,omitempty"`
 	Opsets        []*Opset               `protobuf:"bytes,8,rep,name=opsets,proto3" json:"opsets,omitempty"`
+	Properties    []*Property            `protobuf:"bytes,14,rep,name=properties,proto3" json:"properties,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -75,6 +76,67 @@ func (x *Model) GetOpsets() []*Opset {
 	return nil
 }
 
+func (x *Model) GetProperties() []*Property {
+	if x != nil {
+		return x.Properties
+	}
+	return nil
+}
+
+type Property struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Bytes, since exporters do not all write UTF-8.
+	// Optional, so that an empty one is written back: the runtime skips an entry that lacks either.
+	Key           []byte `protobuf:"bytes,1,opt,name=key,proto3,oneof" json:"key,omitempty"`
+	Value         []byte `protobuf:"bytes,2,opt,name=value,proto3,oneof" json:"value,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Property) Reset() {
+	*x = Property{}
+	mi := &file_internal_onnx_model_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Property) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Property) ProtoMessage() {}
+
+func (x *Property) ProtoReflect() protoreflect.Message {
+	mi := &file_internal_onnx_model_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Property.ProtoReflect.Descriptor instead.
+func (*Property) Descriptor() ([]byte, []int) {
+	return file_internal_onnx_model_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Property) GetKey() []byte {
+	if x != nil {
+		return x.Key
+	}
+	return nil
+}
+
+func (x *Property) GetValue() []byte {
+	if x != nil {
+		return x.Value
+	}
+	return nil
+}
+
 type Opset struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Domain        string                 `protobuf:"bytes,1,opt,name=domain,proto3" json:"domain,omitempty"`
@@ -85,7 +147,7 @@ type Opset struct {
 
 func (x *Opset) Reset() {
 	*x = Opset{}
-	mi := &file_internal_onnx_model_proto_msgTypes[1]
+	mi := &file_internal_onnx_model_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -97,7 +159,7 @@ func (x *Opset) String() string {
 func (*Opset) ProtoMessage() {}
 
 func (x *Opset) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_onnx_model_proto_msgTypes[1]
+	mi := &file_internal_onnx_model_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -110,7 +172,7 @@ func (x *Opset) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Opset.ProtoReflect.Descriptor instead.
 func (*Opset) Descriptor() ([]byte, []int) {
-	return file_internal_onnx_model_proto_rawDescGZIP(), []int{1}
+	return file_internal_onnx_model_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Opset) GetDomain() string {
@@ -142,7 +204,7 @@ type Graph struct {
 
 func (x *Graph) Reset() {
 	*x = Graph{}
-	mi := &file_internal_onnx_model_proto_msgTypes[2]
+	mi := &file_internal_onnx_model_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -154,7 +216,7 @@ func (x *Graph) String() string {
 func (*Graph) ProtoMessage() {}
 
 func (x *Graph) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_onnx_model_proto_msgTypes[2]
+	mi := &file_internal_onnx_model_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -167,7 +229,7 @@ func (x *Graph) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Graph.ProtoReflect.Descriptor instead.
 func (*Graph) Descriptor() ([]byte, []int) {
-	return file_internal_onnx_model_proto_rawDescGZIP(), []int{2}
+	return file_internal_onnx_model_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Graph) GetNodes() []*Node {
@@ -218,7 +280,7 @@ type Node struct {
 
 func (x *Node) Reset() {
 	*x = Node{}
-	mi := &file_internal_onnx_model_proto_msgTypes[3]
+	mi := &file_internal_onnx_model_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -230,7 +292,7 @@ func (x *Node) String() string {
 func (*Node) ProtoMessage() {}
 
 func (x *Node) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_onnx_model_proto_msgTypes[3]
+	mi := &file_internal_onnx_model_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -243,7 +305,7 @@ func (x *Node) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Node.ProtoReflect.Descriptor instead.
 func (*Node) Descriptor() ([]byte, []int) {
-	return file_internal_onnx_model_proto_rawDescGZIP(), []int{3}
+	return file_internal_onnx_model_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Node) GetInputs() []string {
@@ -293,7 +355,7 @@ type Attribute struct {
 
 func (x *Attribute) Reset() {
 	*x = Attribute{}
-	mi := &file_internal_onnx_model_proto_msgTypes[4]
+	mi := &file_internal_onnx_model_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -305,7 +367,7 @@ func (x *Attribute) String() string {
 func (*Attribute) ProtoMessage() {}
 
 func (x *Attribute) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_onnx_model_proto_msgTypes[4]
+	mi := &file_internal_onnx_model_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -318,7 +380,7 @@ func (x *Attribute) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Attribute.ProtoReflect.Descriptor instead.
 func (*Attribute) Descriptor() ([]byte, []int) {
-	return file_internal_onnx_model_proto_rawDescGZIP(), []int{4}
+	return file_internal_onnx_model_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Attribute) GetName() string {
@@ -366,7 +428,7 @@ type Tensor struct {
 
 func (x *Tensor) Reset() {
 	*x = Tensor{}
-	mi := &file_internal_onnx_model_proto_msgTypes[5]
+	mi := &file_internal_onnx_model_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -378,7 +440,7 @@ func (x *Tensor) String() string {
 func (*Tensor) ProtoMessage() {}
 
 func (x *Tensor) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_onnx_model_proto_msgTypes[5]
+	mi := &file_internal_onnx_model_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -391,7 +453,7 @@ func (x *Tensor) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Tensor.ProtoReflect.Descriptor instead.
 func (*Tensor) Descriptor() ([]byte, []int) {
-	return file_internal_onnx_model_proto_rawDescGZIP(), []int{5}
+	return file_internal_onnx_model_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Tensor) GetShape() []int64 {
@@ -453,7 +515,7 @@ type Value struct {
 
 func (x *Value) Reset() {
 	*x = Value{}
-	mi := &file_internal_onnx_model_proto_msgTypes[6]
+	mi := &file_internal_onnx_model_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -465,7 +527,7 @@ func (x *Value) String() string {
 func (*Value) ProtoMessage() {}
 
 func (x *Value) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_onnx_model_proto_msgTypes[6]
+	mi := &file_internal_onnx_model_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -478,7 +540,7 @@ func (x *Value) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Value.ProtoReflect.Descriptor instead.
 func (*Value) Descriptor() ([]byte, []int) {
-	return file_internal_onnx_model_proto_rawDescGZIP(), []int{6}
+	return file_internal_onnx_model_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Value) GetName() string {
@@ -505,7 +567,7 @@ type Value_Axis struct {
 
 func (x *Value_Axis) Reset() {
 	*x = Value_Axis{}
-	mi := &file_internal_onnx_model_proto_msgTypes[7]
+	mi := &file_internal_onnx_model_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -517,7 +579,7 @@ func (x *Value_Axis) String() string {
 func (*Value_Axis) ProtoMessage() {}
 
 func (x *Value_Axis) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_onnx_model_proto_msgTypes[7]
+	mi := &file_internal_onnx_model_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -530,7 +592,7 @@ func (x *Value_Axis) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Value_Axis.ProtoReflect.Descriptor instead.
 func (*Value_Axis) Descriptor() ([]byte, []int) {
-	return file_internal_onnx_model_proto_rawDescGZIP(), []int{6, 0}
+	return file_internal_onnx_model_proto_rawDescGZIP(), []int{7, 0}
 }
 
 func (x *Value_Axis) GetSize() int64 {
@@ -549,7 +611,7 @@ type Value_Shape struct {
 
 func (x *Value_Shape) Reset() {
 	*x = Value_Shape{}
-	mi := &file_internal_onnx_model_proto_msgTypes[8]
+	mi := &file_internal_onnx_model_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -561,7 +623,7 @@ func (x *Value_Shape) String() string {
 func (*Value_Shape) ProtoMessage() {}
 
 func (x *Value_Shape) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_onnx_model_proto_msgTypes[8]
+	mi := &file_internal_onnx_model_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -574,7 +636,7 @@ func (x *Value_Shape) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Value_Shape.ProtoReflect.Descriptor instead.
 func (*Value_Shape) Descriptor() ([]byte, []int) {
-	return file_internal_onnx_model_proto_rawDescGZIP(), []int{6, 1}
+	return file_internal_onnx_model_proto_rawDescGZIP(), []int{7, 1}
 }
 
 func (x *Value_Shape) GetAxes() []*Value_Axis {
@@ -594,7 +656,7 @@ type Value_Array struct {
 
 func (x *Value_Array) Reset() {
 	*x = Value_Array{}
-	mi := &file_internal_onnx_model_proto_msgTypes[9]
+	mi := &file_internal_onnx_model_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -606,7 +668,7 @@ func (x *Value_Array) String() string {
 func (*Value_Array) ProtoMessage() {}
 
 func (x *Value_Array) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_onnx_model_proto_msgTypes[9]
+	mi := &file_internal_onnx_model_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -619,7 +681,7 @@ func (x *Value_Array) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Value_Array.ProtoReflect.Descriptor instead.
 func (*Value_Array) Descriptor() ([]byte, []int) {
-	return file_internal_onnx_model_proto_rawDescGZIP(), []int{6, 2}
+	return file_internal_onnx_model_proto_rawDescGZIP(), []int{7, 2}
 }
 
 func (x *Value_Array) GetElement() int32 {
@@ -645,7 +707,7 @@ type Value_Type struct {
 
 func (x *Value_Type) Reset() {
 	*x = Value_Type{}
-	mi := &file_internal_onnx_model_proto_msgTypes[10]
+	mi := &file_internal_onnx_model_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -657,7 +719,7 @@ func (x *Value_Type) String() string {
 func (*Value_Type) ProtoMessage() {}
 
 func (x *Value_Type) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_onnx_model_proto_msgTypes[10]
+	mi := &file_internal_onnx_model_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -670,7 +732,7 @@ func (x *Value_Type) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Value_Type.ProtoReflect.Descriptor instead.
 func (*Value_Type) Descriptor() ([]byte, []int) {
-	return file_internal_onnx_model_proto_rawDescGZIP(), []int{6, 3}
+	return file_internal_onnx_model_proto_rawDescGZIP(), []int{7, 3}
 }
 
 func (x *Value_Type) GetArray() *Value_Array {
@@ -684,10 +746,18 @@ var File_internal_onnx_model_proto protoreflect.FileDescriptor
 
 const file_internal_onnx_model_proto_rawDesc = "" +
 	"\n" +
-	"\x19internal/onnx/model.proto\x12\vbushel.onnx\"]\n" +
+	"\x19internal/onnx/model.proto\x12\vbushel.onnx\"\x94\x01\n" +
 	"\x05Model\x12(\n" +
 	"\x05graph\x18\a \x01(\v2\x12.bushel.onnx.GraphR\x05graph\x12*\n" +
-	"\x06opsets\x18\b \x03(\v2\x12.bushel.onnx.OpsetR\x06opsets\"9\n" +
+	"\x06opsets\x18\b \x03(\v2\x12.bushel.onnx.OpsetR\x06opsets\x125\n" +
+	"\n" +
+	"properties\x18\x0e \x03(\v2\x15.bushel.onnx.PropertyR\n" +
+	"properties\"N\n" +
+	"\bProperty\x12\x15\n" +
+	"\x03key\x18\x01 \x01(\fH\x00R\x03key\x88\x01\x01\x12\x19\n" +
+	"\x05value\x18\x02 \x01(\fH\x01R\x05value\x88\x01\x01B\x06\n" +
+	"\x04_keyB\b\n" +
+	"\x06_value\"9\n" +
 	"\x05Opset\x12\x16\n" +
 	"\x06domain\x18\x01 \x01(\tR\x06domain\x12\x18\n" +
 	"\aversion\x18\x02 \x01(\x03R\aversion\"\xe7\x01\n" +
@@ -745,38 +815,40 @@ func file_internal_onnx_model_proto_rawDescGZIP() []byte {
 	return file_internal_onnx_model_proto_rawDescData
 }
 
-var file_internal_onnx_model_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
+var file_internal_onnx_model_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
 var file_internal_onnx_model_proto_goTypes = []any{
 	(*Model)(nil),       // 0: bushel.onnx.Model
-	(*Opset)(nil),       // 1: bushel.onnx.Opset
-	(*Graph)(nil),       // 2: bushel.onnx.Graph
-	(*Node)(nil),        // 3: bushel.onnx.Node
-	(*Attribute)(nil),   // 4: bushel.onnx.Attribute
-	(*Tensor)(nil),      // 5: bushel.onnx.Tensor
-	(*Value)(nil),       // 6: bushel.onnx.Value
-	(*Value_Axis)(nil),  // 7: bushel.onnx.Value.Axis
-	(*Value_Shape)(nil), // 8: bushel.onnx.Value.Shape
-	(*Value_Array)(nil), // 9: bushel.onnx.Value.Array
-	(*Value_Type)(nil),  // 10: bushel.onnx.Value.Type
+	(*Property)(nil),    // 1: bushel.onnx.Property
+	(*Opset)(nil),       // 2: bushel.onnx.Opset
+	(*Graph)(nil),       // 3: bushel.onnx.Graph
+	(*Node)(nil),        // 4: bushel.onnx.Node
+	(*Attribute)(nil),   // 5: bushel.onnx.Attribute
+	(*Tensor)(nil),      // 6: bushel.onnx.Tensor
+	(*Value)(nil),       // 7: bushel.onnx.Value
+	(*Value_Axis)(nil),  // 8: bushel.onnx.Value.Axis
+	(*Value_Shape)(nil), // 9: bushel.onnx.Value.Shape
+	(*Value_Array)(nil), // 10: bushel.onnx.Value.Array
+	(*Value_Type)(nil),  // 11: bushel.onnx.Value.Type
 }
 var file_internal_onnx_model_proto_depIdxs = []int32{
-	2,  // 0: bushel.onnx.Model.graph:type_name -> bushel.onnx.Graph
-	1,  // 1: bushel.onnx.Model.opsets:type_name -> bushel.onnx.Opset
-	3,  // 2: bushel.onnx.Graph.nodes:type_name -> bushel.onnx.Node
-	5,  // 3: bushel.onnx.Graph.constants:type_name -> bushel.onnx.Tensor
-	6,  // 4: bushel.onnx.Graph.inputs:type_name -> bushel.onnx.Value
-	6,  // 5: bushel.onnx.Graph.outputs:type_name -> bushel.onnx.Value
-	6,  // 6: bushel.onnx.Graph.notes:type_name -> bushel.onnx.Value
-	4,  // 7: bushel.onnx.Node.attributes:type_name -> bushel.onnx.Attribute
-	10, // 8: bushel.onnx.Value.type:type_name -> bushel.onnx.Value.Type
-	7,  // 9: bushel.onnx.Value.Shape.axes:type_name -> bushel.onnx.Value.Axis
-	8,  // 10: bushel.onnx.Value.Array.shape:type_name -> bushel.onnx.Value.Shape
-	9,  // 11: bushel.onnx.Value.Type.array:type_name -> bushel.onnx.Value.Array
-	12, // [12:12] is the sub-list for method output_type
-	12, // [12:12] is the sub-list for method input_type
-	12, // [12:12] is the sub-list for extension type_name
-	12, // [12:12] is the sub-list for extension extendee
-	0,  // [0:12] is the sub-list for field type_name
+	3,  // 0: bushel.onnx.Model.graph:type_name -> bushel.onnx.Graph
+	2,  // 1: bushel.onnx.Model.opsets:type_name -> bushel.onnx.Opset
+	1,  // 2: bushel.onnx.Model.properties:type_name -> bushel.onnx.Property
+	4,  // 3: bushel.onnx.Graph.nodes:type_name -> bushel.onnx.Node
+	6,  // 4: bushel.onnx.Graph.constants:type_name -> bushel.onnx.Tensor
+	7,  // 5: bushel.onnx.Graph.inputs:type_name -> bushel.onnx.Value
+	7,  // 6: bushel.onnx.Graph.outputs:type_name -> bushel.onnx.Value
+	7,  // 7: bushel.onnx.Graph.notes:type_name -> bushel.onnx.Value
+	5,  // 8: bushel.onnx.Node.attributes:type_name -> bushel.onnx.Attribute
+	11, // 9: bushel.onnx.Value.type:type_name -> bushel.onnx.Value.Type
+	8,  // 10: bushel.onnx.Value.Shape.axes:type_name -> bushel.onnx.Value.Axis
+	9,  // 11: bushel.onnx.Value.Array.shape:type_name -> bushel.onnx.Value.Shape
+	10, // 12: bushel.onnx.Value.Type.array:type_name -> bushel.onnx.Value.Array
+	13, // [13:13] is the sub-list for method output_type
+	13, // [13:13] is the sub-list for method input_type
+	13, // [13:13] is the sub-list for extension type_name
+	13, // [13:13] is the sub-list for extension extendee
+	0,  // [0:13] is the sub-list for field type_name
 }
 
 func init() { file_internal_onnx_model_proto_init() }
@@ -784,15 +856,16 @@ func file_internal_onnx_model_proto_init() {
 	if File_internal_onnx_model_proto != nil {
 		return
 	}
-	file_internal_onnx_model_proto_msgTypes[4].OneofWrappers = []any{}
-	file_internal_onnx_model_proto_msgTypes[7].OneofWrappers = []any{}
+	file_internal_onnx_model_proto_msgTypes[1].OneofWrappers = []any{}
+	file_internal_onnx_model_proto_msgTypes[5].OneofWrappers = []any{}
+	file_internal_onnx_model_proto_msgTypes[8].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_internal_onnx_model_proto_rawDesc), len(file_internal_onnx_model_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   11,
+			NumMessages:   12,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

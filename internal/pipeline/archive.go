@@ -76,7 +76,14 @@ func Prune(ctx context.Context, b *bus.Bus, flight *schemas.Flight) error {
 	if flight.Live && !latest.Last {
 		return fmt.Errorf("flight %s is still live", flight.ID)
 	}
+	hasStart, err := b.HasSegment(ctx, flight.FlightKey, 0)
+	if err != nil {
+		return err
+	}
 	for _, run := range flight.Runs {
+		if !hasStart && run.Settings.MethodVersion() < schemas.Method {
+			continue // it can only begin at the start
+		}
 		// The run of an upload that was broken off is still open, but has no more use for what arrived.
 		counted, err := b.Has(ctx, schemas.RunKey{Flight: flight.FlightKey, Number: run.Number}.TallySubject(latest.Number))
 		if err != nil {

@@ -143,7 +143,7 @@ func TestATrialChangesNothingUntilPromoted(t *testing.T) {
 	s, ctx := newSite(t).detecting(), t.Context()
 	path, _, _ := shortFlight(t)
 	first := s.upload(path)
-	hash, err := StoreModel(ctx, s.bus, vision.ModelFile{Path: write(t, filepath.Join(t.TempDir(), "float.onnx"), models.Scout)})
+	pinned, err := StoreModel(ctx, s.bus, vision.ModelFile{Path: write(t, filepath.Join(t.TempDir(), "float.onnx"), models.Scout)})
 	Must(t, err)
 	replay := func(change func(*schemas.Settings)) (*Replayed, error) {
 		run, err := Replay(ctx, s.bus, first.FlightKey, ReplayOptions{Change: func(s *schemas.Settings) error { change(s); return nil }})
@@ -152,7 +152,7 @@ func TestATrialChangesNothingUntilPromoted(t *testing.T) {
 		}
 		return run, run.Wait(ctx, s.bus, nil)
 	}
-	trial, err := replay(func(settings *schemas.Settings) { settings.Model, settings.Threshold = hash, 0.8 })
+	trial, err := replay(func(settings *schemas.Settings) { settings.Model, settings.Threshold = pinned.Model, 0.8 })
 	Must(t, err)
 	if count := s.await(first.FlightKey, settled); !trial.Trial || *trial.Count >= *first.Count || count.Run != 1 || count.Count != *first.Count {
 		t.Errorf("after the trial %v, the count is %+v", trial, count)

@@ -18,10 +18,12 @@ import (
 // Result is what Count found.
 type Result struct {
 	// Count adds up the flights. Fruit that two flights saw is in it twice.
-	Count   uint32         `json:"count"`
-	Partial bool           `json:"partial"`
-	Flights []FlightResult `json:"flights"`
-	Device  string         `json:"device"`
+	Count uint32 `json:"count"`
+	// Windfalls adds up the flights' fruit on the ground, which is no part of Count.
+	Windfalls uint32         `json:"windfalls"`
+	Partial   bool           `json:"partial"`
+	Flights   []FlightResult `json:"flights"`
+	Device    string         `json:"device"`
 	// DeviceReason says why that device was chosen.
 	DeviceReason string `json:"device_reason"`
 
@@ -30,9 +32,10 @@ type Result struct {
 
 // FlightResult is the count of one input or, in Error, why it has none or why its files were not written.
 type FlightResult struct {
-	ID    string `json:"id"`
-	File  string `json:"file"`
-	Count uint32 `json:"count"`
+	ID        string `json:"id"`
+	File      string `json:"file"`
+	Count     uint32 `json:"count"`
+	Windfalls uint32 `json:"windfalls"`
 	schemas.Counted
 	Files
 }
@@ -97,6 +100,7 @@ func (l *Local) Count(inputs []Input, bar *progress.Bar) (*Result, error) {
 	}
 	for _, flight := range result.Flights {
 		result.Count += flight.Count
+		result.Windfalls += flight.Windfalls
 		result.Partial = result.Partial || flight.Partial || flight.Error != ""
 	}
 	result.elapsed = time.Since(start)
@@ -113,7 +117,7 @@ func (l *Local) countFlight(ctx context.Context, input Input, recording *ingest.
 	if err != nil {
 		return err
 	}
-	result.Count, result.Counted = count.Count, count.Counted
+	result.Count, result.Windfalls, result.Counted = count.Count, count.Windfalls, count.Counted
 	if count.Error != "" {
 		return fmt.Errorf("%s: %s", result.File, count.Error)
 	}

@@ -13,6 +13,7 @@ import (
 	"bushel/aggregate"
 	"bushel/detect"
 	"bushel/internal/bus"
+	"bushel/internal/pin"
 	"bushel/internal/progress"
 	"bushel/internal/vision"
 	"bushel/schemas"
@@ -35,14 +36,25 @@ type Replayed struct {
 	// Count is null until the run is done. Before is the flight's count when the run started.
 	Count  *uint32 `json:"count"`
 	Before uint32  `json:"count_before"`
+	// Windfalls and WindfallsBefore say the same of the fruit on the ground.
+	Windfalls       *uint32 `json:"windfalls"`
+	WindfallsBefore uint32  `json:"windfalls_before"`
 	schemas.Counted
 }
 
-// StoreModel checks that a file is a detector, stores it for every detector to fetch, and gives its hash.
-func StoreModel(ctx context.Context, b *bus.Bus, file vision.ModelFile) (string, error) {
-	engine, err := detect.NewEngine("cpu")
+// StoreModel checks that a file is a detector, stores its networks for every worker to fetch, and gives their hashes.
+func StoreModel(ctx context.Context, b *bus.Bus, file vision.ModelFile) (*schemas.Settings, error) {
+	networks, err := checkModel(file)
 	if err != nil {
-		return "", err
+		return nil, fmt.Errorf("load the model %s: %w", file.Path, err)
+	}
+	return networks.Store(ctx, b, nil)
+}
+
+func checkModel(file vision.ModelFile) (pin.Networks, error) {
+	engine, err := detect.NewEngine(vision.CPU)
+	if err != nil {
+		return pin.Networks{}, err
 	}
 	defer engine.Close()
 	onnx, err := engine.ReadModel(file)
@@ -50,12 +62,12 @@ func StoreModel(ctx context.Context, b *bus.Bus, file vision.ModelFile) (string,
 		_, err = engine.Load(onnx)
 	}
 	if err != nil {
-		return "", fmt.Errorf("load the model %s: %w", file.Path, err)
+		return pin.Networks{}, err
 	}
-	return b.PutModel(ctx, onnx)
+	return pin.NetworksFor(onnx)
 }
 
-// Replay starts a new run over a flight's archived video.
+// Replay starts a new run over a flight's archived video, by this release's method and shipped networks.
 func Replay(ctx context.Context, b *bus.Bus, key schemas.FlightKey, options ReplayOptions) (*Replayed, error) {
 	if _, err := archivedFrames(ctx, b, key); err != nil {
 		return nil, err
@@ -69,7 +81,11 @@ func Replay(ctx context.Context, b *bus.Bus, key schemas.FlightKey, options Repl
 		} else if current.Settings == nil {
 			return fmt.Errorf("the first count of flight %s has not started: it needs a detector and a tracker", key.ID)
 		}
-		settings := proto.CloneOf(current.Settings)
+		unchanged, err := pin.Renew(ctx, b, current.Settings)
+		if err != nil {
+			return fmt.Errorf("replay flight %s: %w", key.ID, err)
+		}
+		settings := proto.CloneOf(unchanged)
 		if options.Change != nil {
 			if err := options.Change(settings); err != nil {
 				return err
@@ -77,15 +93,15 @@ func Replay(ctx context.Context, b *bus.Bus, key schemas.FlightKey, options Repl
 		}
 		flight.Runs = append(flight.Runs, schemas.Run{
 			Number: len(flight.Runs) + 1, Priority: schemas.PriorityReplay, Settings: settings, Created: now,
-			State: schemas.StateCounting, Trial: !options.Promote && !proto.Equal(settings, current.Settings),
+			State: schemas.StateCounting, Trial: !options.Promote && !proto.Equal(settings, unchanged),
 		})
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	run := flight.Runs[slices.IndexFunc(flight.Runs, ours)]
-	return &Replayed{FlightKey: key, Run: run.Number, Trial: run.Trial, State: run.State, Before: flight.Run(flight.Current).Count}, nil
+	run, before := flight.Runs[slices.IndexFunc(flight.Runs, ours)], flight.Run(flight.Current)
+	return &Replayed{FlightKey: key, Run: run.Number, Trial: run.Trial, State: run.State, Before: before.Count, WindfallsBefore: before.Windfalls}, nil
 }
 
 // ReplayAll starts a run of each flight that it can, and says what kept it from the others.
@@ -103,7 +119,6 @@ func ReplayAll(ctx context.Context, b *bus.Bus, flights []*schemas.Flight, optio
 
 // Wait fills in the run's result, once the flight's published count reflects it. A run that fails is an error.
 func (r *Replayed) Wait(ctx context.Context, b *bus.Bus, bar *progress.Bar) error {
-	key := schemas.RunKey{Flight: r.FlightKey, Number: r.Run}
 	frames, err := archivedFrames(ctx, b, r.FlightKey)
 	if err != nil {
 		return err
@@ -111,19 +126,20 @@ func (r *Replayed) Wait(ctx context.Context, b *bus.Bus, bar *progress.Bar) erro
 	task := bar.Add(frames)
 	defer task.Finish()
 	var count *schemas.FlightCount
-	err = b.UntilAny(ctx, []string{r.RecordSubject(), r.CountSubject(), schemas.StreamFruit.Subject(key, "*")}, func() (bool, error) {
+	err = b.UntilAny(ctx, []string{r.RecordSubject(), r.CountSubject(), schemas.StreamFruit.Subject(r.FlightKey, "*", "*")}, func() (bool, error) {
 		flight, err := b.Flight(ctx, r.FlightKey)
 		if err != nil {
 			return false, err
 		}
-		tally, err := b.LastTally(ctx, key)
+		r.Run = flight.Successor(r.Run).Number
+		tally, err := b.LastTally(ctx, schemas.RunKey{Flight: r.FlightKey, Number: r.Run})
 		count, r.State = aggregate.FlightCount(flight, r.Run, tally), flight.Run(r.Run).State
 		task.Set(int(count.Frames), int(count.Count))
 		if err != nil || flight.Current != r.Run {
 			return r.State.Settled(), err
 		}
 		published, _, err := bus.Load[schemas.FlightCount](ctx, b, r.CountSubject())
-		return published != nil && published.Run == r.Run, err
+		return r.State.Settled() && published != nil && published.Run == r.Run, err
 	})
 	if err != nil {
 		return err
@@ -131,7 +147,7 @@ func (r *Replayed) Wait(ctx context.Context, b *bus.Bus, bar *progress.Bar) erro
 	if r.Counted = count.Counted; r.State == schemas.StateFailed {
 		return fmt.Errorf("run %d of flight %s failed: %s", r.Run, r.ID, r.Error)
 	}
-	r.Count = &count.Count
+	r.Count, r.Windfalls = &count.Count, &count.Windfalls
 	return nil
 }
 
@@ -139,7 +155,11 @@ func (r *Replayed) Wait(ctx context.Context, b *bus.Bus, bar *progress.Bar) erro
 func (r *Replayed) String() string {
 	text := fmt.Sprintf("%s, run %d: %s\n", r.ID, r.Run, cmp.Or(r.Error, "started"))
 	if r.Count != nil {
-		text = fmt.Sprintf("%s, run %d: %s apples, against %d before\n", r.ID, r.Run, Apples(*r.Count, r.Partial), r.Before)
+		text = fmt.Sprintf("%s, run %d: %s apples, against %d before", r.ID, r.Run, Apples(*r.Count, r.Partial), r.Before)
+		if *r.Windfalls+r.WindfallsBefore > 0 {
+			text += fmt.Sprintf("; %s, against %d", Windfalls(*r.Windfalls), r.WindfallsBefore)
+		}
+		text += "\n"
 	}
 	if r.Trial && r.Error == "" {
 		text += fmt.Sprintf("  It is a trial, and changes no total until `bushel promote %s %d`.\n", r.ID, r.Run)

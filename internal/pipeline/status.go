@@ -3,6 +3,7 @@ package pipeline
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -54,10 +55,10 @@ func (statuses Statuses) String() string {
 	if len(statuses) == 0 {
 		return "There are no flights yet. Send one with `bushel upload`, or publish to rtmp://HOST/live/NAME.\n"
 	}
-	return tabulate("ORCHARD\tFLIGHT\tSTARTED\tSTATE\tAPPLES\tRUN\tARCHIVED\tBACKLOG", func(row func(string, ...any)) {
+	return tabulate("ORCHARD\tFLIGHT\tSTARTED\tSTATE\tAPPLES\tWINDFALLS\tRUN\tARCHIVED\tBACKLOG", func(row func(string, ...any)) {
 		for _, s := range statuses {
-			row("%s\t%s\t%s\t%s\t%s\t%d\t%s\t%s", s.Orchard, s.ID, s.Created.Local().Format(minutes), s.State,
-				Apples(s.Count, s.Partial), s.Run, Clock(s.ArchivedSeconds), Clock(s.BacklogSeconds))
+			row("%s\t%s\t%s\t%s\t%s\t%d\t%d\t%s\t%s", s.Orchard, s.ID, s.Created.Local().Format(minutes), s.State,
+				Apples(s.Count, s.Partial), s.Windfalls, s.Run, Clock(s.ArchivedSeconds), Clock(s.BacklogSeconds))
 		}
 	})
 }
@@ -70,9 +71,10 @@ func (statuses Statuses) Details() string {
 		for _, note := range Notes(s.ID, s.Counted) {
 			text += note + "\n"
 		}
-		text += tabulate("FLIGHT\tRUN\tSTARTED\tSTATE\tAPPLES\tSETTINGS", func(row func(string, ...any)) {
+		text += tabulate("FLIGHT\tRUN\tSTARTED\tSTATE\tAPPLES\tWINDFALLS\tSETTINGS", func(row func(string, ...any)) {
 			for _, run := range s.Runs {
-				row("%s\t%d\t%s\t%s\t%d\t%s", s.ID, run.Number, run.Created.Local().Format(minutes), s.standing(run), run.Count, describe(run.Settings))
+				row("%s\t%d\t%s\t%s\t%d\t%d\t%s", s.ID, run.Number, run.Created.Local().Format(minutes), s.standing(run),
+					run.Count, run.Windfalls, describe(run.Settings))
 			}
 		})
 	}
@@ -82,7 +84,10 @@ func (statuses Statuses) Details() string {
 const minutes = "2006-01-02 15:04"
 
 func (s Status) standing(run schemas.Run) string {
+	restart := slices.IndexFunc(s.Runs, func(other schemas.Run) bool { return other.Restarts == run.Number })
 	switch {
+	case restart >= 0:
+		return fmt.Sprintf("restarted as run %d", s.Runs[restart].Number)
 	case run.State == schemas.StateFailed:
 		return "failed: " + run.Error
 	case run.State != schemas.StateDone:
@@ -99,7 +104,8 @@ func describe(settings *schemas.Settings) string {
 	if settings == nil {
 		return "waiting for a detector and a tracker to start"
 	}
-	text := fmt.Sprintf("model %.12s, %s tracker", settings.Model, strings.ToLower(strings.TrimPrefix(settings.Tracker.String(), "TRACKER_")))
+	text := fmt.Sprintf("method %d, model %.12s, %s tracker", settings.MethodVersion(), settings.Model,
+		strings.ToLower(strings.TrimPrefix(settings.Tracker.String(), "TRACKER_")))
 	if settings.Threshold != 0 {
 		text += fmt.Sprint(", threshold ", settings.Threshold)
 	}

@@ -12,18 +12,18 @@ import (
 func (r *Result) String() string {
 	var notes []string
 	frames := r.Frames()
-	text := tabulate("FLIGHT\tAPPLES\tVIDEO\tFRAMES", func(row func(string, ...any)) {
+	text := tabulate("FLIGHT\tAPPLES\tWINDFALLS\tVIDEO\tFRAMES", func(row func(string, ...any)) {
 		for _, flight := range r.Flights {
 			if flight.Error != "" && flight.Frames == 0 {
-				row("%s\tfailed\t-\t-", flight.ID)
+				row("%s\tfailed\t-\t-\t-", flight.ID)
 				continue
 			}
-			row("%s\t%s\t%s\t%d", flight.ID, Apples(flight.Count, flight.Partial), Clock(flight.Seconds), flight.Frames)
+			row("%s\t%s\t%d\t%s\t%d", flight.ID, Apples(flight.Count, flight.Partial), flight.Windfalls, Clock(flight.Seconds), flight.Frames)
 			notes = append(notes, Notes(flight.File, flight.Counted)...)
 			notes = append(notes, Wrote(flight.Tracks, flight.Annotated)...)
 		}
 		if len(r.Flights) > 1 {
-			row("total\t%s\t\t%d", Apples(r.Count, r.Partial), frames)
+			row("total\t%s\t%d\t\t%d", Apples(r.Count, r.Partial), r.Windfalls, frames)
 		}
 	})
 	if frames == 0 {
@@ -50,6 +50,22 @@ func Apples(count uint32, partial bool) string {
 		return fmt.Sprintf("%d (partial)", count)
 	}
 	return fmt.Sprint(count)
+}
+
+// Windfalls writes a number of fruit on the ground.
+func Windfalls(count uint32) string {
+	if count == 1 {
+		return "1 windfall"
+	}
+	return fmt.Sprintf("%d windfalls", count)
+}
+
+// AndWindfalls continues a phrase about apples, if any lie on the ground.
+func AndWindfalls(count uint32) string {
+	if count == 0 {
+		return ""
+	}
+	return " and " + Windfalls(count)
 }
 
 // Clock writes a time in a video, such as 1m23.4s.

@@ -20,8 +20,9 @@ type Uploaded struct {
 	Frames uint32 `json:"frames"`
 	// Known says that the archive held the whole recording already.
 	Known bool `json:"known"`
-	// Count is there if the upload waited for it.
-	Count *uint32 `json:"count,omitempty"`
+	// Count and Windfalls are there if the upload waited for them.
+	Count     *uint32 `json:"count,omitempty"`
+	Windfalls *uint32 `json:"windfalls,omitempty"`
 	// Partial says that video is damaged or missing.
 	Partial bool   `json:"partial,omitempty"`
 	Error   string `json:"error,omitempty"`
@@ -129,7 +130,7 @@ func (uploads Uploads) Wait(ctx context.Context, b *bus.Bus, bar *progress.Bar) 
 }
 
 func (u *Uploaded) noteCount(count *schemas.FlightCount) {
-	if u.Count = &count.Count; count.Error != "" {
+	if u.Count, u.Windfalls = &count.Count, &count.Windfalls; count.Error != "" {
 		u.Error = fmt.Sprintf("count %s: %s", u.File, count.Error)
 	}
 	for _, gap := range count.Gaps {
@@ -163,7 +164,7 @@ func (uploads Uploads) String() string {
 		}
 		fmt.Fprintf(&text, "%s %s as flight %s: %d frames", u.File, verb, u.ID, u.Frames)
 		if u.Count != nil {
-			fmt.Fprintf(&text, ", %d apples", *u.Count)
+			fmt.Fprintf(&text, ", %d apples%s", *u.Count, AndWindfalls(*u.Windfalls))
 		}
 		if u.Warning != "" {
 			text.WriteString("; " + u.Warning)

@@ -60,6 +60,7 @@ func (u Update) String() string {
 	var value struct {
 		schemas.FlightCount
 		Visible, Fruit, Coverage, Tonnes float64
+		Windfalls                        float64 // a yield's need not be whole
 		Calibrated, Removed              bool
 	}
 	name := strings.ReplaceAll(strings.TrimPrefix(u.Subject, schemas.StreamCounts.Subject()+"."), ".", " ")
@@ -72,7 +73,8 @@ func (u Update) String() string {
 	case value.Error != "":
 		return text + fmt.Sprintf("run %d failed: %s", value.Run, value.Error)
 	case value.Flight != "":
-		return text + fmt.Sprintf("%s apples in %s, %s, run %d", Apples(value.Count, value.Partial), Clock(value.Seconds), value.State, value.Run)
+		return text + fmt.Sprintf("%s apples%s in %s, %s, run %d",
+			Apples(value.Count, value.Partial), AndWindfalls(uint32(value.Windfalls)), Clock(value.Seconds), value.State, value.Run)
 	}
 	text += fmt.Sprintf("%.0f apples seen, %.0f %% flown, forecast %.0f apples, %.1f t", value.Visible, 100*value.Coverage, value.Fruit, value.Tonnes)
 	if !value.Calibrated {

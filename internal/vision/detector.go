@@ -8,6 +8,7 @@ import (
 	"gocv.io/x/gocv"
 
 	"bushel/internal/onnx"
+	"bushel/models"
 	"bushel/schemas"
 )
 
@@ -120,7 +121,7 @@ func (d *Detector) inspect(e *exchange) error {
 	if d.Traits, err = readTraits(metadata); err != nil {
 		return err
 	}
-	if d.second.file, err = namedDull(metadata); err != nil {
+	if d.second.file, err = models.DullFor(metadata); err != nil {
 		return err
 	}
 	shape := e.in.shape()

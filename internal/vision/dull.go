@@ -1,17 +1,6 @@
 package vision
 
-import (
-	"fmt"
-	"maps"
-	"slices"
-	"strings"
-	"sync"
-
-	"bushel/models"
-)
-
-// dullKey holds the name of the shipped network that a detector hands small, dull fruit over to.
-const dullKey = "dull_model"
+import "sync"
 
 // second is a detector's network for dull fruit. Most flights never load it.
 type second struct {
@@ -22,19 +11,6 @@ type second struct {
 	detector *Detector
 	err      error
 }
-
-// namedDull returns the network that a detector's metadata names, or nil.
-func namedDull(metadata map[string]string) ([]byte, error) {
-	name, shipped := metadata[dullKey], models.Detectors()
-	if name != "" && shipped[name] == nil {
-		return nil, fmt.Errorf("its metadata has %s %.40q, which must be one of %s",
-			dullKey, name, strings.Join(slices.Sorted(maps.Keys(shipped)), ", "))
-	}
-	return shipped[name], nil
-}
-
-// DullModel returns the file of the network for dull fruit, or nil if this detector has none.
-func (d *Detector) DullModel() []byte { return d.second.file }
 
 // SetDullModel replaces the network that the metadata names; nil leaves none. It must precede ForDullFruit.
 func (d *Detector) SetDullModel(file []byte) { d.second.file = file }

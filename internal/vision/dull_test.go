@@ -14,21 +14,21 @@ func TestTheMetadataAloneNamesTheNetworkForDullFruit(t *testing.T) {
 		"int8":            {models.ScoutInt8, models.DullInt8},
 		"float":           {models.Scout, models.Dull},
 		"with a comment":  {withMetadata(slices.Clip(models.ScoutInt8), "comment", "ours"), models.DullInt8},
-		"without the key": {withMetadata(slices.Clip(models.ScoutInt8), dullKey, ""), nil},
+		"without the key": {withMetadata(slices.Clip(models.ScoutInt8), models.DullKey, ""), nil},
 		"the dull one":    {models.DullInt8, nil},
 	} {
 		for _, runtime := range []*Runtime{openCPU(t), likeGPU(t)} {
 			detector := load(t, runtime, c.file)
 			dull, err := detector.ForDullFruit()
-			if err != nil || (dull == nil) != (c.want == nil) || !bytes.Equal(detector.DullModel(), c.want) {
-				t.Errorf("%s, batched %v: hands over to a file of %d bytes, want %d: %v", name, runtime.batched, len(detector.DullModel()), len(c.want), err)
+			if err != nil || (dull == nil) != (c.want == nil) || !bytes.Equal(detector.second.file, c.want) {
+				t.Errorf("%s, batched %v: hands over to a file of %d bytes, want %d: %v", name, runtime.batched, len(detector.second.file), len(c.want), err)
 			}
 		}
 	}
 }
 
 func TestAnUnknownNetworkForDullFruitIsRefused(t *testing.T) {
-	_, err := openCPU(t).NewDetector(withMetadata(slices.Clip(models.ScoutInt8), dullKey, "scout-bright"))
+	_, err := openCPU(t).NewDetector(withMetadata(slices.Clip(models.ScoutInt8), models.DullKey, "scout-bright"))
 	if err == nil || !strings.Contains(err.Error(), "scout-dull-int8") {
 		t.Errorf("got %v, want an error that lists the networks", err)
 	}

@@ -32,8 +32,11 @@ type Embedder struct {
 }
 
 // NewEmbedder loads the shipped appearance network.
-func (r *Runtime) NewEmbedder() (*Embedder, error) {
-	model, err := onnx.Parse(models.Embedder)
+func (r *Runtime) NewEmbedder() (*Embedder, error) { return r.LoadEmbedder(models.Embedder) }
+
+// LoadEmbedder loads an appearance network from its file.
+func (r *Runtime) LoadEmbedder(file []byte) (*Embedder, error) {
+	model, err := onnx.Parse(file)
 	if err != nil {
 		return nil, err
 	}
