@@ -7,30 +7,35 @@ import (
 	"bushel/schemas"
 )
 
-// Counted collects a flight's output, to give the sightings of the fruit that counts in the end.
+// Counted collects a flight's output, to give the sightings of the fruit that counts in the end, and of the windfalls.
 type Counted struct {
 	sightings []*schemas.Sighting
 	into      map[uint32]uint32
-	counts    map[uint32]bool
+	latest    map[uint32]*schemas.Fruit
 }
 
 // Add takes the output of the next segment.
 func (c *Counted) Add(tracks *schemas.Tracks, tally *schemas.Tally) {
 	if c.into == nil {
-		c.into, c.counts = map[uint32]uint32{}, map[uint32]bool{}
+		c.into, c.latest = map[uint32]uint32{}, map[uint32]*schemas.Fruit{}
 	}
 	c.sightings = append(c.sightings, tracks.GetSightings()...)
 	for _, m := range tracks.GetMerges() {
 		c.into[m.From] = m.Into
 	}
 	for _, f := range tally.GetChanged() {
-		c.counts[f.Id] = f.Counted
+		c.latest[f.Id] = f
 	}
 }
 
 // Sightings returns the counted fruit's sightings by frame and identity. Merges are applied, and identities are
 // numbered from 1 in the order they appear.
-func (c *Counted) Sightings() []*schemas.Sighting {
+func (c *Counted) Sightings() []*schemas.Sighting { return c.of((*schemas.Fruit).GetCounted) }
+
+// Windfalls is Sightings for the fruit on the ground, which is numbered apart.
+func (c *Counted) Windfalls() []*schemas.Sighting { return c.of((*schemas.Fruit).GetWindfall) }
+
+func (c *Counted) of(wanted func(*schemas.Fruit) bool) []*schemas.Sighting {
 	numbers := map[uint32]uint32{}
 	var kept []*schemas.Sighting
 	for _, s := range c.sightings {
@@ -38,7 +43,7 @@ func (c *Counted) Sightings() []*schemas.Sighting {
 		for c.into[id] != 0 {
 			id = c.into[id]
 		}
-		if !c.counts[id] {
+		if !wanted(c.latest[id]) {
 			continue
 		}
 		if numbers[id] == 0 {

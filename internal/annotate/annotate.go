@@ -1,4 +1,4 @@
-// Package annotate draws boxes, identities and the running count on a flight's pictures.
+// Package annotate draws boxes, identities and the running counts on a flight's pictures.
 package annotate
 
 import (
@@ -22,21 +22,24 @@ import (
 // maxSide is the longest side of an annotated video. Many players stop at 4K.
 const maxSide = 3840
 
-// Write makes an H.264 MP4 of a whole flight, with the source's timing and the size of its first frame. Sightings are
-// those of the counted fruit. Progress, which may be nil, gets the number of frames done. Frames that cannot be
-// decoded are left out. Nothing is left under the path if Write fails or is cancelled.
-func Write(ctx context.Context, out string, segments iter.Seq2[*schemas.Segment, error], sightings []*schemas.Sighting, progress func(frames int)) error {
+// Sightings are the boxes to draw: those of the counted fruit, and those of the fruit on the ground.
+type Sightings struct{ Counted, Windfalls []*schemas.Sighting }
+
+// Write makes an H.264 MP4 of a whole flight, with the source's timing and the size of its first frame. Progress,
+// which may be nil, gets the number of frames done. Frames that cannot be decoded are left out. Nothing is left under
+// the path if Write fails or is cancelled.
+func Write(ctx context.Context, out string, segments iter.Seq2[*schemas.Segment, error], sightings Sightings, progress func(frames int)) error {
 	return outfile.Make(out, func(draft string) error {
-		v := video{path: draft, timeline: newTimeline(sightings)}
+		v := video{path: draft, counted: newTimeline(sightings.Counted), windfalls: newTimeline(sightings.Windfalls)}
 		return v.write(ctx, segments, progress)
 	})
 }
 
 type video struct {
-	path     string
-	timeline *timeline
-	encoder  *media.Encoder
-	size     image.Point
+	path               string
+	counted, windfalls *timeline
+	encoder            *media.Encoder
+	size               image.Point
 }
 
 func (v *video) write(ctx context.Context, segments iter.Seq2[*schemas.Segment, error], progress func(frames int)) error {
@@ -76,8 +79,10 @@ func (v *video) begin(frame *decode.Frame, segment *schemas.Segment) (err error)
 }
 
 func (v *video) add(frame *decode.Frame) error {
-	marks, count := v.timeline.at(frame.TimeMS)
-	picture, err := render(frame, v.size, marks, count)
+	var counted, windfalls layer
+	counted.marks, counted.count = v.counted.at(frame.TimeMS)
+	windfalls.marks, windfalls.count = v.windfalls.at(frame.TimeMS)
+	picture, err := render(frame, v.size, counted, windfalls)
 	if err != nil {
 		return err
 	}
@@ -89,12 +94,12 @@ func (v *video) add(frame *decode.Frame) error {
 	return v.encoder.Write(pixels, frame.TimeMS)
 }
 
-// JPEG draws one frame of a segment, at most maxWidth wide, with the given count: the first frame that has sightings,
-// or else the first. A chained segment needs the earlier segments of its chain, in order.
-func JPEG(segment *schemas.Segment, sightings []*schemas.Sighting, count, maxWidth int, earlier ...*schemas.Segment) ([]byte, error) {
+// JPEG draws one frame of a segment, at most maxWidth wide, with a tally's counts: the first frame that has
+// sightings, or else the first. A chained segment needs the earlier segments of its chain, in order.
+func JPEG(segment *schemas.Segment, sightings Sightings, tally *schemas.Tally, maxWidth int, earlier ...*schemas.Segment) ([]byte, error) {
 	end := segment.FirstFrame + segment.Frames
 	wanted := end
-	for _, s := range sightings {
+	for _, s := range slices.Concat(sightings.Counted, sightings.Windfalls) {
 		if s.Frame >= segment.FirstFrame {
 			wanted = min(wanted, s.Frame)
 		}
@@ -107,21 +112,17 @@ func JPEG(segment *schemas.Segment, sightings []*schemas.Sighting, count, maxWid
 	for _, part := range append(slices.Clip(earlier), segment) {
 		for frame := range p.play(part, part == segment) {
 			if frame.Number >= wanted {
-				return encodeJPEG(frame, sightings, count, maxWidth)
+				return encodeJPEG(frame, sightings, tally, maxWidth)
 			}
 		}
 	}
 	return nil, fmt.Errorf("segment %d has no frame that can be decoded", segment.Number)
 }
 
-func encodeJPEG(frame *decode.Frame, sightings []*schemas.Sighting, count, maxWidth int) ([]byte, error) {
-	var marks []mark
-	for _, s := range sightings {
-		if s.Frame == frame.Number {
-			marks = append(marks, markOf(s))
-		}
-	}
-	picture, err := render(frame, fit(frame, image.Pt(maxWidth, maxSide)), marks, count)
+func encodeJPEG(frame *decode.Frame, sightings Sightings, tally *schemas.Tally, maxWidth int) ([]byte, error) {
+	picture, err := render(frame, fit(frame, image.Pt(maxWidth, maxSide)),
+		layer{marksOn(frame.Number, sightings.Counted), int(tally.GetCount())},
+		layer{marksOn(frame.Number, sightings.Windfalls), int(tally.GetWindfalls())})
 	if err != nil {
 		return nil, err
 	}

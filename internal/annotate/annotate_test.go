@@ -73,7 +73,7 @@ func TestEveryFrameShowsItsBox(t *testing.T) {
 	out := filepath.Join(t.TempDir(), "out.mp4")
 	var done int
 	sightings := []*schemas.Sighting{sighting(3, 0, 20), sighting(3, 24, 116), sighting(3, 48, 212)}
-	if err := Write(t.Context(), out, segmentsOf(t, source), sightings, func(frames int) { done = frames }); err != nil {
+	if err := Write(t.Context(), out, segmentsOf(t, source), Sightings{Counted: sightings}, func(frames int) { done = frames }); err != nil {
 		t.Fatal(err)
 	}
 	pixels, err := os.ReadFile(film(t, "out.raw", "-i "+out+" -pix_fmt gray -f rawvideo"))
@@ -94,7 +94,7 @@ func TestTheVideoKeepsTheTimingThroughChainsAndChangesOfSize(t *testing.T) {
 		film(t, "b.mp4", "-f lavfi -i testsrc2=s=64x96:r=25:d=1"),
 	}
 	out := filepath.Join(t.TempDir(), "out.mp4")
-	if err := Write(t.Context(), out, segmentsOf(t, parts...), nil, nil); err != nil {
+	if err := Write(t.Context(), out, segmentsOf(t, parts...), Sightings{}, nil); err != nil {
 		t.Fatal(err)
 	}
 	near := func(a, b int64) bool { return max(a-b, b-a) <= 1 }
@@ -106,7 +106,7 @@ func TestTheVideoKeepsTheTimingThroughChainsAndChangesOfSize(t *testing.T) {
 func TestCancellingLeavesNothing(t *testing.T) {
 	segments, folder := segmentsOf(t, film(t, "a.mp4", "-f lavfi -i testsrc2=s=160x90:d=2")), t.TempDir()
 	ctx, cancel := context.WithCancel(t.Context())
-	annotating := Write(ctx, filepath.Join(folder, "a.mp4"), segments, nil, func(int) { cancel() })
+	annotating := Write(ctx, filepath.Join(folder, "a.mp4"), segments, Sightings{}, func(int) { cancel() })
 	exporting := media.Export(ctx, filepath.Join(folder, "b.mp4"), segments)
 	if left, _ := os.ReadDir(folder); !errors.Is(annotating, context.Canceled) || !errors.Is(exporting, context.Canceled) || len(left) > 0 {
 		t.Errorf("got %v and %v, leaving %v", annotating, exporting, left)
@@ -121,7 +121,7 @@ func TestJPEGShowsTheFrameThatWasLookedAt(t *testing.T) {
 	if !chain[1].Chained {
 		t.Fatal("the video was meant to be chained")
 	}
-	data, err := JPEG(chain[1], []*schemas.Sighting{sighting(3, 2, 100), sighting(3, 30, 400)}, 7, 320, chain[0])
+	data, err := JPEG(chain[1], Sightings{Counted: []*schemas.Sighting{sighting(3, 2, 100), sighting(3, 30, 400)}}, &schemas.Tally{Count: 7}, 320, chain[0])
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -133,5 +133,35 @@ func TestJPEGShowsTheFrameThatWasLookedAt(t *testing.T) {
 	_, edge, _, _ := picture.At(200, 70).RGBA()
 	if red < 0xc000 || blue > 0x4000 || edge < 0x8000 {
 		t.Errorf("the backdrop has %#x red and %#x blue, and the box's white edge %#x green", red, blue, edge)
+	}
+}
+
+func TestWindfallsHaveTheirOwnColourAndCount(t *testing.T) {
+	source, out := film(t, "a.mp4", "-f lavfi -i color=black:s=640x360:r=25:d=1"), filepath.Join(t.TempDir(), "out.mp4")
+	sightings := Sightings{Windfalls: []*schemas.Sighting{sighting(1, 15, 400)}}
+	for fruit := range uint32(7) { // one of each colour
+		sightings.Counted = append(sightings.Counted, sighting(fruit+1, 15, 20+45*float32(fruit)))
+	}
+	if err := Write(t.Context(), out, segmentsOf(t, source), sightings, nil); err != nil {
+		t.Fatal(err)
+	}
+	pixels, err := os.ReadFile(film(t, "out.raw", "-i "+out+" -pix_fmt rgb24 -f rawvideo"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	violet := func(frame int, area image.Rectangle) bool {
+		for y := area.Min.Y; y < area.Max.Y; y++ {
+			for pixel := range slices.Chunk(pixels[3*((frame*360+y)*640+area.Min.X):][:3*area.Dx()], 3) {
+				if red, green, blue := pixel[0], pixel[1], pixel[2]; red > 70 && red < 150 && green < 40 && blue > 200 {
+					return true
+				}
+			}
+		}
+		return false
+	}
+	plate, counted, windfall := image.Rect(0, 0, 200, 90), image.Rect(0, 100, 380, 180), image.Rect(390, 100, 440, 180)
+	got := []bool{violet(0, plate), violet(15, plate), violet(24, plate), violet(15, counted), violet(15, windfall)}
+	if want := []bool{false, true, true, false, true}; !slices.Equal(got, want) {
+		t.Errorf("violet on the count before, with and after the windfall, on the counted fruit and on the windfall: %v, want %v", got, want)
 	}
 }

@@ -28,9 +28,15 @@ func scaled(width, height int, scale float64) image.Point {
 	return image.Pt(max(1, int(math.Round(float64(width)*scale))), max(1, int(math.Round(float64(height)*scale))))
 }
 
-// render returns the frame in RGB at the given size, with its marks and the count. A frame of another shape gets a
+// layer is one kind of fruit on a frame, and how many of that kind there have been so far.
+type layer struct {
+	marks []mark
+	count int
+}
+
+// render returns the frame in RGB at the given size, with its marks and counts. A frame of another shape gets a
 // black band at the right or the bottom. The caller closes the result.
-func render(frame *decode.Frame, size image.Point, marks []mark, count int) (gocv.Mat, error) {
+func render(frame *decode.Frame, size image.Point, counted, windfalls layer) (gocv.Mat, error) {
 	width, height := frame.Size()
 	scale := room(width, height, size)
 	inner := scaled(width, height, scale)
@@ -48,32 +54,38 @@ func render(frame *decode.Frame, size image.Point, marks []mark, count int) (goc
 		picture = banded
 	}
 	unit := max(0.6, float64(min(size.X, size.Y))/1080) // lines and text grow with the picture
-	for _, m := range marks {
-		err = errors.Join(err, drawMark(&picture, m, scale, unit))
+	for _, m := range windfalls.marks {
+		err = errors.Join(err, drawMark(&picture, m, scale, unit, rgb(255, 255, 255), windfallColour()))
 	}
-	if err = errors.Join(err, drawCount(&picture, count, unit)); err != nil {
+	for _, m := range counted.marks {
+		err = errors.Join(err, drawMark(&picture, m, scale, unit, rgb(0, 0, 0), colourOf(m.fruit)))
+	}
+	if err = errors.Join(err, drawCounts(&picture, counted.count, windfalls.count, unit)); err != nil {
 		picture.Close()
 		return gocv.Mat{}, err
 	}
 	return picture, nil
 }
 
-func drawMark(picture *gocv.Mat, m mark, scale, unit float64) error {
+func drawMark(picture *gocv.Mat, m mark, scale, unit float64, ink, colour color.RGBA) error {
 	at := func(source float32) int { return int(math.Round(float64(source) * scale)) }
 	box := image.Rect(at(m.left), at(m.top), at(m.left+m.width), at(m.top+m.height))
 	if !box.Overlaps(image.Rect(0, 0, picture.Cols(), picture.Rows())) {
 		return nil
 	}
-	colour := colourOf(m.fruit)
 	return errors.Join(
 		gocv.RectangleWithParams(picture, box, colour, thickness(2*unit), gocv.Line8, 0),
-		drawLabel(picture, strconv.Itoa(int(m.fruit)), box.Min, 0.45*unit, rgb(0, 0, 0), colour),
+		drawLabel(picture, strconv.Itoa(int(m.fruit)), box.Min, 0.45*unit, ink, colour),
 	)
 }
 
-func drawCount(picture *gocv.Mat, count int, unit float64) error {
-	margin := int(16 * unit)
-	return drawLabel(picture, "Count "+strconv.Itoa(count), image.Pt(margin, margin+int(54*unit)), 1.4*unit, rgb(255, 255, 255), rgb(0, 0, 0))
+func drawCounts(picture *gocv.Mat, count, windfalls int, unit float64) error {
+	margin, white := int(16*unit), rgb(255, 255, 255)
+	err := drawLabel(picture, "Count "+strconv.Itoa(count), image.Pt(margin, margin+int(54*unit)), 1.4*unit, white, rgb(0, 0, 0))
+	if windfalls == 0 || err != nil {
+		return err
+	}
+	return drawLabel(picture, "Windfalls "+strconv.Itoa(windfalls), image.Pt(margin, margin+int(98*unit)), unit, white, windfallColour())
 }
 
 // drawLabel writes text on a plate whose bottom left corner is given.
@@ -96,6 +108,9 @@ func colourOf(fruit uint32) color.RGBA {
 	}
 	return palette[int(fruit)%len(palette)]
 }
+
+// windfallColour is a violet, darker than any colour of counted fruit, and unlike grass and soil.
+func windfallColour() color.RGBA { return rgb(112, 0, 255) }
 
 // rgb swaps red and blue, since gocv draws as if every picture were BGR.
 func rgb(r, g, b uint8) color.RGBA { return color.RGBA{R: b, G: g, B: r} }

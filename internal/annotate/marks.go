@@ -101,3 +101,12 @@ func (t *timeline) place(sightings []*schemas.Sighting, timeMS int64) mark {
 func markOf(s *schemas.Sighting) mark {
 	return mark{s.Fruit, s.Box.GetLeft(), s.Box.GetTop(), s.Box.GetWidth(), s.Box.GetHeight()}
 }
+
+func marksOn(frame uint32, sightings []*schemas.Sighting) (marks []mark) {
+	for _, s := range sightings {
+		if s.Frame == frame {
+			marks = append(marks, markOf(s))
+		}
+	}
+	return marks
+}

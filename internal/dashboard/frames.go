@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -30,17 +31,17 @@ type frames struct {
 
 // view follows one run.
 type view struct {
-	counted map[uint32]bool
-	tally   *schemas.Tally
-	next    uint32 // the first segment whose tally has not been read
-	drawn   uint32 // next, when the picture was drawn
-	picture []byte
-	asked   time.Time
+	counted, windfall map[uint32]bool // by identity
+	tally             *schemas.Tally
+	next              uint32 // the first segment whose tally has not been read
+	drawn             uint32 // next, when the picture was drawn
+	picture           []byte
+	asked             time.Time
 }
 
 func newFrames(b *bus.Bus) *frames { return &frames{bus: b, views: map[schemas.RunKey]*view{}} }
 
-// latest gives a JPEG of a flight's latest counted video, with boxes on the fruit that count.
+// latest gives a JPEG of a flight's latest counted video, with boxes on the fruit that count and on the windfalls.
 func (f *frames) latest(ctx context.Context, key schemas.FlightKey) ([]byte, error) {
 	flight, err := f.bus.Flight(ctx, key)
 	if err != nil {
@@ -55,7 +56,7 @@ func (f *frames) latest(ctx context.Context, key schemas.FlightKey) ([]byte, err
 			return nil, err
 		}
 		for _, fruit := range tally.Changed {
-			v.counted[fruit.Id] = fruit.Counted
+			v.counted[fruit.Id], v.windfall[fruit.Id] = fruit.Counted, fruit.Windfall
 		}
 		v.tally, v.next = tally, tally.Segment+1
 	}
@@ -81,7 +82,7 @@ func (f *frames) view(run schemas.RunKey) *view {
 			}
 			delete(f.views, oldest)
 		}
-		f.views[run] = &view{counted: map[uint32]bool{}}
+		f.views[run] = &view{counted: map[uint32]bool{}, windfall: map[uint32]bool{}}
 	}
 	f.views[run].asked = time.Now()
 	return f.views[run]
@@ -103,15 +104,15 @@ func (f *frames) draw(ctx context.Context, run schemas.RunKey, v *view) error {
 	}
 	v.drawn = v.next
 	last := len(chain) - 1
-	if picture, err := annotate.JPEG(chain[last], sightings, int(v.tally.Count), frameWidth, chain[:last]...); err == nil {
+	if picture, err := annotate.JPEG(chain[last], sightings, v.tally, frameWidth, chain[:last]...); err == nil {
 		v.picture = picture
 	}
 	return nil
 }
 
-// choose gives the latest segment and its counted fruit. A flight ends beyond its row, so once it is over, the fullest
+// choose gives the latest segment and its fruit. A flight ends beyond its row, so once it is over, the fullest
 // of its last segments is taken.
-func (f *frames) choose(ctx context.Context, run schemas.RunKey, v *view) (number uint32, sightings []*schemas.Sighting, err error) {
+func (f *frames) choose(ctx context.Context, run schemas.RunKey, v *view) (number uint32, sightings annotate.Sightings, err error) {
 	first := v.next - 1
 	if v.tally.Last {
 		first = v.next - min(v.next, lookBack)
@@ -120,10 +121,18 @@ func (f *frames) choose(ctx context.Context, run schemas.RunKey, v *view) (numbe
 	for n := first; n < v.next; n++ {
 		tracks, err := bus.Get[schemas.Tracks](ctx, f.bus, run.TracksSubject(n))
 		if err != nil {
-			return 0, nil, err
+			return 0, annotate.Sightings{}, err
 		}
-		if counted := slices.DeleteFunc(tracks.GetSightings(), func(s *schemas.Sighting) bool { return !v.counted[s.Fruit] }); len(counted) > len(sightings) {
-			number, sightings = n, counted
+		var seen annotate.Sightings
+		for _, s := range tracks.GetSightings() {
+			if v.counted[s.Fruit] {
+				seen.Counted = append(seen.Counted, s)
+			} else if v.windfall[s.Fruit] {
+				seen.Windfalls = append(seen.Windfalls, s)
+			}
+		}
+		if cmp.Or(len(seen.Counted)-len(sightings.Counted), len(seen.Windfalls)-len(sightings.Windfalls)) > 0 {
+			number, sightings = n, seen
 		}
 	}
 	return number, sightings, nil

@@ -17,25 +17,26 @@ import (
 	"bushel/track"
 )
 
-// Sightings gives the boxes of the fruit that a run has counted so far.
-func Sightings(ctx context.Context, b *bus.Bus, run schemas.RunKey) ([]*schemas.Sighting, error) {
+// sightingsOf gives the boxes of the fruit that a run has counted so far, and of its windfalls.
+func sightingsOf(ctx context.Context, b *bus.Bus, run schemas.RunKey) (annotate.Sightings, error) {
 	var counted track.Counted
 	for tally, err := range b.Tallies(ctx, run, 0) {
 		if err != nil {
-			return nil, err
+			return annotate.Sightings{}, err
 		}
 		tracks, err := bus.Get[schemas.Tracks](ctx, b, run.TracksSubject(tally.Segment))
 		if tracks == nil {
-			return nil, cmp.Or(err, fmt.Errorf("the tracks of segment %d are missing", tally.Segment))
+			return annotate.Sightings{}, cmp.Or(err, fmt.Errorf("the tracks of segment %d are missing", tally.Segment))
 		}
 		counted.Add(tracks, tally)
 	}
-	return counted.Sightings(), nil
+	return annotate.Sightings{Counted: counted.Sightings(), Windfalls: counted.Windfalls()}, nil
 }
 
 // Files names what to write of a run. An empty path is left out.
 type Files struct {
-	// Tracks takes MOTChallenge rows, and Annotated the video with boxes, identities and the running count.
+	// Tracks takes MOTChallenge rows of the counted fruit. Annotated takes the video with boxes, identities and running
+	// counts, of the windfalls too.
 	Tracks    string `json:"tracks,omitempty"`
 	Annotated string `json:"annotated,omitempty"`
 }
@@ -44,9 +45,9 @@ func (f Files) write(ctx context.Context, b *bus.Bus, run schemas.RunKey, video 
 	if f == (Files{}) {
 		return nil
 	}
-	sightings, err := Sightings(ctx, b, run)
+	sightings, err := sightingsOf(ctx, b, run)
 	if err == nil && f.Tracks != "" {
-		err = outfile.Write(f.Tracks, func(w io.Writer) error { return mot.Write(w, sightings) })
+		err = outfile.Write(f.Tracks, func(w io.Writer) error { return mot.Write(w, sightings.Counted) })
 	}
 	if err == nil && f.Annotated != "" {
 		err = annotate.Write(ctx, f.Annotated, video, sightings, func(frames int) { drawing.Set(frames, 0) })

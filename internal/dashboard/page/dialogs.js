@@ -146,12 +146,14 @@ export function dialogs(app) {
       const f = app.flights.find((one) => one.id === id), use = useOf();
       show(facts, f && [
         h("div", pictureOf(f)),
-        h("p", h("b", several(f.count, "apple")), ` in ${clock(f.seconds)} of ${f.name} `, stateOf(f)),
+        h("p", h("b", several(f.count, "apple")), f.windfalls > 0 && ` and ${several(f.windfalls, "windfall")}`,
+          ` in ${clock(f.seconds)} of ${f.name} `, stateOf(f)),
         h("div", remarks(f, use).map((remark) => h("p.soft", remark))),
         f.runs.length > 1 && table([
           ["Run", (run) => [`Run ${run.run} `, run.run === f.run && badge("good", "current"), run.trial && badge("plain", "trial")]],
           ["Started", (run) => moment(run.created)],
-          ["Apples", (run) => (run.state === "done" ? whole(run.count) : run.state)],
+          ["Apples", (run) => (run.state === "done" ? whole(run.count) : f.runs.some((other) => other.restarts === run.run) ? "restarted" : run.state)],
+          ["Windfalls", (run) => (run.state === "done" ? whole(run.windfalls) : "–")],
         ], f.runs),
         h("div.buttons", action("replay", "Replay"), f.state === "withdrawn" ? action("restore", "Put back in the totals") : action("withdraw", "Withdraw from the totals"),
           use?.passes?.some((p) => p.named) && action("row", "Forget the named row", "DELETE")),
