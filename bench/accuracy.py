@@ -3,17 +3,19 @@
 import argparse
 import hashlib
 import json
+import shutil
 import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import mean
 from typing import Any
 
-from common import DATA, PEER, against, bushel, percent, run, table
+from common import DATA, DETECTOR, H264, PEER, against, bushel, percent, run, table, transcode
 from make_flights import FLIGHTS, PATHS, Flight, Season
+from walks import report as report_walks
 
 CUT_FRAMES = 45  # 1.5 s
-H264 = "-c:v libx264 -preset veryfast -crf 16"
+STILLS = 8
 COPIES = {
     "H.265": ("h265.mp4", "-c:v libx265 -preset ultrafast -crf 16 -x265-params log-level=error"),
     "H.264, open GOPs": ("open-gop.mp4", f"{H264} -bf 3 -x264-params open-gop=1:keyint=30"),
@@ -26,6 +28,8 @@ COPIES = {
 class Study:
     seasons: list[Season]
     tracks: Path
+    walks: Path
+    clip: Path
     only: list[str] | None
     scratch: Path
     results: dict[tuple[object, ...], Any] = field(default_factory=dict)
@@ -47,17 +51,14 @@ class Study:
 
     def copy(self, flight: Flight, name: str, options: str) -> Path:
         """A copy of a flight, made by ffmpeg with these options, and kept beside it."""
-        recipe = hashlib.sha256(options.encode()).hexdigest()[:6]
-        video = flight.video.parent / "copies" / f"{flight.video.stem}-{recipe}-{name}"
-        if not video.exists():
-            video.parent.mkdir(exist_ok=True)
-            draft = video.with_stem("draft")
-            run("ffmpeg", "-v", "error", "-y", "-i", flight.video, *options.split(), draft)
-            draft.rename(video)
-        return video
+        return transcode(flight.video, flight.video.parent / "copies", name, options)
 
     def by_seed(self) -> list[str]:
         return [f"Seed {season.seed}" for season in self.seasons]
+
+
+def walks(study: Study) -> None:
+    report_walks(study.walks, study.clip, study.scratch)
 
 
 def flights(study: Study) -> None:
@@ -149,6 +150,17 @@ def peer(study: Study) -> None:
     table(f"Baseline: Ultralytics BoT-SORT with the same detector, seed {season.seed}", header, rows)
 
 
+def commented(model: Path, folder: Path) -> Path:
+    """The same network in other bytes. Protocol buffers merge when joined, so one more metadata entry can follow."""
+
+    def delimited(number: int, value: bytes) -> bytes:
+        return bytes([number << 3 | 2, len(value)]) + value  # one byte each: below field 16, and 128 bytes
+
+    metadata_props, copy = 14, folder / "commented.onnx"
+    copy.write_bytes(model.read_bytes() + delimited(metadata_props, delimited(1, b"comment") + delimited(2, b"a copy")))
+    return copy
+
+
 def copies(study: Study) -> None:
     season, name = study.seasons[0], study.names("steady")[0]
     flight = season.flight(name)
@@ -156,12 +168,36 @@ def copies(study: Study) -> None:
     del study.results[(flight.video,)]
     scores = {"The same file again": study.score(flight)}
     scores |= {label: study.score(flight, video=study.copy(flight, *copy)) for label, copy in COPIES.items()}
+    pairs = {label: (s, original) for label, s in scores.items()}
+    # Only on a CPU is the int8 detector the default.
+    cpu = ("--device", "cpu")
+    given = study.score(flight, *cpu, "--model", str(commented(DETECTOR, study.scratch)))
+    pairs["`model-copy`: the detector with a comment added, by `--model`"] = (given, study.score(flight, *cpu))
     rows = (
-        [label, against(s["count"], original["count"]), "yes" if s["digest"] == original["digest"] else "no"]
-        for label, s in scores.items()
+        [label, against(s["count"], base["count"]), "yes" if s["digest"] == base["digest"] else "no"]
+        for label, (s, base) in pairs.items()
     )
     title = f"Copies of {name}, seed {season.seed}, which counts {original['count']}"
     table(title, ["Copy", "Count", "Identical tracks"], rows)
+
+
+def stills(study: Study) -> None:
+    # Photos that follow each other by name may be of neighbouring trees, and so truly share fruit.
+    # The last ones look most alike, which is what tempts a counter to merge them.
+    source = study.seasons[0].photos
+    photos = sorted(source.glob("images/*"))[::2][-STILLS:]
+    if len(photos) < STILLS:
+        raise SystemExit(f"{source} has too few photos in images/; docs/evaluation.md says where to get them")
+
+    def count(*together: Path) -> int:
+        with tempfile.TemporaryDirectory(dir=study.scratch) as folder:
+            for photo in together:
+                shutil.copyfile(photo, Path(folder, photo.name))
+            return int(bushel("count", Path(folder))["count"])
+
+    alone = sum(count(photo) for photo in photos)
+    rows = [[len(photos), alone, against(count(*photos), alone)]]
+    table("Stills of different trees", ["Photos", "Sum of each alone", "As one folder"], rows)
 
 
 def survey(study: Study) -> None:
@@ -180,7 +216,7 @@ def survey(study: Study) -> None:
 
 
 def main() -> None:
-    usual = (flights, every_frame, cut, link, deepsort, copies, survey)
+    usual = (walks, flights, every_frame, cut, link, deepsort, copies, stills, survey)
     sections = {section.__name__.replace("_", "-"): section for section in (*usual, peer)}
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
@@ -189,10 +225,12 @@ def main() -> None:
     add("--only", nargs="+", choices=FLIGHTS, help="flights to use instead of each section's own")
     add("--photos", type=Path, default=DATA / "walls", help="what make_walls.py wrote")
     add("--tracks", type=Path, default=DATA / "tracks", help="folder with grapemots-*/gt.txt")
+    add("--walks", type=Path, default=DATA / "walks", help="folder of WALK.mp4, each with its WALK.json")
+    add("--clip", type=Path, default=DATA / "clips/clusters.mp4", help="real video without labels, to change")
     args = parser.parse_args()
     seasons = [Season.cached(args.photos, seed) for seed in args.seeds]
     with tempfile.TemporaryDirectory() as scratch:
-        study = Study(seasons, args.tracks, args.only, Path(scratch))
+        study = Study(seasons, args.tracks, args.walks, args.clip, args.only, Path(scratch))
         for section in [sections[name] for name in args.sections] if args.sections else usual:
             section(study)
 

@@ -1,5 +1,6 @@
-"""What the accuracy and speed scripts share: where the programs are, and Markdown."""
+"""What the accuracy and speed scripts share: where the programs are, copies of videos, and Markdown."""
 
+import hashlib
 import json
 import subprocess
 import sys
@@ -9,8 +10,10 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
 BUSHEL = ROOT / "bin/bushel"
-PEER = (ROOT / "bench/peer", ROOT / "models/scout-int8.onnx")
+DETECTOR = ROOT / "models/scout-int8.onnx"
+PEER = (ROOT / "bench/peer", DETECTOR)
 DATA = ROOT.parent / "shared/data"
+H264 = "-c:v libx264 -preset veryfast -crf 16"
 
 
 def announce(command: Sequence[object]) -> list[str]:
@@ -28,6 +31,18 @@ def run(*command: object) -> str:
 
 def bushel(*arguments: object) -> Any:
     return json.loads(run(BUSHEL, *arguments, "--json"))
+
+
+def transcode(source: Path, folder: Path, name: str, options: str) -> Path:
+    """A copy of a video, made by ffmpeg with these options unless the folder holds it already."""
+    recipe = hashlib.sha256(options.encode()).hexdigest()[:6]
+    video = folder / f"{source.stem}-{recipe}-{name}"
+    if not video.exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        draft = video.with_stem(f"draft-{video.stem}")
+        run("ffmpeg", "-v", "error", "-y", "-i", source, *options.split(), draft)
+        draft.rename(video)
+    return video
 
 
 def percent(share: float, sign: str = "") -> str:
