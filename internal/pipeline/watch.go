@@ -60,7 +60,7 @@ func (u Update) String() string {
 	var value struct {
 		schemas.FlightCount
 		Visible, Fruit, Coverage, Tonnes float64
-		Windfalls                        float64 // a yield's need not be whole
+		Windfalls                        float64 `json:"windfalls"` // a yield's need not be whole
 		Calibrated, Removed              bool
 	}
 	name := strings.ReplaceAll(strings.TrimPrefix(u.Subject, schemas.StreamCounts.Subject()+"."), ".", " ")
