@@ -14,6 +14,8 @@ var YieldCountSchema string
 type Yield struct {
 	// Visible is the fruit that the cameras saw, once.
 	Visible int `json:"visible"`
+	// Windfalls is the fruit that they saw on the ground, once. It is in no other figure.
+	Windfalls int `json:"windfalls"`
 	// Coverage is the share of the row sides' length that was flown.
 	Coverage float64 `json:"coverage"`
 	// Calibrated says that hand counts stand behind Fruit. Without them it leaves out what the leaves hide.

@@ -97,6 +97,12 @@ func (s *step) observe(residualM float64) {
 // habitCost is how unlike a pilot the choice is.
 func (s *step) habitCost(g *orchard.Ground) (cost float64) {
 	o, p := s.option, s.pass
+	if before := s.before.option; p.sameLane && before != nil && s.before.sortie == s.sortie && before.sign == o.sign {
+		if before.row == o.row {
+			return 0
+		}
+		return noRowCost
+	}
 	later := func(other *step, now, later float64) float64 {
 		if other.sortie == s.sortie {
 			return now
@@ -108,7 +114,9 @@ func (s *step) habitCost(g *orchard.Ground) (cost float64) {
 			low, high := o.span(p)
 			theirLow, theirHigh := other.option.span(other.pass)
 			if overlapM := min(high, theirHigh) - max(low, theirLow); overlapM > max(high-low, theirHigh-theirLow)/2 {
-				cost = later(other, repeatCost, laterRepeatCost)
+				if cost = later(other, repeatCost, laterRepeatCost); other.pass.stacksWith(p) {
+					cost = stackCost
+				}
 				break
 			}
 		}

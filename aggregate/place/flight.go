@@ -12,33 +12,35 @@ import (
 	"bushel/schemas"
 )
 
-// widthUnit is the step in which a fruit's offset is kept, in picture widths.
-const widthUnit = 1.0 / 8192
+// The steps in which a pose's movement down and its picture's height are kept, in picture widths.
+const poseDownUnit, pictureUnit = 1.0 / 8192, 1.0 / 1024
 
 // Flight collects one run's tallies and the flight's telemetry, compactly: an orchard may hold millions of fruit.
 type Flight struct {
-	fruit []fruit // by id
-	count int
-	// again is the later visits to fruit that the tracker knew, or took for one it knew.
-	again    []fruit
-	poses    []pose
-	arrivals []arrival
-	gaps     []*schemas.Gap
-	next     uint32
-}
-
-type fruit struct {
-	id      uint32
-	timeMS  int32
-	right   int16
-	counted bool
+	hanging, fallen census
+	poses           []pose
+	arrivals        []arrival
+	gaps            []*schemas.Gap
+	next            uint32
 }
 
 type pose struct {
 	timeMS           int32
 	right, fruitSize float32
-	measured         bool
+	down             int16
+	// pictureHeight is 0 in tallies from before it was recorded.
+	pictureHeight   uint16
+	measured, still bool
 }
+
+func poseOf(p *schemas.Pose) pose {
+	return pose{
+		int32(p.TimeMs), widths(p.Right), widths(p.FruitSize), int16(math.Round(float64(widths(p.Down)) / poseDownUnit)),
+		uint16(max(widths(p.PictureHeight), 0) / pictureUnit), p.Measured, p.Still,
+	}
+}
+
+func (p pose) heightWidths() float64 { return float64(p.pictureHeight) * pictureUnit }
 
 // arrival ties a live segment's start to the clock.
 type arrival struct{ startMS, offsetMS int64 }
@@ -50,17 +52,29 @@ func (f *Flight) Add(t *schemas.Tally) {
 	}
 	f.next, f.gaps = t.Segment+1, t.Gaps
 	for _, changed := range t.Changed {
-		f.put(fruitOf(changed))
+		counted := changed.Counted && !changed.Windfall
+		if counted {
+			f.fallen.handOver(changed.Id, &f.hanging)
+		} else if changed.Windfall {
+			f.hanging.handOver(changed.Id, &f.fallen)
+		}
+		f.hanging.put(fruitOf(changed), counted)
+		f.fallen.put(fruitOf(changed), changed.Windfall)
 	}
 	for _, revisited := range t.Revisited {
-		f.again = append(f.again, fruitOf(revisited))
+		if _, fallen := f.fallen.find(revisited.Id); fallen || revisited.Windfall {
+			f.fallen.again = append(f.fallen.again, fruitOf(revisited))
+		} else if revisited.Counted {
+			f.hanging.again = append(f.hanging.again, fruitOf(revisited))
+		}
 	}
 	for _, p := range t.Path {
-		next := pose{int32(p.TimeMs), widths(p.Right), widths(p.FruitSize), p.Measured}
+		next := poseOf(p)
 		switch n := len(f.poses); {
 		case n > 0 && next.timeMS <= f.poses[n-1].timeMS:
-		case n > 1 && f.poses[n-1].timeMS-f.poses[n-2].timeMS < poseStepMS && next.timeMS-f.poses[n-1].timeMS < poseStepMS:
+		case n > 1 && !next.still && f.poses[n-1].timeMS-f.poses[n-2].timeMS < poseStepMS && next.timeMS-f.poses[n-1].timeMS < poseStepMS:
 			next.right, next.measured = next.right+f.poses[n-1].right, next.measured && f.poses[n-1].measured
+			next.down += f.poses[n-1].down
 			f.poses[n-1] = next
 		default:
 			f.poses = append(f.poses, next)
@@ -70,46 +84,8 @@ func (f *Flight) Add(t *schemas.Tally) {
 		f.arrivals = append(f.arrivals, arrival{t.StartMs, t.ArrivedUnixMs - t.StartMs})
 	}
 	if t.Last {
-		f.fruit = slices.Clone(slices.DeleteFunc(f.fruit, func(one fruit) bool { return !one.counted }))
-		f.poses = slices.Clone(f.poses) // without the room that append left
-	}
-}
-
-func fruitOf(one *schemas.Fruit) fruit {
-	return fruit{one.Id, int32(one.TimeMs), int16(widths(one.Right) / widthUnit), one.Counted}
-}
-
-// visit returns a fruit by its place among the first visits and then the later ones.
-func (f *Flight) visit(index uint32) fruit {
-	if int(index) < len(f.fruit) {
-		return f.fruit[index]
-	}
-	return f.again[int(index)-len(f.fruit)]
-}
-
-// firsts counts the first visits among some.
-func (f *Flight) firsts(indices []uint32) (n int) {
-	for _, index := range indices {
-		if int(index) < len(f.fruit) {
-			n++
-		}
-	}
-	return n
-}
-
-func (f *Flight) put(one fruit) {
-	i, found := len(f.fruit), false
-	if i > 0 && one.id <= f.fruit[i-1].id {
-		i, found = slices.BinarySearchFunc(f.fruit, one.id, func(other fruit, id uint32) int { return cmp.Compare(other.id, id) })
-	}
-	if !found {
-		f.fruit = slices.Insert(f.fruit, i, fruit{})
-	}
-	if f.fruit[i].counted {
-		f.count--
-	}
-	if f.fruit[i] = one; one.counted {
-		f.count++
+		// Copies leave behind the room that append made.
+		f.hanging.first, f.fallen.first, f.poses = slices.Clone(f.hanging.first), slices.Clone(f.fallen.first), slices.Clone(f.poses)
 	}
 }
 
@@ -117,7 +93,7 @@ func (f *Flight) put(one fruit) {
 func (f *Flight) Next() uint32 { return f.next }
 
 // Count is the flight's unique fruit.
-func (f *Flight) Count() int { return f.count }
+func (f *Flight) Count() int { return len(f.hanging.first) }
 
 // DurationMS is the length of the video so far.
 func (f *Flight) DurationMS() int64 {

@@ -1,6 +1,7 @@
 package place
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"sort"
@@ -34,7 +35,7 @@ func (s finder) addNamed(all []sample, n orchard.Naming) {
 		passes = s.alongByGPS(slices.Clone(samples), row, sign)
 	}
 	if w := (sweep{samples: samples, axis: row, sign: sign}); len(passes) == 0 && w.widthByFruitM() > 0 {
-		passes = append(passes, s.alongByVideo(w, n))
+		passes = s.alongByVideo(w, n)
 	}
 	for _, p := range passes {
 		p.Named = true
@@ -56,33 +57,38 @@ func (s finder) alongByGPS(samples []sample, row int, sign float64) (passes []*P
 		}
 	}
 	for _, w := range sweepsOf(samples, s.ground) {
-		if o := w.measure(course); w.surveys(o) && !o.backwards {
-			p := newPass(s.flight, s.byTime, w, o)
-			p.options = []option{{row: row, scale: 1, sign: sign}}
-			passes = append(passes, p)
+		for w, o := range w.measured(course) {
+			if w.surveys(o) && !o.backwards {
+				p := s.newPass(w, o)
+				p.options = []option{{row: row, scale: 1, sign: sign}}
+				passes = append(passes, p)
+			}
 		}
 	}
 	return passes
 }
 
 // alongByVideo measures a sweep by its fruit's size, and fits it to the named stretch or to the row.
-func (s finder) alongByVideo(w sweep, n orchard.Naming) *Pass {
+func (s finder) alongByVideo(w sweep, n orchard.Naming) (passes []*Pass) {
 	w.markBeyond()
 	o := odometry{widthM: w.widthByFruitM()}
 	for _, one := range w.samples {
 		o.centreM = append(o.centreM, w.sign*o.widthM*(one.view-w.samples[0].view))
 	}
-	p := newPass(s.flight, s.byTime, w, o)
-	shown := [2]float64{p.lowM - o.widthM/2, p.highM + o.widthM/2}
-	for end, e := range p.edges {
-		if e.spreadM > 0 {
+	o.aimM, o.barometric = w.aim(o.widthM)
+	lengthM := s.ground.Rows[w.axis].LengthM()
+	gapM := w.spread(o, cmp.Or(n.ToM, lengthM)-n.FromM)
+	p := s.newPass(w, o)
+	shown := [2]float64{slices.Min(o.centreM) - (o.widthM+gapM)/2, slices.Max(o.centreM) + (o.widthM+gapM)/2}
+	for end, e := range p.ends {
+		if e.spreadM > 0 && gapM == 0 {
 			shown[end] = e.alongM
 		}
 	}
 	fromM, toM, shownM := n.FromM, n.ToM, shown[1]-shown[0]
-	if lengthM := s.ground.Rows[w.axis].LengthM(); toM == 0 {
+	if toM == 0 {
 		// A part of a row lies against the end where its trees stop, or else against the end that it flies away from.
-		atStart := p.edges[0].spreadM > 0 || p.edges[1].spreadM == 0 && p.startM <= p.endM
+		atStart := p.ends[0].spreadM > 0 || p.ends[1].spreadM == 0 && p.startM <= p.endM
 		switch {
 		case shownM >= wholeRowShare*lengthM:
 			toM = lengthM
@@ -93,8 +99,17 @@ func (s finder) alongByVideo(w sweep, n orchard.Naming) *Pass {
 		}
 	}
 	scale := (toM - fromM) / shownM
-	p.options = []option{{row: w.axis, offsetM: fromM - scale*shown[0], scale: scale, sign: w.sign}}
-	p.edges, p.lowM, p.highM = [2]edge{}, min(p.lowM, shown[0]), max(p.highM, shown[1])
-	p.widthM = 0 // the stretch is known, so it has no fringe
-	return p
+	starts := w.legs(o)
+	for i, start := range starts {
+		leg, end := w.leg(starts, i)
+		part := o
+		part.centreM, part.aimM = o.centreM[start:end], o.aimM[start:end]
+		p := s.newPass(leg, part)
+		p.options = []option{{row: w.axis, offsetM: fromM - scale*shown[0], scale: scale, sign: w.sign}}
+		// The stretch is known, so its ends are not sought and it has no fringe.
+		p.lowM, p.highM = min(p.lowM, max(p.lowM-o.widthM/2, shown[0])), max(p.highM, min(p.highM+o.widthM/2, shown[1]))
+		p.ends, p.fringeM = [2]rowEnd{}, 0
+		passes = append(passes, p)
+	}
+	return passes
 }

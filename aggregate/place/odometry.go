@@ -14,6 +14,9 @@ import (
 type odometry struct {
 	// centreM is, for each sample, how far along the axis the picture's centre is.
 	centreM []float64
+	// aimM is the height at which that centre meets the row. barometric says that telemetry gave its level.
+	aimM       []float64
+	barometric bool
 	// widthM is the length of row in the picture, and distanceM the camera's distance from the fruit; 0 if unknown.
 	widthM, distanceM float64
 	// rightM is the camera's usual distance to the right of the axis, and driftM how much that changes over the sweep.
@@ -32,7 +35,7 @@ func (w sweep) measure(axis orchard.Course) odometry {
 		var direction r2.Vec
 		gpsM[i], rightM[i], direction = axis.Locate(s.at)
 		square := math.Abs(r2.Cross(s.look, direction))
-		slant[i], reach[i] = r2.Dot(s.look, direction)/square, s.focal*s.level*square*square
+		slant[i], reach[i] = r2.Dot(s.look, direction)/square, s.focal*s.level()*square*square
 		// Hovers and turns say little of the lane, so samples weigh by the way made.
 		travel[i] = 1e-6 + math.Abs(gpsM[i]-gpsM[max(i-1, 0)])
 	}
@@ -40,7 +43,7 @@ func (w sweep) measure(axis orchard.Course) odometry {
 	if _, drift := stat.LinearRegression(gpsM, rightM, travel, false); !math.IsNaN(drift) {
 		o.driftM = math.Abs(drift) * (slices.Max(gpsM) - slices.Min(gpsM))
 	}
-	square := stat.Mean(reach, travel) / (w.samples[0].focal * w.samples[0].level)
+	square := stat.Mean(reach, travel) / (w.samples[0].focal * w.samples[0].level())
 	o.widthM, o.backwards = w.widthM(gpsM, slant, w.widthByFruitM()/math.Sqrt(square))
 	o.distanceM = o.widthM * stat.Mean(reach, travel)
 	o.centreM = make([]float64, n)
@@ -61,7 +64,34 @@ func (w sweep) measure(axis orchard.Course) odometry {
 	for i, pull := range w.smooth(w.smooth(gpsM)) {
 		o.centreM[i] += pull
 	}
+	o.aimM, o.barometric = w.aim(o.widthM)
 	return o
+}
+
+// aim does the same for heights: the video follows each bob and nod of the camera, and telemetry keeps that from drifting.
+func (w sweep) aim(widthM float64) (aimM []float64, barometric bool) {
+	aimM, toldM := make([]float64, len(w.samples)), make([]float64, len(w.samples))
+	for i, s := range w.samples {
+		toldM[i] = s.heightM + widthM*s.focal*math.Sin(s.pitch)
+	}
+	barometric = !slices.ContainsFunc(toldM, math.IsNaN)
+	for i := 1; i < len(aimM); i++ {
+		if s := w.samples[i]; s.measured && s.fruitSize > 0 {
+			aimM[i] = aimM[i-1] - widthM*float64(s.down)*poseDownUnit/max(s.level(), minLevel)
+		} else if aimM[i] = aimM[i-1]; barometric {
+			aimM[i] += toldM[i] - toldM[i-1]
+		}
+	}
+	if !barometric {
+		return aimM, false
+	}
+	for i := range toldM {
+		toldM[i] -= aimM[i]
+	}
+	for i, pull := range w.smooth(w.smooth(toldM)) {
+		aimM[i] += pull
+	}
+	return aimM, true
 }
 
 // fruitSize returns a quantile of the fruit's size over the samples that show any, or 0.

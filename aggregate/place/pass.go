@@ -19,14 +19,23 @@ type Pass struct {
 	Seen int
 
 	flight *Flight
-	spots  []spot // in order of place
-	// lowM and highM are the reach of the picture's centre, and startM and endM its first and last place.
+	// hanging is its fruit on the trees, and fallen that on the ground, in order of place.
+	hanging, fallen []spot
+	// band is nil if the picture's height is unknown.
+	band *band
+	// shown is what a pass of stills shows; nil for video.
+	shown [][2]float64
+	// lowM and highM are the reach of the picture's centre, or of the whole of stills. startM and endM are the centre's
+	// first and last place.
 	lowM, highM, startM, endM float64
-	widthM                    float64
-	// edges are where the trees are seen to stop, at the low and the high end.
-	edges [2]edge
+	// fringeM is how far the view reached beyond lowM and highM.
+	widthM, fringeM float64
+	// ends are where the trees are seen to stop, low and high along the axis.
+	ends [2]rowEnd
 
 	options []option
+	// sameLane says that the drone came from the pass before by turning back in its lane.
+	sameLane bool
 	// look is the direction in which an option's residual is measured.
 	look                     r2.Vec
 	startClockMS, endClockMS int64
@@ -38,58 +47,80 @@ type spot struct {
 	index  uint32
 }
 
-// edge has a spread of 0 if it was not seen.
-type edge struct{ alongM, spreadM float64 }
+// rowEnd has a spread of 0 if it was not seen.
+type rowEnd struct{ alongM, spreadM float64 }
 
-// newPass places the fruit of a sweep's time. byTime holds the flight's counted fruit in order of time.
-func newPass(f *Flight, byTime []uint32, w sweep, o odometry) *Pass {
+func (a spot) compare(b spot) int {
+	return cmp.Or(cmp.Compare(a.alongM, b.alongM), cmp.Compare(a.index, b.index))
+}
+
+// newPass places the fruit of a sweep's time.
+func (s finder) newPass(w sweep, o odometry) *Pass {
 	first, last := w.samples[0], w.samples[len(w.samples)-1]
 	p := &Pass{
-		StartMS: first.timeMS, EndMS: last.timeMS, flight: f, widthM: o.widthM, startClockMS: first.clockMS, endClockMS: last.clockMS,
+		StartMS: first.timeMS, EndMS: last.timeMS, flight: s.flight, startClockMS: first.clockMS, endClockMS: last.clockMS,
 		lowM: slices.Min(o.centreM), highM: slices.Max(o.centreM), startM: o.centreM[0], endM: o.centreM[len(o.centreM)-1],
+		widthM: o.widthM, fringeM: fringeWidths * o.widthM,
 	}
-	during := f.during(byTime, first.timeMS, last.timeMS)
-	left, i := leavings(w.samples, o), 0
-	p.spots = make([]spot, 0, len(during))
-	placed := make(map[uint32]bool, min(len(during), len(f.again)))
+	if w.stills() {
+		p.shown, p.lowM, p.highM, p.fringeM = o.shown(), p.lowM-o.widthM/2, p.highM+o.widthM/2, 0
+	}
+	left := leavings(w.samples, o)
+	p.hanging, p.Seen = s.spots(s.hanging, w, o, left)
+	p.fallen, _ = s.spots(s.fallen, w, o, left)
+	p.band = newBand(w, o, p.hanging, &s.flight.hanging)
+	p.findEnds(w)
+	return p
+}
+
+// spots places one kind of fruit, and counts that which the flight saw first in the sweep.
+func (s finder) spots(kind timeline, w sweep, o odometry, left map[int32]int32) (spots []spot, seen int) {
+	during, i := s.flight.during(kind, w.samples[0].timeMS, w.samples[len(w.samples)-1].timeMS), 0
+	spots = make([]spot, 0, len(during))
+	placed := make(map[uint32]bool, min(len(during), len(kind.again)))
 	for _, index := range during {
-		one := f.visit(index)
+		one := kind.visit(index)
 		for w.samples[i].timeMS < one.timeMS {
 			i++
 		}
 		if w.samples[i].beyond || i > 0 && w.samples[i-1].beyond && one.timeMS-w.samples[i-1].timeMS < w.samples[i].timeMS-one.timeMS {
 			continue
 		}
-		if int(index) < len(f.fruit) {
-			p.Seen++
+		if int(index) < len(kind.first) {
+			seen++
 		}
 		centreM := o.centreM[i]
 		if i > 0 {
 			centreM -= (centreM - o.centreM[i-1]) * float64(w.samples[i].timeMS-one.timeMS) / float64(w.samples[i].timeMS-w.samples[i-1].timeMS)
 		}
-		alongM := centreM + w.sign*float64(one.right)*widthUnit*o.widthM
+		alongM := centreM + w.sign*one.rightWidths()*o.widthM
+		if w.stills() {
+			const inside = 0.499 // of a width; deep fruit would otherwise fall in the gap beside its still
+			if alongM = min(max(alongM, centreM-inside*o.widthM), centreM+inside*o.widthM); w.shownBefore(o, i, alongM) {
+				continue
+			}
+		}
 		if leftMS, ok := left[cellOf(alongM)]; (!ok || one.timeMS <= leftMS) && !placed[one.id] {
-			if len(f.again) > 0 {
+			if len(kind.again) > 0 {
 				placed[one.id] = true
 			}
-			p.spots = append(p.spots, spot{float32(alongM), index})
+			spots = append(spots, spot{float32(alongM), index})
 		}
 	}
-	slices.SortFunc(p.spots, func(a, b spot) int { return cmp.Or(cmp.Compare(a.alongM, b.alongM), cmp.Compare(a.index, b.index)) })
-	p.findEdges(w)
-	return p
+	slices.SortFunc(spots, spot.compare)
+	return spots, seen
 }
 
 // during returns the fruit that a span of poses answers for: from just after the pose before it.
-func (f *Flight) during(byTime []uint32, startMS, endMS int32) []uint32 {
+func (f *Flight) during(kind timeline, startMS, endMS int32) []uint32 {
 	afterMS := int32(math.MinInt32)
 	if i := sort.Search(len(f.poses), func(i int) bool { return f.poses[i].timeMS >= startMS }); i > 0 {
 		afterMS = f.poses[i-1].timeMS
 	}
 	upTo := func(timeMS int32) int {
-		return sort.Search(len(byTime), func(i int) bool { return f.visit(byTime[i]).timeMS > timeMS })
+		return sort.Search(len(kind.byTime), func(i int) bool { return kind.visit(kind.byTime[i]).timeMS > timeMS })
 	}
-	return byTime[upTo(afterMS):upTo(endMS)]
+	return kind.byTime[upTo(afterMS):upTo(endMS)]
 }
 
 func cellOf(alongM float64) int32 { return int32(math.Floor(alongM / cellM)) }
@@ -119,28 +150,39 @@ func leavings(samples []sample, o odometry) map[int32]int32 {
 	return left
 }
 
-// findEdges looks for the end of the trees: the outermost fruit, with an empty stretch in view beyond them.
-func (p *Pass) findEdges(w sweep) {
+// findEnds looks for the end of the trees: the outermost fruit, with an empty stretch in view beyond them.
+func (p *Pass) findEnds(w sweep) {
 	const enough, treeM = 12, 0.25
-	n := len(p.spots)
+	n := len(p.hanging)
 	if n < enough {
 		return
 	}
-	stepM := float64(p.spots[n-1-n/10].alongM-p.spots[n/10].alongM) / (0.8 * float64(n))
+	stepM := float64(p.hanging[n-1-n/10].alongM-p.hanging[n/10].alongM) / (0.8 * float64(n))
 	for end, outward := range [2]float64{-1, 1} {
-		outer := func(rank int) float64 { return float64(p.spots[[2]int{rank, n - 1 - rank}[end]].alongM) }
+		outer := func(rank int) float64 { return float64(p.hanging[[2]int{rank, n - 1 - rank}[end]].alongM) }
 		rank := 0
 		for rank < enough/2 && math.Abs(outer(rank)-outer(rank+2)) > 0.5+6*stepM { // a stray in the grass is no tree
 			rank++
 		}
 		reachM := [2]float64{p.lowM, p.highM}[end]
 		if cut := w.cutAtStart && math.Abs(p.startM-reachM) < p.widthM/2 || w.cutAtEnd && math.Abs(p.endM-reachM) < p.widthM/2; !cut {
-			reachM += outward * fringeWidths * p.widthM
+			reachM += outward * p.fringeM
+		}
+		for _, span := range p.shown {
+			if span[0] <= outer(rank) && outer(rank) <= span[1] {
+				reachM = span[end] // the trees may go on in the gap beyond
+			}
 		}
 		if outward*(reachM-outer(rank)) > 0.7+3*stepM {
-			p.edges[end] = edge{outer(rank) + outward*stepM, treeM + stepM}
+			p.ends[end] = rowEnd{outer(rank) + outward*stepM, treeM + stepM}
 		}
 	}
 }
 
-func (p *Pass) fruitPerM() float64 { return float64(len(p.spots)) / (p.highM - p.lowM + p.widthM) }
+func (p *Pass) fruitPerM() float64 {
+	lengthM := 0.0
+	for _, span := range p.shown {
+		lengthM += span[1] - span[0]
+	}
+	return float64(len(p.hanging)) / cmp.Or(lengthM, p.highM-p.lowM+p.widthM)
+}

@@ -25,14 +25,7 @@ const nameIt = "; name its row and side"
 func Find(f *Flight, t *Track, g *orchard.Ground, namings []orchard.Naming) *Sortie {
 	samples, why := samplesOf(f, t, g)
 	findRows(samples, g)
-	var byTime []uint32
-	for i := range uint32(len(f.fruit) + len(f.again)) {
-		if f.visit(i).counted {
-			byTime = append(byTime, i)
-		}
-	}
-	slices.SortFunc(byTime, func(a, b uint32) int { return cmp.Compare(f.visit(a).timeMS, f.visit(b).timeMS) })
-	s := finder{Sortie: &Sortie{}, flight: f, ground: g, byTime: byTime}
+	s := finder{Sortie: &Sortie{}, flight: f, ground: g, hanging: f.hanging.timeline(), fallen: f.fallen.timeline()}
 	for _, naming := range namings {
 		s.addNamed(samples, naming)
 	}
@@ -45,9 +38,9 @@ func Find(f *Flight, t *Track, g *orchard.Ground, namings []orchard.Naming) *Sor
 
 type finder struct {
 	*Sortie
-	flight *Flight
-	ground *orchard.Ground
-	byTime []uint32
+	flight          *Flight
+	ground          *orchard.Ground
+	hanging, fallen timeline
 }
 
 // addFound keeps the sweeps that show a row side.
@@ -58,17 +51,19 @@ func (s finder) addFound(sweeps []sweep) {
 		if middle := w.samples[len(w.samples)/2].row; middle != w.axis && facing(w.samples[len(w.samples)/2], middle, s.ground) != 0 {
 			w.axis, w.sign = middle, facing(w.samples[len(w.samples)/2], middle, s.ground)
 		}
-		o := w.measure(s.ground.Rows[w.axis].Course)
-		if !w.surveys(o) {
-			continue
+		for w, o := range w.measured(s.ground.Rows[w.axis].Course) {
+			if !w.surveys(o) {
+				continue
+			}
+			p := s.newPass(w, o)
+			if o.backwards {
+				s.Unplaced, s.Why = s.Unplaced+p.Seen, "the telemetry's heading contradicts the video's motion"+nameIt
+				continue
+			}
+			p.findOptions(w, o, s.ground)
+			p.sameLane = w.turned
+			kept, passes = append(kept, w), append(passes, p)
 		}
-		p := newPass(s.flight, s.byTime, w, o)
-		if o.backwards {
-			s.Unplaced, s.Why = s.Unplaced+p.Seen, "the telemetry's heading contradicts the video's motion"+nameIt
-			continue
-		}
-		p.findOptions(w, o, s.ground)
-		kept, passes = append(kept, w), append(passes, p)
 	}
 	if !slices.ContainsFunc(passes, func(p *Pass) bool { return p.fruitPerM() >= bareFruitPerM }) {
 		return
@@ -77,7 +72,9 @@ func (s finder) addFound(sweeps []sweep) {
 		overhead := false
 		for j, other := range passes {
 			working := other.fruitPerM() >= bareFruitPerM && other.highM-other.lowM > min(p.highM-p.lowM, 2*closeM)/2
-			overhead = overhead || working && j != i && kept[i].overhead(kept[j], other.fruitPerM() > 2*p.fruitPerM())
+			// A high pass along tall trees faces their fruit as the low one does, and from as near.
+			high := p.stacksWith(other) && p.fruitPerM() >= bareFruitPerM && p.widthM < nearAgain*other.widthM && !kept[i].steeper(kept[j])
+			overhead = overhead || working && j != i && !high && kept[i].overhead(kept[j], other.fruitPerM() > 2*p.fruitPerM())
 		}
 		if !overhead {
 			s.Passes = append(s.Passes, p)
@@ -85,7 +82,8 @@ func (s finder) addFound(sweeps []sweep) {
 	}
 }
 
-// surveys reports whether a sweep runs along the rows, near enough and slowly enough to count them.
+// surveys reports whether a sweep runs along the rows, near enough and slowly enough to count them. Stills have no
+// speed, and one is enough.
 func (w sweep) surveys(o odometry) bool {
 	first, last := w.samples[0], w.samples[len(w.samples)-1]
 	flownM := 0.0
@@ -94,12 +92,12 @@ func (w sweep) surveys(o odometry) bool {
 	}
 	seconds := float64(max(last.clockMS-first.clockMS, int64(last.timeMS-first.timeMS))) / 1000
 	crossing := o.driftM > laneM*0.8 && o.driftM > maxDrift*flownM
-	return flownM >= minPassM && flownM <= maxSpeedMPS*seconds && !crossing && o.distanceM > 0 && o.distanceM <= maxDistanceM
+	return (w.stills() || flownM >= minPassM && flownM <= maxSpeedMPS*seconds) && !crossing && o.distanceM > 0 && o.distanceM <= maxDistanceM
 }
 
 // account sorts the fruit that is in no pass into transit and unplaced.
 func (s finder) account(samples []sample, why string) {
-	rest, lost, near := s.flight.count-s.Unplaced, 0, false
+	rest, lost, near := s.flight.Count()-s.Unplaced, 0, false
 	for _, p := range s.Passes {
 		rest -= p.Seen
 	}
@@ -110,7 +108,7 @@ func (s finder) account(samples []sample, why string) {
 			}
 			near = near || one.row >= 0
 		} else if !slices.ContainsFunc(s.Passes, func(p *Pass) bool { return p.StartMS <= one.timeMS && one.timeMS <= p.EndMS }) {
-			lost += s.flight.firsts(s.flight.during(s.byTime, one.timeMS, one.timeMS))
+			lost += s.hanging.firsts(s.flight.during(s.hanging, one.timeMS, one.timeMS))
 		}
 	}
 	switch {

@@ -32,11 +32,14 @@ type sample struct {
 	clockMS int64
 	// look is the heading as a unit vector, or zero.
 	look r2.Vec
-	// heightM may be NaN. level is the cosine of the tilt, and focal is in picture widths.
-	heightM, level, focal float64
+	// heightM may be NaN. pitch is in radians above level, and focal in picture widths.
+	heightM, pitch, focal float64
 	// row is the nearest, or -1.
 	row int
 }
+
+// level is the cosine of the tilt.
+func (s sample) level() float64 { return math.Cos(s.pitch) }
 
 // samplesOf joins a flight's poses with its telemetry. If that locates none, it says why.
 func samplesOf(f *Flight, t *Track, g *orchard.Ground) (samples []sample, why string) {
@@ -48,12 +51,13 @@ func samplesOf(f *Flight, t *Track, g *orchard.Ground) (samples []sample, why st
 	for i, p := range f.poses {
 		view += float64(p.right)
 		s := &samples[i]
-		*s = sample{pose: p, view: view, afterGap: i > 0 && f.missing(f.poses[i-1].timeMS, p.timeMS), row: -1, focal: defaultFocalMM / 36.0}
+		*s = sample{pose: p, view: view, afterGap: i > 0 && f.missing(f.poses[i-1].timeMS, p.timeMS), row: -1, heightM: math.NaN(), focal: defaultFocalMM / 36.0}
 		if len(timed) > 0 {
 			s.locate(timed, int64(p.timeMS), func(one fix) int64 { return int64(one.timeMS) }, g.Plane)
 		} else if len(f.arrivals) > 0 {
 			s.locate(fixes, f.unixMS(p.timeMS), func(one fix) int64 { return one.unixMS }, g.Plane)
 		}
+		s.focal *= max(p.heightWidths(), 1) // the 36 mm are the picture's longer side
 		located = located || s.located
 	}
 	if why == "" && !located {
@@ -134,12 +138,15 @@ func (s *sample) locate(fixes []fix, timeMS int64, timeOf func(fix) int64, plane
 	if a.unixMS != 0 && b.unixMS != 0 {
 		s.clockMS = a.unixMS + int64(share*float64(b.unixMS-a.unixMS))
 	}
-	s.heightM, s.level = float64(a.heightM)+share*float64(b.heightM-a.heightM), 1
+	s.heightM = float64(a.heightM) + share*float64(b.heightM-a.heightM)
 	if heading := float64(a.heading) + share*math.Remainder(float64(b.heading-a.heading), 360); !math.IsNaN(heading) {
 		s.look = orchard.Bearing(heading)
 	}
+	if s.still && share == 1 {
+		a = b // the last still has its own tilt and lens
+	}
 	if !math.IsNaN(float64(a.pitch)) {
-		s.level = math.Cos(float64(a.pitch) * math.Pi / 180)
+		s.pitch = float64(a.pitch) * math.Pi / 180
 	}
 	if a.focal >= minFocalMM && a.focal <= maxFocalMM {
 		s.focal = float64(a.focal) / 36

@@ -3,6 +3,7 @@ package place
 import (
 	"iter"
 	"math"
+	"slices"
 	"sort"
 
 	"bushel/internal/orchard"
@@ -19,32 +20,58 @@ type Strip struct {
 	Side schemas.Side
 	// FromM and ToM are the stretch that the picture's centre crossed. The view reached FringeM further each way.
 	FromM, ToM, FringeM float64
+	// Spans are the parts of that stretch that it shows: all of it, unless stills leave gaps.
+	Spans [][2]float64
 	// Doubtful says that the pass lies nearly halfway between two rows.
 	Doubtful bool
 
 	option  option
 	lengthM float64
+	// spots are the fruit that it counts, but for those among them that are ceded to a pass above or below.
+	spots, ceded []spot
 }
 
 func newStrip(p *Pass, o *option, g *orchard.Ground) Strip {
 	if o == nil {
 		return Strip{Pass: p, Row: NoRow}
 	}
-	s := Strip{Pass: p, Row: o.row, Side: schemas.SideRight, option: *o, lengthM: g.Rows[o.row].LengthM()}
+	s := Strip{Pass: p, Row: o.row, Side: schemas.SideRight, option: *o, lengthM: g.Rows[o.row].LengthM(), spots: p.hanging}
 	if o.sign < 0 {
 		s.Side = schemas.SideLeft
 	}
 	s.Doubtful = math.Abs(o.residualM) > doubtfulShare*o.spacingM && !p.Named
 	s.anchor()
 	s.FromM, s.ToM = s.option.span(p)
-	s.FringeM = fringeWidths * p.widthM * math.Abs(s.option.scale)
+	s.FringeM = p.fringeM * math.Abs(s.option.scale)
+	for _, span := range p.shown {
+		fromM, toM := s.option.along(span[0]), s.option.along(span[1])
+		s.Spans = append(s.Spans, [2]float64{min(fromM, toM), max(fromM, toM)})
+	}
+	if p.shown == nil {
+		s.Spans = [][2]float64{{s.FromM, s.ToM}}
+	}
 	return s
+}
+
+// Windfalls returns a strip that counts the pass's fruit on the ground.
+func (s *Strip) Windfalls() *Strip {
+	ground := *s
+	ground.spots, ground.ceded = s.fallen, nil
+	return &ground
+}
+
+func (s *Strip) without(ceded []spot) *Strip {
+	rest := *s
+	if rest.ceded = ceded; len(s.ceded) > 0 {
+		rest.ceded = slices.Compact(slices.SortedFunc(slices.Values(slices.Concat(s.ceded, ceded)), spot.compare))
+	}
+	return &rest
 }
 
 // anchor moves the pass along its row, so that where its trees stop is where the row ends.
 func (s *Strip) anchor() {
 	var placesM, shiftsM []float64
-	for end, e := range s.edges {
+	for end, e := range s.ends {
 		rowEndM := 0.0
 		if (end == 1) == (s.option.scale > 0) {
 			rowEndM = s.lengthM
@@ -63,8 +90,8 @@ func (s *Strip) anchor() {
 	}
 }
 
-// between returns the spots from one place up to another. A row's ends take in the fruit just beyond them.
-func (s *Strip) between(fromM, toM float64) []spot {
+// among returns those of some spots from one place up to another. A row's ends take in the fruit just beyond them.
+func (s *Strip) among(spots []spot, fromM, toM float64) []spot {
 	if fromM <= 0 {
 		fromM = -endSlackM
 	}
@@ -73,14 +100,16 @@ func (s *Strip) between(fromM, toM float64) []spot {
 	}
 	index := func(alongM float64) int {
 		placeM := float32((alongM - s.option.offsetM) / s.option.scale)
-		return sort.Search(len(s.spots), func(i int) bool { return s.spots[i].alongM >= placeM })
+		return sort.Search(len(spots), func(i int) bool { return spots[i].alongM >= placeM })
 	}
 	from, to := index(fromM), index(toM)
-	return s.spots[min(from, to):max(from, to)]
+	return spots[min(from, to):max(from, to)]
 }
 
 // Count is the fruit from one place up to another.
-func (s *Strip) Count(fromM, toM float64) int { return len(s.between(fromM, toM)) }
+func (s *Strip) Count(fromM, toM float64) int {
+	return len(s.among(s.spots, fromM, toM)) - len(s.among(s.ceded, fromM, toM))
+}
 
 // Astray is the fruit that the pass saw where the map has no row.
 func (s *Strip) Astray() int {
@@ -100,8 +129,13 @@ type Fruit struct {
 // Fruit yields the fruit that Count counts.
 func (s *Strip) Fruit(fromM, toM float64) iter.Seq[Fruit] {
 	return func(yield func(Fruit) bool) {
-		for _, at := range s.between(fromM, toM) {
-			one := s.flight.visit(at.index)
+		ceded := s.among(s.ceded, fromM, toM)
+		for _, at := range s.among(s.spots, fromM, toM) {
+			if len(ceded) > 0 && ceded[0].index == at.index {
+				ceded = ceded[1:]
+				continue
+			}
+			one := s.flight.hanging.visit(at.index)
 			if !yield(Fruit{one.id, one.timeMS, min(max(s.option.along(float64(at.alongM)), 0), s.lengthM)}) {
 				return
 			}

@@ -18,6 +18,8 @@ type sweep struct {
 	sign float64
 	// cutAtStart and cutAtEnd say that a neighbouring sweep has the fruit at that edge of the view.
 	cutAtStart, cutAtEnd bool
+	// turned says that it is a later leg of a longer sweep.
+	turned bool
 }
 
 // lane is where a sweep has lately been.
@@ -36,7 +38,7 @@ func sweepsOf(samples []sample, g *orchard.Ground) (sweeps []sweep) {
 		end, recent := start+1, lane{alongM, rightM, samples[start].heightM}
 		for cut = false; end < len(samples) && !cut; end++ {
 			s, before := samples[end], samples[end-1]
-			if s.afterGap || facing(s, w.axis, g) != w.sign || r2.Norm(r2.Sub(s.at, before.at)) > jumpM {
+			if s.afterGap || facing(s, w.axis, g) != w.sign || !s.still && r2.Norm(r2.Sub(s.at, before.at)) > jumpM {
 				break
 			}
 			if cut = !recent.follow(s, before, axis) || s.row != before.row && !alongside(axis, g.Rows[s.row].Course); cut {
@@ -74,7 +76,7 @@ func (w sweep) withoutTurns(axis orchard.Course) sweep {
 
 // facing returns a sample's sign on an axis, or 0 if the camera does not look at the rows.
 func facing(s sample, axis int, g *orchard.Ground) float64 {
-	if s.row < 0 || s.level < minLevel {
+	if s.row < 0 || s.level() < minLevel {
 		return 0
 	}
 	_, _, direction := g.Rows[axis].Locate(s.at)
@@ -105,11 +107,15 @@ func alongside(a, b orchard.Course) bool {
 	return abreast(a, b) || abreast(b, a)
 }
 
+func (w sweep) steeper(other sweep) bool {
+	return math.Acos(w.samples[len(w.samples)/2].level())-math.Acos(other.samples[len(other.samples)/2].level()) > overheadTilt
+}
+
 // overhead reports whether a sweep flies well above another, as on the way home. Heights are from the place of take-off,
 // so on a hill they prove this only close by, or if the camera also looks down more, or the other is much richer.
 func (w sweep) overhead(other sweep, richer bool) bool {
 	middle := w.samples[len(w.samples)/2]
-	steeper := math.Acos(middle.level)-math.Acos(other.samples[len(other.samples)/2].level) > overheadTilt
+	steeper := w.steeper(other)
 	for i := 0; i < len(other.samples); i += 5 {
 		if riseM := middle.heightM - other.samples[i].heightM - overheadM; riseM > 0 {
 			if apartM := r2.Norm(r2.Sub(other.samples[i].at, middle.at)); steeper || riseM > maxSlope*apartM && (richer || apartM < closeM) {

@@ -4,6 +4,9 @@
 // and looked (samples.go). These are cut into sweeps along one lane (sweeps.go). The video's own motion measures each
 // sweep (odometry.go), which makes it a pass (pass.go). Rows are then chosen for a drone's passes together, since their
 // GPS errors are alike (choose.go), and the row's ends fix the place along it (strip.go).
+//
+// A pass sees a band of the trees' height (band.go). Two passes of a row side are registered by the fruit that both saw
+// (register.go), and where one sees higher or lower, their overlap is cut at a seam (seam.go).
 package place
 
 // Samples.
@@ -40,6 +43,8 @@ const (
 	// A sweep flies over the rows if it is overheadM above another, beyond what a hill of maxSlope explains within
 	// closeM, or if it also looks down by overheadTilt radians more.
 	overheadM, maxSlope, closeM, overheadTilt = 2.0, 0.4, 10.0, 0.35
+	// One whose picture is under nearAgain times as wide on its fruit is as near to the trees.
+	nearAgain = 1.5
 	// bareFruitPerM is the density below which a sweep may not show a row at all.
 	bareFruitPerM = 0.2
 )
@@ -64,6 +69,38 @@ const (
 	endSlackM = 4.0
 )
 
+// Bands of height.
+const (
+	// stationStepMS thins the camera's heights. Shorter costs memory; longer misses its bobbing.
+	stationStepMS = 400
+	// edgeMarginM is how far the canopy's depth and the camera's sway blur a picture's edge. A pass that sees no
+	// further than this beyond another is a repeat.
+	edgeMarginM = 0.25
+	// By telemetry alone, it must see otherBandShare of a picture further: 0.7 m with the usual lens, or two to three
+	// times a barometer's error. Less lets repeats add; more loses high passes whose fruit gave no registration.
+	otherBandShare = 1.0 / 3
+	// A rim is rimShare of the picture's height. The canopy goes on beyond one that has thinRim of its share of the
+	// fruit, and fewer than minRimFruit tell nothing.
+	rimShare, thinRim, minRimFruit = 1.0 / 16, 1.0 / 3, 4
+)
+
+// Registration.
+const (
+	// A shift in height holds for probeM, which gathers more votes the longer it is. More probes follow a barometer's
+	// drift more closely, and take longer. None searches further than tallestM.
+	probeM, maxProbes, tallestM = 40.0, 2, 4.0
+	// sharedShare of the fruit in an overlap is found by both passes, and at nearly the same place.
+	sharedShare = 0.5
+	// maxGain keeps a few coincidences among sparse fruit, or two like clusters, from passing for a pattern.
+	maxGain = 6.0
+	// driftCost is that of a bin's drift along the row in a metre.
+	driftCost = 1.0
+	// Two flights' barometers differ by barometerM as a standard deviation, or by anything at otherTakeOffCost.
+	barometerM, otherTakeOffCost = 0.4, 5.0
+	// A shift needs this score, which unrelated fruit seldom reaches, and this many times any other's.
+	minScore, minRatio = 11.0, 2.0
+)
+
 // The choice of rows. Costs are negative logarithms of odds, so 1 makes a choice 2.7 times less likely.
 const (
 	// GPS error has this spread on each axis, and forgets itself over gpsMemoryMS. By gpsJump it does so between passes.
@@ -80,6 +117,8 @@ const (
 	skipCost, laterSkipCost     = 1.2, 0.4
 	strayCost                   = 3.0
 	resumeM, historyPasses      = 10.0, 12
+	// They do fly a side again for the part of the trees that ran out of the picture.
+	stackCost = -2.0
 	// doubtfulShare of the row spacing is the residual from which a choice is flagged.
 	doubtfulShare = 0.4
 )

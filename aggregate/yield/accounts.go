@@ -37,30 +37,32 @@ func sideIndex(s schemas.Side) int {
 
 func (l *Ledger) account(s *survey) *accounts {
 	a := &accounts{of: s, ground: l.ground, sides: make([][2]side, len(l.ground.Rows))}
+	passes, known := make([][2][]claim, len(l.ground.Rows)), seams{before: l.seams[s.name], now: map[pair]*[2]place.Seam{}}
 	for i, strips := range l.lay(s) {
-		a.flights = append(a.flights, a.enter(i, strips))
+		a.flights = append(a.flights, a.enter(i, strips, passes))
 		a.unplaced += a.flights[i].Unplaced
 	}
 	evidence := make([]estimate.Block, len(l.ground.Blocks))
 	for r, row := range l.ground.Rows {
 		flown := estimate.Row{SidesM: 2 * row.LengthM()}
 		for i := range a.sides[r] {
-			a.sides[r][i] = settleSide(a.sides[r][i], row.LengthM())
+			a.sides[r][i] = settleSide(rank(passes[r][i], row.LengthM()), known)
 			flown.Flown = append(flown.Flown, a.sides[r][i].pieces(row.LengthM())...)
-			for _, c := range a.sides[r][i] {
+			for _, c := range a.sides[r][i].claims {
 				use := &a.flights[c.flight]
 				use.Used, use.Repeated = use.Used+c.count(), max(use.Repeated-c.count(), 0)
 			}
 		}
 		evidence[row.Block].Rows = append(evidence[row.Block].Rows, flown)
 	}
+	l.seams[s.name] = known.now
 	a.calibrate(evidence)
 	a.weigh(evidence, estimate.Of(evidence), l.plan.Harvest)
 	return a
 }
 
 // enter lists a flight's strips on their sides. All their fruit is repeated, until a claim uses it.
-func (a *accounts) enter(flight int, strips []place.Strip) schemas.FlightUse {
+func (a *accounts) enter(flight int, strips []place.Strip, passes [][2][]claim) schemas.FlightUse {
 	e, sortie := a.of.flights[flight], a.of.sorties[flight]
 	use := schemas.FlightUse{
 		ID: e.record.ID, Name: e.record.Name, Live: e.record.Live, Withdrawn: e.record.Withdrawn,
@@ -77,8 +79,10 @@ func (a *accounts) enter(flight int, strips []place.Strip) schemas.FlightUse {
 		if strip.Row == place.NoRow {
 			continue
 		}
-		row, claims := a.ground.Rows[strip.Row], &a.sides[strip.Row][sideIndex(strip.Side)]
-		*claims = append(*claims, claim{strip.FromM, strip.ToM, strip, flight, use.Live})
+		row, claims := a.ground.Rows[strip.Row], &passes[strip.Row][sideIndex(strip.Side)]
+		for _, span := range strip.Spans {
+			*claims = append(*claims, claim{span[0], span[1], strip, flight, use.Live})
+		}
 		use.Passes = append(use.Passes, schemas.Pass{
 			Block: a.ground.Blocks[row.Block].Name, Row: row.Name, Side: strip.Side, Named: strip.Named, Doubtful: strip.Doubtful,
 			FromM: round(max(strip.FromM-strip.FringeM, 0), 1), ToM: round(min(strip.ToM+strip.FringeM, row.LengthM()), 1),
@@ -96,7 +100,7 @@ func stretch(i, n int, lengthM float64) (fromM, toM float64) {
 
 func (s side) pieces(lengthM float64) (pieces []estimate.Piece) {
 	n := int(math.Ceil(lengthM / pieceM))
-	for i := 0; i < n && len(s) > 0; i++ {
+	for i := 0; i < n && len(s.flown) > 0; i++ {
 		if visible, flownM := s.between(stretch(i, n, lengthM)); flownM > 0 {
 			pieces = append(pieces, estimate.Piece{LengthM: flownM, Visible: float64(visible)})
 		}

@@ -31,12 +31,12 @@ func (c claim) within(fromM, toM float64) claim {
 	return c
 }
 
-// side is a row side's claims, in order and without overlap.
-type side []claim
+// tier is claims in order along a row side, without overlap.
+type tier []claim
 
-// settleSide gives each stretch to one of the passes over it: a card's before live video, the longest, then the latest,
-// unless another saw clearly more. The fringes of a pass's view come after all the passes' middles.
-func settleSide(passes []claim, lengthM float64) (s side) {
+// rank returns the order in which passes contest a side: a card's before live video, the longest, then the latest.
+// The fringes of a pass's view come after all the passes' middles.
+func rank(passes []claim, lengthM float64) (ranked []claim) {
 	for i := range passes {
 		passes[i] = passes[i].within(0, lengthM)
 	}
@@ -47,25 +47,25 @@ func settleSide(passes []claim, lengthM float64) (s side) {
 	for _, live := range []bool{false, true} {
 		for _, c := range passes {
 			if c.live == live {
-				s = s.contest(c)
+				ranked = append(ranked, c)
 			}
 		}
 		for _, c := range passes {
 			if reach := c.strip; c.live == live {
 				c.fromM, c.toM = reach.FromM-reach.FringeM, reach.ToM+reach.FringeM
-				s = s.contest(c.within(0, min(reach.FromM, lengthM))).contest(c.within(max(reach.ToM, 0), lengthM))
+				ranked = append(ranked, c.within(0, min(reach.FromM, lengthM)), c.within(max(reach.ToM, 0), lengthM))
 			}
 		}
 	}
-	return s
+	return slices.DeleteFunc(ranked, func(c claim) bool { return !(c.toM > c.fromM) })
 }
 
 // contest gives a challenger whatever part of its stretch is free, or is held by a pass that saw clearly less.
-func (s side) contest(challenger claim) side {
+func (s tier) contest(challenger claim) tier {
 	if challenger.toM <= challenger.fromM {
 		return s
 	}
-	next, doneM := make(side, 0, len(s)+2), math.Inf(-1)
+	next, doneM := make(tier, 0, len(s)+2), math.Inf(-1)
 	add := func(c claim) {
 		if n := len(next) - 1; c.toM > c.fromM && n >= 0 && next[n].strip == c.strip && next[n].toM == c.fromM {
 			next[n].toM = c.toM
@@ -93,18 +93,8 @@ func (c claim) beats(held claim) bool {
 	return c.live == held.live && ours > (1+betterShare)*theirs+betterSigmas*math.Sqrt(ours)
 }
 
-// between returns the visible fruit and the length flown from one place to another.
-func (s side) between(fromM, toM float64) (visible int, flownM float64) {
-	for _, c := range s {
-		if c = c.within(fromM, toM); c.toM > c.fromM {
-			visible, flownM = visible+c.count(), flownM+c.toM-c.fromM
-		}
-	}
-	return visible, flownM
-}
-
 // gaps returns the stretches of at least minM that no pass covers.
-func (s side) gaps(lengthM, minM float64) (gaps [][2]float64) {
+func (s tier) gaps(lengthM, minM float64) (gaps [][2]float64) {
 	doneM := 0.0
 	for _, c := range append(slices.Clip(s), claim{fromM: lengthM, toM: lengthM}) {
 		if c.fromM-doneM >= minM {

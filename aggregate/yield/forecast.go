@@ -86,7 +86,7 @@ func coordinates[P ~[2]float64](points []P) (all [][2]float64) {
 
 func (s side) yield(lengthM, stretchM float64) schemas.SideYield {
 	n := int(math.Ceil(round(lengthM/stretchM, 2)))
-	y := schemas.SideYield{PerMetre: make([]float64, max(n, 1)), Gaps: s.gaps(lengthM, minGapM)}
+	y := schemas.SideYield{PerMetre: make([]float64, max(n, 1)), Gaps: s.flown.gaps(lengthM, minGapM)}
 	for i := range y.PerMetre {
 		fromM, toM := stretch(i, len(y.PerMetre), lengthM)
 		visible, flownM := s.between(fromM, toM)
@@ -105,8 +105,8 @@ func (l *Ledger) Fruit(survey string) (iter.Seq[schemas.PlacedFruit], error) {
 	}
 	return func(yield func(schemas.PlacedFruit) bool) {
 		for r, row := range a.ground.Rows {
-			for i, claims := range a.sides[r] {
-				for _, c := range claims {
+			for i, side := range a.sides[r] {
+				for _, c := range side.claims {
 					for one := range c.strip.Fruit(c.fromM, c.toM) {
 						point, direction := row.At(one.AlongM)
 						at := a.ground.Degrees(r2.Add(point, r2.Scale(besideM*float64(2*i-1), orchard.RightOf(direction))))

@@ -10,27 +10,36 @@ import (
 	"bushel/schemas"
 )
 
+const fields = 16
+
 // FuzzSpoiltFlight overwrites a run of one field of a good flight. Live telemetry comes from outside, and a flight that
 // stopped the aggregator would stop it again at every restart.
 func FuzzSpoiltFlight(f *testing.F) {
-	for which := range uint8(12) {
+	for which := range uint8(fields) {
 		for i, value := range []float64{1e15, 0, -1, 1e-30, 1e30, math.NaN(), math.Inf(1)} {
 			f.Add(which, uint8(10*(i%2)), uint8(255), value, uint8(i))
 			f.Add(which, uint8(20), uint8(3), value, uint8(i+1))
+			f.Add(which, uint8(70), uint8(9), value, uint8(i+8))
 		}
 	}
-	field := Field{Name: "North", Rows: 2, LengthM: 16, SpacingM: 4, FruitPerM: 4}.Plant()
+	field := Field{Name: "North", Rows: 2, LengthM: 16, SpacingM: 4, FruitPerM: 8, TallerM: 1.4, WindfallsPerM: 1}.Plant()
 	f.Fuzz(func(t *testing.T, which, first, count uint8, value float64, mode uint8) {
-		r := field.Fly(Flight{ID: "spoilt", Path: field.Pass(right(1), -2, 18, 6), Live: mode&1 > 0})
+		high := field.Band(right(1), 6, -2, 3, 0)
+		r := field.Fly(Flight{ID: "spoilt", Path: field.Pass(right(1), -2, 18, 6).To(high[0].Pose, 1).To(high[1].Pose, 2), Live: mode&1 > 0, Revisits: true})
+		for _, tally := range r.Tallies {
+			for _, pose := range tally.Path {
+				pose.Still = mode&8 > 0
+			}
+		}
 		spoilt := func(i int) bool { return int(first) <= i && i < int(first)+int(count) }
 		for i, fix := range r.Telemetry.Fixes {
 			if spoilt(i) {
-				spoilFix(fix, which%12, value)
+				spoilFix(fix, which%fields, value)
 			}
 		}
 		for i, tally := range r.Tallies {
 			if spoilt(5 * i) {
-				spoilTally(tally, which%12, value)
+				spoilTally(tally, which%fields, value)
 			}
 		}
 		plan := Plan(field)
@@ -72,6 +81,10 @@ func spoilTally(tally *schemas.Tally, which uint8, value float64) {
 			pose.FruitSize = float32(value)
 		case 9:
 			pose.TimeMs = int64(value)
+		case 12:
+			pose.Down = float32(value)
+		case 13:
+			pose.PictureHeight = float32(value)
 		}
 	}
 	for _, fruit := range tally.Changed {
@@ -80,6 +93,10 @@ func spoilTally(tally *schemas.Tally, which uint8, value float64) {
 			fruit.Right = float32(value)
 		case 11:
 			fruit.TimeMs = int64(value)
+		case 14:
+			fruit.Down = float32(value)
+		case 15:
+			fruit.Depth = float32(value)
 		}
 	}
 }

@@ -6,6 +6,7 @@ package yield
 
 import (
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"time"
@@ -23,6 +24,8 @@ type Ledger struct {
 	// surveys are in order of time; nil after a change. settled holds their last accounts, by name.
 	surveys []*survey
 	settled map[string]*accounts
+	// seams are those that each survey's last accounts used. They outlast a change of plan.
+	seams map[string]map[pair]*[2]place.Seam
 }
 
 // entry is a flight and its current run.
@@ -36,7 +39,7 @@ type entry struct {
 
 // NewLedger returns a ledger without a plan or flights.
 func NewLedger() *Ledger {
-	return &Ledger{plan: orchard.NewPlan(), flights: map[string]*entry{}}
+	return &Ledger{plan: orchard.NewPlan(), flights: map[string]*entry{}, seams: map[string]map[pair]*[2]place.Seam{}}
 }
 
 // SetPlan replaces the plan, which the caller must not change afterwards.
@@ -150,6 +153,7 @@ func (l *Ledger) settle() []*survey {
 			current = i
 		}
 	}
+	maps.DeleteFunc(l.seams, func(name string, _ map[pair]*[2]place.Seam) bool { return settled[name] == nil })
 	if l.settled = settled; current >= 0 {
 		l.surveys[current].current = true
 	}

@@ -1,10 +1,12 @@
 package yield
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
+	"bushel/aggregate/place"
 	"bushel/schemas"
 )
 
@@ -16,6 +18,33 @@ const (
 	// maxNotesOfAKind keeps one fault in a hundred flights from burying the others.
 	maxNotesOfAKind = 10
 )
+
+// cutOff says of each block where the canopy ran out of the pictures.
+func (a *accounts) cutOff() (notes []string) {
+	type part struct {
+		lengthM float64
+		first   string
+	}
+	blocks := make([][2]part, len(a.ground.Blocks))
+	for r, row := range a.ground.Rows {
+		for i, s := range a.sides[r] {
+			for edge, lengthM := range s.cutOffM {
+				if p := &blocks[row.Block][edge]; lengthM > 0 {
+					p.lengthM, p.first = p.lengthM+lengthM, cmp.Or(p.first, fmt.Sprintf("row %s %s", row.Name, [...]schemas.Side{schemas.SideLeft, schemas.SideRight}[i]))
+				}
+			}
+		}
+	}
+	for b, parts := range blocks {
+		for edge, p := range parts {
+			if words := [...][2]string{place.Bottom: {"bottom", "lower"}, place.Top: {"top", "higher"}}[edge]; p.lengthM >= minGapM {
+				notes = append(notes, fmt.Sprintf("In the block %q, the canopy runs out of the %s of the picture on %.0f m of row sides, first on %s. "+
+					"The fruit beyond is not in the visible count; add a %s pass that overlaps.", a.ground.Blocks[b].Name, words[0], p.lengthM, p.first, words[1]))
+			}
+		}
+	}
+	return notes
+}
 
 // notes returns what the grower should know about a survey.
 func (l *Ledger) notes(a *accounts) []string {
@@ -67,7 +96,7 @@ func (l *Ledger) notes(a *accounts) []string {
 		}
 	}
 	notes := []string{}
-	for _, kind := range [][]string{unplaced, general, doubtful, panels, blocks} {
+	for _, kind := range [][]string{unplaced, general, a.cutOff(), doubtful, panels, blocks} {
 		if notes = append(notes, kind[:min(len(kind), maxNotesOfAKind)]...); len(kind) > maxNotesOfAKind {
 			notes[len(notes)-1] += fmt.Sprintf(" There are %d more like this.", len(kind)-maxNotesOfAKind)
 		}

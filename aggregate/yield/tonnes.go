@@ -9,7 +9,7 @@ import (
 
 // crop holds the figures that add from rows to blocks to the orchard.
 type crop struct {
-	visible, flownM, lengthM, areaHa float64
+	visible, windfalls, flownM, lengthM, areaHa float64
 	// grams is the mass of all the fruit, and lengthGrams the mean mass weighted by length, for when there is none.
 	grams, lengthGrams float64
 	// trees and treeFruit are over the rows whose tree spacing is known.
@@ -18,7 +18,7 @@ type crop struct {
 
 func (c *crop) add(other crop) {
 	*c = crop{
-		c.visible + other.visible, c.flownM + other.flownM, c.lengthM + other.lengthM, c.areaHa + other.areaHa,
+		c.visible + other.visible, c.windfalls + other.windfalls, c.flownM + other.flownM, c.lengthM + other.lengthM, c.areaHa + other.areaHa,
 		c.grams + other.grams, c.lengthGrams + other.lengthGrams, c.trees + other.trees, c.treeFruit + other.treeFruit,
 	}
 }
@@ -42,6 +42,9 @@ func (a *accounts) weigh(evidence []estimate.Block, result estimate.Result, harv
 			c := crop{lengthM: row.SidesM / 2, areaHa: a.ground.AreasHa[b] * row.SidesM / sidesM, grams: fruit.Mean * massG, lengthGrams: row.SidesM / 2 * massG}
 			for _, piece := range row.Flown {
 				c.visible, c.flownM = c.visible+piece.Visible, c.flownM+piece.LengthM
+			}
+			for _, s := range a.sides[len(a.rows)] {
+				c.windfalls += float64(s.windfalls)
 			}
 			if spacingM := a.ground.Blocks[b].Rows[r].TreeSpacingM; spacingM > 0 {
 				c.trees, c.treeFruit = c.lengthM/spacingM, fruit.Mean
@@ -85,7 +88,8 @@ func (c crop) yield(fruit estimate.Fruit, calibrated, weighed bool, harvest sche
 	}
 	each := massG / 1e6 * (1 - harvest.Drop) // tonnes
 	y := schemas.Yield{
-		Visible: int(c.visible), Coverage: round(min(c.flownM/(2*c.lengthM), 1), 4), Calibrated: calibrated, Factor: round(fruit.Factor, 3),
+		Visible: int(c.visible), Windfalls: int(c.windfalls),
+		Coverage: round(min(c.flownM/(2*c.lengthM), 1), 4), Calibrated: calibrated, Factor: round(fruit.Factor, 3),
 		Fruit: int(math.Round(fruit.Mean)), FruitLow: int(math.Round(fruit.Low)), FruitHigh: int(math.Round(fruit.High)),
 		Tonnes: round(fruit.Mean*each, 4), TonnesLow: round(fruit.Low*each, 4), TonnesHigh: round(fruit.High*each, 4),
 		TonnesPerHa: round(fruit.Mean*each/c.areaHa, 2), Bins: round(1000*fruit.Mean*each/harvest.BinKG, 2),

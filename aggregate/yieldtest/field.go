@@ -26,6 +26,12 @@ type Field struct {
 	// FruitPerM is the mean on one side, from which rows and trees stray.
 	FruitPerM float64
 	Seed      uint64
+	// TallerM raises the top of the canopy, which is otherwise from 0.9 to 2.5 m. Slope is the ground's rise along the rows.
+	TallerM, Slope float64
+	// Clustered is the share of the fruit that hangs against the one before.
+	Clustered float64
+	// WindfallsPerM is the fruit on the ground on one side.
+	WindfallsPerM float64
 
 	sides [][]apple // left and right of each row in turn, in order along it
 }
@@ -33,6 +39,7 @@ type Field struct {
 type apple struct {
 	id      uint32
 	x, y, z float64
+	fallen  bool
 }
 
 const (
@@ -51,8 +58,19 @@ func (f Field) Plant() *Field {
 			for tree := 0.0; tree < f.LengthM; tree++ {
 				for range int(f.FruitPerM*vigour*math.Exp(0.3*random.NormFloat64()-0.045) + random.Float64()) {
 					id++
-					side = append(side, apple{id, tree + random.Float64(), float64(row)*f.SpacingM + sign*deepM*random.Float64(), middleM + tallM*(2*random.Float64()-1)})
+					a := apple{id: id, x: tree + random.Float64(), y: float64(row)*f.SpacingM + sign*deepM*random.Float64()}
+					a.z = f.Slope*a.x + middleM - tallM + (2*tallM+f.TallerM)*random.Float64()
+					if f.Clustered > 0 && len(side) > 0 && random.Float64() < f.Clustered {
+						up, along := math.Sincos(2 * math.Pi * random.Float64())
+						a.x, a.y, a.z = min(max(side[len(side)-1].x+appleM*along, 0), f.LengthM-appleM), side[len(side)-1].y, side[len(side)-1].z+appleM*up
+					}
+					side = append(side, a)
 				}
+			}
+			for range int(f.WindfallsPerM * f.LengthM) {
+				id++
+				x := f.LengthM * random.Float64()
+				side = append(side, apple{id, x, float64(row)*f.SpacingM + sign*deepM*random.Float64(), f.Slope * x, true})
 			}
 			slices.SortFunc(side, func(a, b apple) int { return int(math.Copysign(1, a.x-b.x)) })
 			f.sides = append(f.sides, side)
@@ -68,11 +86,11 @@ func (f *Field) side(s sim.RowSide) *[]apple {
 	return &f.sides[2*s.Row-1]
 }
 
-// Count is the fruit on some row sides from one place to another.
+// Count is the fruit on the trees of some row sides from one place to another.
 func (f *Field) Count(fromM, toM float64, sides ...sim.RowSide) (count int) {
 	for _, s := range sides {
 		for _, a := range *f.side(s) {
-			if fromM <= a.x && a.x < toM {
+			if fromM <= a.x && a.x < toM && !a.fallen {
 				count++
 			}
 		}
@@ -121,7 +139,7 @@ func (f *Field) Facing(s sim.RowSide, alongM float64) sim.Pose {
 	if s.Side == sim.Left {
 		sign = -1
 	}
-	return sim.Pose{At: sim.Vec{X: alongM, Y: (float64(s.Row-1) + sign/2) * f.SpacingM, Z: middleM}, YawDegrees: -90 * sign}
+	return sim.Pose{At: sim.Vec{X: alongM, Y: (float64(s.Row-1) + sign/2) * f.SpacingM, Z: middleM + f.Slope*alongM}, YawDegrees: -90 * sign}
 }
 
 // Pass flies along a row side at 2 m/s, through some places in turn.
@@ -129,6 +147,15 @@ func (f *Field) Pass(s sim.RowSide, fromM float64, toM ...float64) sim.Path {
 	path := sim.Start(f.Facing(s, fromM))
 	for _, alongM := range toM {
 		path = path.To(f.Facing(s, alongM), 2)
+	}
+	return path
+}
+
+// Band flies a row side from one place to another, at a height above the ground and with the camera tilted up by a pitch.
+func (f *Field) Band(s sim.RowSide, fromM, toM, heightM, pitchDegrees float64) sim.Path {
+	path := f.Pass(s, fromM, toM)
+	for i := range path {
+		path[i].At.Z, path[i].PitchDegrees = path[i].At.Z+heightM-middleM, pitchDegrees
 	}
 	return path
 }

@@ -1,6 +1,7 @@
 package yieldtest
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"sort"
@@ -32,6 +33,14 @@ type Flight struct {
 	Misses float64
 	// Live flights have a fix every two seconds, with only a clock time.
 	Live bool
+	// PictureHeight is in picture widths; 0 takes a square.
+	PictureHeight float64
+	// HeightErrorM is the barometer's at the start. Its readings are then rounded to 0.1 m, and grow by a tenth of it a minute.
+	HeightErrorM float64
+	// Revisits has the tracker report each fruit that it knows again on coming back into view, and Depths has it give depths, to 3 %.
+	Revisits, Depths bool
+	// Stills are taken in place of a video along Path. A forgetful tracker relates none of them.
+	Stills []sim.Pose
 }
 
 // Recorded is a flight as the aggregator gets it.
@@ -46,9 +55,9 @@ func Morning() time.Time { return time.Date(2026, time.September, 10, 10, 0, 0, 
 
 type sighting struct {
 	*schemas.Fruit
-	lastMS  int64
-	right   float64
-	settled bool // its first visit is over
+	lastMS      int64
+	right, down float64
+	settled     bool // its first visit is over, and is the one reported
 }
 
 // Fly records a flight over the field.
@@ -61,32 +70,59 @@ func (f *Field) Fly(flight Flight) Recorded {
 	camera, random := sim.Flight{Path: flight.Path, FPS: 1000 / stepMS, Take: flight.Seed}, rand.New(rand.NewPCG(flight.Seed, 2))
 	spreadM, kept := flight.GPSErrorM/math.Sqrt2, math.Exp(-stepMS/90_000.0)
 	errorX, errorY := spreadM*random.NormFloat64(), spreadM*random.NormFloat64()
-	seen, count := map[uint32]*sighting{}, uint32(0)
-	for frame := range camera.Frames() {
-		timeMS, pose := int64(frame*stepMS), camera.Pose(frame)
+	seen, count, windfalls := map[uint32]*sighting{}, uint32(0), uint32(0)
+	frames, poseOf, keptMS := len(flight.Stills), func(frame int) sim.Pose { return flight.Stills[frame] }, int64(0)
+	if frames == 0 {
+		frames, poseOf, keptMS = camera.Frames(), camera.Pose, forgetMS
+	}
+	pictureHeight, noise := cmp.Or(flight.PictureHeight, 1), rand.New(rand.NewPCG(flight.Seed, 3))
+	for frame := range frames {
+		timeMS, pose := int64(frame*stepMS), poseOf(frame)
 		if timeMS%segmentMS == 0 {
 			r.Tallies = append(r.Tallies, &schemas.Tally{Segment: uint32(len(r.Tallies)), StartMs: timeMS})
 		}
-		tally, path, shared := r.Tallies[len(r.Tallies)-1], &schemas.Pose{TimeMs: timeMS}, float32(0)
-		f.look(pose, func(a apple, right, size float64) {
+		tally, shared := r.Tallies[len(r.Tallies)-1], float32(0)
+		path := &schemas.Pose{TimeMs: timeMS, PictureHeight: float32(pictureHeight), Still: len(flight.Stills) > 0}
+		var centred []*schemas.Fruit // nearer the centre than before
+		var nearness, inView float64
+		f.look(pose, pictureHeight, func(a apple, right, down, size float64) {
 			if float64((uint64(a.id)*2654435761+flight.Seed)%1000) < 1000*flight.Misses {
 				return
 			}
 			s := seen[a.id]
-			if s == nil || flight.Forgetful && timeMS-s.lastMS > forgetMS {
-				count++
-				s = &sighting{Fruit: &schemas.Fruit{Id: count, Counted: true, Right: 1}, lastMS: -forgetMS}
+			switch {
+			case s == nil || flight.Forgetful && timeMS-s.lastMS > keptMS:
+				if a.fallen {
+					windfalls++
+				} else {
+					count++
+				}
+				s = &sighting{Fruit: &schemas.Fruit{Id: count + windfalls, Counted: !a.fallen, Windfall: a.fallen, Right: 1}}
 				seen[a.id], tally.Changed = s, append(tally.Changed, s.Fruit)
-			} else if s.settled = s.settled || timeMS-s.lastMS > forgetMS; timeMS-s.lastMS == stepMS {
-				path.Right, shared = path.Right+float32(s.right-right), shared+1
+			case timeMS-s.lastMS == stepMS:
+				path.Right, path.Down, shared = path.Right+float32(s.right-right), path.Down+float32(s.down-down), shared+1
+			case flight.Revisits:
+				s.Fruit = &schemas.Fruit{Id: s.Id, Counted: s.Counted, Windfall: s.Windfall, Right: 1}
+				tally.Revisited = append(tally.Revisited, s.Fruit)
+			case timeMS-s.lastMS > forgetMS:
+				s.settled = true
 			}
-			if !s.settled && math.Abs(right) < math.Abs(float64(s.Right)) {
-				s.TimeMs, s.Right, s.Size = timeMS, float32(right), float32(size)
+			nearer := math.Abs(right) < math.Abs(float64(s.Right))
+			if flight.Revisits {
+				nearer = math.Hypot(right, down) < math.Hypot(float64(s.Right), float64(s.Down)) // a climb centres fruit too
 			}
-			s.lastMS, s.right, path.FruitSize = timeMS, right, float32(size)
+			if !s.settled && nearer {
+				s.TimeMs, s.Right, s.Down, s.Size = timeMS, float32(right), float32(down), float32(size)
+				centred = append(centred, s.Fruit)
+			}
+			s.lastMS, s.right, s.down, nearness, inView = timeMS, right, down, nearness+size, inView+1
 		})
-		path.Right, path.Measured = path.Right/max(shared, 1), shared > 0
-		tally.Path, tally.Count, tally.TimeMs = append(tally.Path, path), count, timeMS+stepMS
+		path.Right, path.Down, path.Measured = path.Right/max(shared, 1), path.Down/max(shared, 1), shared > 0
+		path.FruitSize = float32(nearness / max(inView, 1))
+		for i := 0; i < len(centred) && flight.Depths; i++ {
+			centred[i].Depth = path.FruitSize / centred[i].Size * float32(1+0.03*noise.NormFloat64())
+		}
+		tally.Path, tally.Count, tally.Windfalls, tally.TimeMs = append(tally.Path, path), count, windfalls, timeMS+stepMS
 
 		jolt := spreadM * math.Sqrt(1-kept*kept)
 		errorX, errorY = kept*errorX+jolt*random.NormFloat64(), kept*errorY+jolt*random.NormFloat64()
@@ -94,6 +130,9 @@ func (f *Field) Fly(flight Flight) Recorded {
 		fix := &schemas.Fix{
 			TimeMs: &timeMS, UnixMs: flight.Began.UnixMilli() + timeMS, Latitude: at.Lat(), Longitude: at.Lon(), HeightM: new(float32(pose.At.Z)),
 			HeadingDegrees: new(float32(math.Remainder(bearing+pose.YawDegrees, 360))), PitchDegrees: new(float32(pose.PitchDegrees)),
+		}
+		if flight.HeightErrorM != 0 {
+			*fix.HeightM = float32(math.Round(10*(pose.At.Z+flight.HeightErrorM*(1+float64(timeMS)/600_000))) / 10)
 		}
 		if flight.Live {
 			fix.TimeMs, tally.ArrivedUnixMs = nil, flight.Began.UnixMilli()+tally.StartMs+100+random.Int64N(600)
@@ -107,11 +146,11 @@ func (f *Field) Fly(flight Flight) Recorded {
 }
 
 // look visits the fruit in view, on the sides that face the camera. Below the treetops, only the nearest rows show.
-func (f *Field) look(pose sim.Pose, visit func(a apple, right, size float64)) {
+func (f *Field) look(pose sim.Pose, pictureHeight float64, visit func(a apple, right, down, size float64)) {
 	sinYaw, cosYaw := math.Sincos(pose.YawDegrees * math.Pi / 180)
 	sinPitch, cosPitch := math.Sincos(pose.PitchDegrees * math.Pi / 180)
 	reachM := f.SpacingM
-	if pose.At.Z > middleM+2*tallM {
+	if pose.At.Z-f.Slope*pose.At.X > middleM+2*tallM+f.TallerM {
 		reachM = farM
 	}
 	for row := range f.Rows {
@@ -132,8 +171,8 @@ func (f *Field) look(pose sim.Pose, visit func(a apple, right, size float64)) {
 			depthM := ahead*cosPitch + z*sinPitch
 			right, up := focal*(y*cosYaw-x*sinYaw)/depthM, focal*(z*cosPitch-ahead*sinPitch)/depthM
 			// Leaves hide a side that is seen at a glancing angle.
-			if depthM > 0.5 && depthM < farM && math.Abs(right) < 0.5 && math.Abs(up) < 0.5 && math.Abs(y) > 0.4*math.Abs(x) {
-				visit(a, right, focal*appleM/depthM)
+			if depthM > 0.5 && depthM < farM && math.Abs(right) < 0.5 && math.Abs(up) < pictureHeight/2 && math.Abs(y) > 0.4*math.Abs(x) {
+				visit(a, right, -up, focal*appleM/depthM)
 			}
 		}
 	}

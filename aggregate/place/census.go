@@ -1,0 +1,111 @@
+package place
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"bushel/schemas"
+)
+
+// The steps in which a fruit's offsets, in picture widths, and its depth are kept. A step down is 2.5 cm from 2.5 m.
+const rightUnit, downUnit, depthUnit = 1.0 / 8192, 1.0 / 128, 1.0 / 100
+
+// fruit is a visit to one fruit, in 12 bytes: an orchard may hold tens of millions.
+type fruit struct {
+	id     uint32
+	timeMS int32
+	right  int16
+	down   int8
+	// depth is a share of the nearest row's; 0 if unknown.
+	depth uint8
+}
+
+func fruitOf(one *schemas.Fruit) fruit {
+	steps := func(value float32, unit, least, most float64) float64 {
+		if math.IsNaN(float64(value)) {
+			return 0
+		}
+		return min(max(math.Round(float64(value)/unit), least), most)
+	}
+	return fruit{
+		one.Id, int32(one.TimeMs), int16(widths(one.Right) / rightUnit),
+		int8(steps(one.Down, downUnit, math.MinInt8, math.MaxInt8)), uint8(steps(one.Depth, depthUnit, 0, math.MaxUint8)),
+	}
+}
+
+// rightWidths is how far right of the camera the fruit is, in the picture's widths at the nearest row.
+func (one fruit) rightWidths() float64 {
+	return float64(one.right) * rightUnit * cmp.Or(float64(one.depth)*depthUnit, 1)
+}
+
+// census is a flight's fruit of one kind: on the trees, or on the ground.
+type census struct {
+	first []fruit // by id
+	// again is the later visits to fruit that the tracker knew, or took for one it knew.
+	again []fruit
+}
+
+func (c *census) find(id uint32) (i int, found bool) {
+	if i = len(c.first); i == 0 || id > c.first[i-1].id {
+		return i, false
+	}
+	return slices.BinarySearchFunc(c.first, id, func(other fruit, id uint32) int { return cmp.Compare(other.id, id) })
+}
+
+// put keeps a fruit's latest record if it belongs here, and otherwise takes back any earlier one.
+func (c *census) put(one fruit, belongs bool) {
+	switch i, found := c.find(one.id); {
+	case found && belongs:
+		c.first[i] = one
+	case found:
+		c.first = slices.Delete(c.first, i, i+1)
+	case belongs:
+		c.first = slices.Insert(c.first, i, one)
+	}
+}
+
+// handOver moves the later visits to a fruit into the census that it has turned out to belong to.
+func (c *census) handOver(id uint32, to *census) {
+	if _, found := c.find(id); found {
+		c.again = slices.DeleteFunc(c.again, func(one fruit) bool {
+			if one.id == id {
+				to.again = append(to.again, one)
+			}
+			return one.id == id
+		})
+	}
+}
+
+// visit returns a fruit by its place among the first visits and then the later ones.
+func (c *census) visit(index uint32) fruit {
+	if int(index) < len(c.first) {
+		return c.first[index]
+	}
+	return c.again[int(index)-len(c.first)]
+}
+
+// timeline is a census's visits in order of time.
+type timeline struct {
+	*census
+	byTime []uint32
+}
+
+func (c *census) timeline() timeline {
+	byTime := make([]uint32, len(c.first)+len(c.again))
+	for i := range byTime {
+		byTime[i] = uint32(i)
+	}
+	slices.SortFunc(byTime, func(a, b uint32) int { return cmp.Compare(c.visit(a).timeMS, c.visit(b).timeMS) })
+	return timeline{c, byTime}
+}
+
+// firsts counts the first visits among some.
+func (c *census) firsts(indices []uint32) (n int) {
+	for _, index := range indices {
+		if int(index) < len(c.first) {
+			n++
+		}
+	}
+	return n
+}
