@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"html/template"
 	"io"
+	"slices"
 	"strings"
 
 	"bushel/schemas"
@@ -30,7 +31,10 @@ func (r *Report) HTML(w io.Writer) error {
 		"whole": whole, "figure": figure, "percent": percent, "days": days, "shows": shows, "gaps": gaps,
 		"next": func(i int) int { return i + 1 }, "calibration": calibration, "mass": mass,
 		"blockMap": func(block schemas.BlockYield) *chart { return blockMap(block, p.StretchScale) },
-		"ratio":    func(a, b int) string { return figure(float64(a) / float64(max(b, 1))) },
+		"anyWindfalls": func() bool {
+			return r.Survey.Windfalls > 0 || slices.ContainsFunc(r.Surveys, func(s schemas.Survey) bool { return s.Windfalls > 0 })
+		},
+		"ratio": func(a, b int) string { return figure(float64(a) / float64(max(b, 1))) },
 	}).Parse(pageTemplate)
 	if err != nil {
 		return err

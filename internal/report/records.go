@@ -28,12 +28,12 @@ type sheet struct {
 
 func yieldColumns(first ...string) []string {
 	return append(first, "survey", "visible", "coverage", "calibrated", "factor", "fruit", "fruit_low", "fruit_high", "fruit_per_tree",
-		"tonnes", "tonnes_low", "tonnes_high", "tonnes_per_ha", "bins", "mass_g", "area_ha", "length_m")
+		"tonnes", "tonnes_low", "tonnes_high", "tonnes_per_ha", "bins", "mass_g", "area_ha", "length_m", "windfalls")
 }
 
 func (r *Report) yieldValues(y schemas.Yield, first ...any) []any {
 	return append(first, r.Survey.Name, y.Visible, y.Coverage, y.Calibrated, y.Factor, y.Fruit, y.FruitLow, y.FruitHigh, y.FruitPerTree,
-		y.Tonnes, y.TonnesLow, y.TonnesHigh, y.TonnesPerHa, y.Bins, y.MassG, y.AreaHa, y.LengthM)
+		y.Tonnes, y.TonnesLow, y.TonnesHigh, y.TonnesPerHa, y.Bins, y.MassG, y.AreaHa, y.LengthM, y.Windfalls)
 }
 
 func (r *Report) blocks() sheet {

@@ -42,7 +42,7 @@ func reportOf(t testing.TB, fields ...*yieldtest.Field) *Report {
 			if i == 0 {
 				path = field.Pass(side, -2, field.LengthM/2)
 			}
-			r := field.Fly(yieldtest.Flight{ID: fmt.Sprint("-", b, "-", i), Path: path})
+			r := field.Fly(yieldtest.Flight{ID: fmt.Sprint("-", b, "-", i), Path: path, PictureHeight: 1.5})
 			l.SetFlight(r.Record)
 			l.AddTelemetry(r.Record.ID, r.Telemetry)
 			for _, tally := range r.Tallies {
@@ -58,7 +58,7 @@ func reportOf(t testing.TB, fields ...*yieldtest.Field) *Report {
 }
 
 func saved(t *testing.T) (r *Report, read func(name string) string) {
-	field := yieldtest.Field{Name: script, Rows: 3, LengthM: 20, SpacingM: 4, FruitPerM: 10}
+	field := yieldtest.Field{Name: script, Rows: 3, LengthM: 20, SpacingM: 4, FruitPerM: 10, WindfallsPerM: 2}
 	other := field
 	other.Name, other.OffsetM = formula, 30
 	r, folder := reportOf(t, field.Plant(), other.Plant()), filepath.Join(t.TempDir(), "new", "folder")
@@ -96,6 +96,24 @@ func TestThePageKeepsNamesAsTextAndStandsAlone(t *testing.T) {
 	}
 	if maps != 3 {
 		t.Errorf("%d maps, want the orchard's and each block's", maps)
+	}
+}
+
+func TestEveryFormGivesTheWindfalls(t *testing.T) {
+	r, read := saved(t)
+	windfalls := r.Survey.Windfalls
+	if windfalls < 240 || !strings.Contains(r.Summary().String(), fmt.Sprint("no other figure: ", windfalls)) {
+		t.Errorf("%d windfalls, and the summary %s", windfalls, r.Summary())
+	}
+	if page := read("report.html"); !strings.Contains(page, fmt.Sprintf("The %d windfalls", windfalls)) || !strings.Contains(page, "<th>Windfalls</th>") {
+		t.Error("the page leaves them out")
+	}
+	sum := 0.0
+	for _, f := range features[json.RawMessage](t, read("yield.geojson")) {
+		sum += f.Properties["windfalls"].(float64)
+	}
+	if int(sum) != 2*windfalls || !strings.Contains(read("rows.csv"), ",windfalls\n") {
+		t.Errorf("blocks and rows together have %g, want twice %d", sum, windfalls)
 	}
 }
 

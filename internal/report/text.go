@@ -30,6 +30,9 @@ func (s *Summary) String() string {
 		rows = append(rows, "total\t"+yieldCells(s.Orchard.Yield))
 	}
 	text := fmt.Sprintf("%s, survey %s: %s, %s\n%s", line(s.Orchard.Name), line(s.Orchard.Survey), calibration(s.Orchard.Yield), mass(s.Orchard.Yield), table.Align(rows))
+	if s.Orchard.Windfalls > 0 {
+		text += fmt.Sprintf("Windfalls, which are in no other figure: %s.\n", whole(s.Orchard.Windfalls))
+	}
 	for _, note := range s.Notes {
 		text += line(note) + "\n"
 	}

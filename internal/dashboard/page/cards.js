@@ -26,6 +26,7 @@ export function welcomeCard({ flights, dialogs }) {
 export function summaryCard({ name, survey: s, blocks, harvest }) {
   const flown = s.coverage > 0;
   const tile = (title, value, unit, ...rest) => h("div.card", h("h2", title), h("b", flown ? value : "–", flown && unit && h("small", " ", unit)), rest);
+  const windfalls = s.windfalls > 0 ? `, and ${several(s.windfalls, "windfall")} left out` : "";
   const about = [s.flights ? `${isNamed(s) ? `${s.name}, flown` : "Flown"} ${period(s)}` : "No flights yet", several(blocks.length, "block"), `${figure(s.area_ha)} ha`];
   return [
     h("div.heading", h("h1", name), h("p.soft", about.join(" · ")),
@@ -36,7 +37,7 @@ export function summaryCard({ name, survey: s, blocks, harvest }) {
         h("b", { id: "tonnes" }, figure(s.tonnes), flown && h("small", " tonnes")),
         h("small", !flown ? "It appears once a row has been flown."
           : `95 % interval ${figure(s.tonnes_low)} to ${figure(s.tonnes_high)} t${s.calibrated ? "" : ", without the fruit that leaves hide"}`)),
-      tile("Apples", whole(s.fruit), "", h("small", flown && `${whole(s.visible)} seen on camera`)),
+      tile("Apples", whole(s.fruit), "", h("small", flown && `${whole(s.visible)} seen on camera${windfalls}`)),
       tile("Yield", figure(s.tonnes_per_ha), "t/ha", h("small", s.fruit_per_tree > 0 && `${figure(s.fruit_per_tree)} apples a tree`)),
       tile(`Bins of ${whole(harvest.bin_kg)} kg`, figure(s.bins), "", h("small", `${whole(s.mass_g)} g an apple, ${s.weighed ? "weighed" : "assumed"}`)),
       tile("Flown", percent(s.coverage), "%", meter(s.coverage), h("small", `of ${length(2 * s.length_m)} of row sides`))),
@@ -90,6 +91,7 @@ export function blocksCard({ blocks, survey }, { map }) {
     ["Apples", (b) => whole(b.fruit)],
     ["Per tree", (b) => figure(b.fruit_per_tree), "wide"],
     ["Seen", (b) => whole(b.visible), "wide"],
+    ...(survey.windfalls > 0 ? [["Windfalls", (b) => whole(b.windfalls), "wide"]] : []),
     ["Flown", (b) => [`${percent(b.coverage)} %`, meter(b.coverage)], "flown"],
   ], blocks)];
 }
