@@ -45,7 +45,7 @@ type hough struct {
 }
 
 // register returns the shift from our fruit to theirs, searching up to reachM above and below a guess, if one stands out.
-func register(ours, theirs []point, guessM, reachM float64) (shift point, found bool) {
+func register(ours, theirs []point, guessM, reachM float64, minScore float32) (shift point, found bool) {
 	if len(ours) == 0 || len(theirs) == 0 {
 		return point{}, false
 	}
@@ -59,13 +59,13 @@ func register(ours, theirs []point, guessM, reachM float64) (shift point, found 
 		h.advance()
 		ours = ours[n:]
 	}
-	return h.peak()
+	return h.peak(minScore)
 }
 
 // A pair votes for the bins around its shift by these weights. Heights agree less well, since an error in a fruit's
 // depth moves it up in one pass and down in the other. matchM2 is the area that they add up to.
 const (
-	besideWeight, upBins = 0.5, 3
+	besideWeight, upBins = 0.5, 4
 	matchM2              = (1 + 2*besideWeight) * binM * upBins * binM
 )
 
@@ -116,7 +116,7 @@ func (h *hough) advance() {
 
 // peak returns the best shift, if it beats chance and, by a ratio test, every shift to another height. One that
 // contradicts telemetry needs more votes.
-func (h *hough) peak() (shift point, found bool) {
+func (h *hough) peak(minScore float32) (shift point, found bool) {
 	best := make([]float32, len(h.scores))
 	for line := range h.scores {
 		off := (h.lowestM + float64(line)*binM) / barometerM

@@ -50,9 +50,16 @@ func (s *Strip) Seams(other *Strip) (seams [2]Seam) {
 	if s.endsInside(Bottom) && s.endsInside(Top) && max(beyondM[Bottom], beyondM[Top]) < otherBandShare*bandM {
 		return seams // the usual repeat needs no vote
 	}
-	registered := v.register()
+	var told [2]bool
+	minScore := float32(overruleScore)
 	for _, edge := range [...]Edge{Bottom, Top} {
-		if registered || s.continues(other.Pass, edge, beyondM[edge], bandM) {
+		if told[edge] = s.continues(other.Pass, edge, beyondM[edge], bandM); told[edge] {
+			minScore = refineScore
+		}
+	}
+	registered := v.register(minScore)
+	for _, edge := range [...]Edge{Bottom, Top} {
+		if registered || told[edge] {
 			seams[edge] = v.seam(edge)
 		}
 	}
@@ -94,7 +101,7 @@ func (v *overlay) beyondM(edge Edge, alongM float64) float64 {
 
 // register replaces telemetry's word by the pattern of the fruit, if a few probes along the stretch find it. They try
 // every shift at which the pictures overlap, since another place of take-off can put a height out by any amount.
-func (v *overlay) register() bool {
+func (v *overlay) register(minScore float32) bool {
 	var along, up curve
 	probes := min(math.Ceil((v.toM-v.fromM)/probeM), maxProbes)
 	stepM := (v.toM - v.fromM) / probes
@@ -105,7 +112,7 @@ func (v *overlay) register() bool {
 			continue
 		}
 		ours, theirs := v.ours.points(middleM-halfM, middleM+halfM), v.theirs.points(middleM-halfM-endSlackM, middleM+halfM+endSlackM)
-		if shift, found := register(ours, theirs, (lowestM+highestM)/2, min((highestM-lowestM)/2, tallestM)); found {
+		if shift, found := register(ours, theirs, (lowestM+highestM)/2, min((highestM-lowestM)/2, tallestM), minScore); found {
 			along, up = append(along, knot{middleM, shift.alongM}), append(up, knot{middleM, shift.heightM})
 		}
 	}

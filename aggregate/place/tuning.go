@@ -90,15 +90,18 @@ const (
 	// drift more closely, and take longer. None searches further than tallestM.
 	probeM, maxProbes, tallestM = 40.0, 2, 4.0
 	// sharedShare of the fruit in an overlap is found by both passes, and at nearly the same place.
-	sharedShare = 0.5
+	sharedShare = 0.35
 	// maxGain keeps a few coincidences among sparse fruit, or two like clusters, from passing for a pattern.
 	maxGain = 6.0
 	// driftCost is that of a bin's drift along the row in a metre.
-	driftCost = 1.0
+	driftCost = 0.5
 	// Two flights' barometers differ by barometerM as a standard deviation, or by anything at otherTakeOffCost.
 	barometerM, otherTakeOffCost = 0.4, 5.0
-	// A shift needs this score, which unrelated fruit seldom reaches, and this many times any other's.
-	minScore, minRatio = 11.0, 2.0
+	// Unrelated fruit reaches overruleScore hardly ever, and refineScore one time in ten. The lower is enough where
+	// telemetry already gives two bands, since a false overlap is then no worse than the barometer's.
+	overruleScore, refineScore = 12.0, 6.0
+	// A shift also needs this many times the score of any to another height.
+	minRatio = 2.0
 )
 
 // The choice of rows. Costs are negative logarithms of odds, so 1 makes a choice 2.7 times less likely.
