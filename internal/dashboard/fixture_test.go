@@ -59,11 +59,11 @@ func (s *site) count() {
 
 // plant gives the default orchard two blocks, and two surveys of which the later leaves rows out and one flight unplaced.
 func (s *site) plant() (north *yieldtest.Field) {
-	north = yieldtest.Field{Name: "North", Rows: 3, LengthM: 30, SpacingM: 4, FruitPerM: 15, Seed: 1}.Plant()
+	north = yieldtest.Field{Name: "North", Rows: 3, LengthM: 30, SpacingM: 4, FruitPerM: 15, WindfallsPerM: 2, Seed: 1}.Plant()
 	other := yieldtest.Field{Name: hostile, Rows: 2, LengthM: 24, SpacingM: 4, OffsetM: 16, FruitPerM: 10, Seed: 2}.Plant()
 	Must(s.t, farm.SetOrchard(s.t.Context(), s.bus, schemas.DefaultOrchard, yieldtest.Plan(north, other).Orchard))
 	fly := func(id string, field *yieldtest.Field, side sim.RowSide, days int) yieldtest.Recorded {
-		return field.Fly(yieldtest.Flight{ID: id, Path: field.Whole(side), Began: yieldtest.Morning().AddDate(0, 0, days)})
+		return field.Fly(yieldtest.Flight{ID: id, Path: field.Whole(side), PictureHeight: 1.5, Began: yieldtest.Morning().AddDate(0, 0, days)})
 	}
 	flights := []yieldtest.Recorded{fly("august", north, yieldtest.Sides(1, 1)[0], -30), fly("other", other, yieldtest.Sides(1, 1)[0], 0)}
 	for i, side := range yieldtest.Sides(1, 2) {
