@@ -4,7 +4,6 @@
 package detect
 
 import (
-	"bytes"
 	"runtime"
 	"sync"
 
@@ -58,7 +57,6 @@ func (e *Engine) Slots() int { return runtime.GOMAXPROCS(0) + e.runtime.Batch() 
 
 // Model is a detector that is ready to run. It is safe for concurrent use, and lasts as long as its Engine.
 type Model struct {
-	shipped  bool
 	detector *vision.Detector
 	embedder *vision.Embedder
 	nvdec    *decode.GPU
@@ -84,7 +82,7 @@ func (e *Engine) load(networks pin.Networks) (*Model, error) {
 		detector.Close()
 		return nil, err
 	}
-	model := &Model{shipped: bytes.Equal(networks.Detector, e.DefaultModel()), detector: detector, embedder: embedder, nvdec: e.nvdec}
+	model := &Model{detector: detector, embedder: embedder, nvdec: e.nvdec}
 	e.mutex.Lock()
 	defer e.mutex.Unlock()
 	e.models = append(e.models, model)

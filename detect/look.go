@@ -1,6 +1,7 @@
 package detect
 
 import (
+	"cmp"
 	"image"
 	"math"
 	"slices"
@@ -41,7 +42,7 @@ type finding struct {
 func (s setting) find(frame *decode.Frame) (finding, error) {
 	width, height := frame.Size()
 	size := fit(width, height, s.longSide)
-	picture, err := frame.RGB(size.X, size.Y)
+	picture, err := pictureOf(frame, size.X, size.Y)
 	if err != nil {
 		return finding{}, err
 	}
@@ -62,10 +63,7 @@ func (r *Reader) look(frame *decode.Frame, described bool) (*schemas.Frame, erro
 	defer found.picture.Close()
 	width, height := frame.Size()
 	across, down := float32(width)/float32(found.picture.Cols()), float32(height)/float32(found.picture.Rows())
-	threshold := r.settings.GetThreshold()
-	if pixels := fruitPixels(found.candidates); threshold == 0 {
-		threshold = found.detector.BalancedScore(pixels, pixels*float64(across))
-	}
+	threshold := cmp.Or(r.settings.GetThreshold(), float32(found.detector.Threshold))
 	kept := distinct(above(found.candidates, keptShare*threshold))
 	if described {
 		if err := r.model.embedder.Describe(found.picture, above(kept, describedShare*threshold)); err != nil {
@@ -74,17 +72,13 @@ func (r *Reader) look(frame *decode.Frame, described bool) (*schemas.Frame, erro
 	}
 	looked := &schemas.Frame{
 		Number: frame.Number, TimeMs: frame.TimeMS, Width: uint32(width), Height: uint32(height),
-		Detections: kept, Threshold: threshold, Blur: float32(r.scale.blur), Scale: 1 / across,
-	}
-	switch {
-	case !r.model.shipped || r.settings.GetThreshold() != 0:
-	case found.detector == r.model.detector:
-		looked.Allowance, err = allowance(found, looked)
-	default:
-		looked.Allowance = dullAllowance
+		Detections: kept, Threshold: threshold, Blur: float32(r.scale.blur), Scale: 1 / across, Calibration: found.detector.Calibration,
 	}
 	for _, d := range kept {
 		d.Box = &schemas.Box{Left: d.Box.Left * across, Top: d.Box.Top * down, Width: d.Box.Width * across, Height: d.Box.Height * down}
+	}
+	if described {
+		looked.Corners, err = findCorners(frame, above(kept, describedShare*threshold))
 	}
 	return looked, err
 }

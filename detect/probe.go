@@ -63,7 +63,7 @@ func newProbe(frame *decode.Frame, usual finding, trees foliage, largest int) (*
 	for i, centre := range trees.centres {
 		hints[i] = centre.Times(float64(size.X) / float64(usual.picture.Cols()))
 	}
-	source, err := frame.RGB(size.X, size.Y)
+	source, err := pictureOf(frame, size.X, size.Y)
 	return &probe{source, hints, trees.share}, err
 }
 

@@ -17,11 +17,13 @@ type Reader struct {
 
 	decoder *decode.Decoder
 	// first is the chain's first frame; frames before it belong to the segment before.
-	first  uint32
-	stills bool
-	pace   pace
-	scale  scale
-	last   *glance // of the frame looked at last
+	first uint32
+	// stills says that the frames are photos, and focalMM has their focal lengths by number.
+	stills  bool
+	focalMM map[uint32]float32
+	pace    pace
+	scale   scale
+	last    *glance // of the frame looked at last
 	// speed is the last shift measured, in a glance's pixels a frame.
 	speed geometry.Point
 }
@@ -111,6 +113,10 @@ func nothingIn(segment *schemas.Segment) *schemas.Detections {
 func (r *Reader) open(segment *schemas.Segment, gpu *decode.GPU) (err error) {
 	r.first = segment.FirstFrame
 	r.stills = segment.Codec == schemas.Codec_CODEC_JPEG || segment.Codec == schemas.Codec_CODEC_PNG
+	r.focalMM = map[uint32]float32{}
+	for _, packet := range segment.Packets {
+		r.focalMM[packet.Frame] = packet.FocalMm
+	}
 	r.decoder, err = decode.New(segment.Codec, segment.RotationDegrees, decode.Options{Unwanted: r.pace.skips, GPU: gpu})
 	return err
 }
@@ -119,6 +125,9 @@ func (r *Reader) open(segment *schemas.Segment, gpu *decode.GPU) (err error) {
 func (r *Reader) consider(frame *decode.Frame, result *schemas.Detections) error {
 	if !r.pace.wants(frame.Number) {
 		return nil
+	}
+	if r.stills {
+		return r.considerStill(frame, result)
 	}
 	now, err := glanceAt(frame)
 	if err != nil {
@@ -139,8 +148,19 @@ func (r *Reader) consider(frame *decode.Frame, result *schemas.Detections) error
 		return err
 	}
 	r.pace.costly = r.scale.longSide > 3*usualSide
-	looked.Motion, looked.Still = moved.affine, r.stills
+	looked.Motion = moved.affine
 	now.follow(looked)
+	result.Looked = append(result.Looked, looked)
+	return nil
+}
+
+// considerStill looks at a still as if it were the only one, since it may show other trees than the one before.
+func (r *Reader) considerStill(frame *decode.Frame, result *schemas.Detections) error {
+	looked, err := r.look(frame, true)
+	if err != nil {
+		return err
+	}
+	looked.Still, looked.FocalMm = true, r.focalMM[frame.Number]
 	result.Looked = append(result.Looked, looked)
 	return nil
 }

@@ -50,7 +50,7 @@ func (r *Reader) findAtBestScale(frame *decode.Frame) (finding, error) {
 	width, height := frame.Size()
 	largest := min(largestSide, mostEnlarged*max(width, height))
 	usual := setting{r.model.detector, min(usualSide, max(width, height))}
-	due := r.scale.longSide == 0 || frame.TimeMS-r.scale.chosenMS > rethinkMS
+	due := r.scale.longSide == 0 || r.stills || frame.TimeMS-r.scale.chosenMS > rethinkMS
 	if due {
 		r.scale.setting = usual
 	}

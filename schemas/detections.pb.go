@@ -298,7 +298,7 @@ type Frame struct {
 	Height uint32 `protobuf:"varint,4,opt,name=height,proto3" json:"height,omitempty"`
 	// Best first, down to well below the threshold.
 	Detections []*Detection `protobuf:"bytes,5,rep,name=detections,proto3" json:"detections,omitempty"`
-	// The score at which misses and false detections balance, at the scale that this frame was detected at.
+	// The score at which misses and false detections balance on one picture.
 	Threshold float32 `protobuf:"fixed32,6,opt,name=threshold,proto3" json:"threshold,omitempty"`
 	// The affine map a, b, tx, c, d, ty from the pixels of the frame looked at before to this one's; empty if unknown.
 	Motion []float32 `protobuf:"fixed32,7,rep,packed,name=motion,proto3" json:"motion,omitempty"`
@@ -306,14 +306,14 @@ type Frame struct {
 	Blur float32 `protobuf:"fixed32,8,opt,name=blur,proto3" json:"blur,omitempty"`
 	// The detector's pixels for each of the source's; 0 if unknown.
 	Scale float32 `protobuf:"fixed32,9,opt,name=scale,proto3" json:"scale,omitempty"`
-	// The share of the threshold that this frame's fruit needs to count, by its colour and size; 0 stands for 1.
-	Allowance float32 `protobuf:"fixed32,10,opt,name=allowance,proto3" json:"allowance,omitempty"`
 	// Corners that are not on fruit, from which the tracker finds the camera's pose and the ground.
 	Corners []*Corner `protobuf:"bytes,11,rep,name=corners,proto3" json:"corners,omitempty"`
 	// The frame is a photo of its own: nothing says that it shows the same trees as the one before.
 	Still bool `protobuf:"varint,12,opt,name=still,proto3" json:"still,omitempty"`
 	// The packet's.
-	FocalMm       float32 `protobuf:"fixed32,13,opt,name=focal_mm,json=focalMm,proto3" json:"focal_mm,omitempty"`
+	FocalMm float32 `protobuf:"fixed32,13,opt,name=focal_mm,json=focalMm,proto3" json:"focal_mm,omitempty"`
+	// That of the network that saw this frame, if it has one.
+	Calibration   *Calibration `protobuf:"bytes,14,opt,name=calibration,proto3" json:"calibration,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -411,13 +411,6 @@ func (x *Frame) GetScale() float32 {
 	return 0
 }
 
-func (x *Frame) GetAllowance() float32 {
-	if x != nil {
-		return x.Allowance
-	}
-	return 0
-}
-
 func (x *Frame) GetCorners() []*Corner {
 	if x != nil {
 		return x.Corners
@@ -439,6 +432,113 @@ func (x *Frame) GetFocalMm() float32 {
 	return 0
 }
 
+func (x *Frame) GetCalibration() *Calibration {
+	if x != nil {
+		return x.Calibration
+	}
+	return nil
+}
+
+// Calibration is a logistic regression for "this track is a fruit". The log odds are the bias, plus each weight times
+// its measure of the track. A track counts if it is more likely a fruit than not.
+type Calibration struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Bias  float32                `protobuf:"fixed32,1,opt,name=bias,proto3" json:"bias,omitempty"`
+	// The logarithm of its mean score where it was detected, in thresholds.
+	Score float32 `protobuf:"fixed32,2,opt,name=score,proto3" json:"score,omitempty"`
+	// The logarithm of the share of the looks at its place that detected it.
+	Presence float32 `protobuf:"fixed32,3,opt,name=presence,proto3" json:"presence,omitempty"`
+	// One over the number of its detections on one pass; 0 in stills.
+	Brevity float32 `protobuf:"fixed32,4,opt,name=brevity,proto3" json:"brevity,omitempty"`
+	// The squared logarithm of its size against the nearest row's fruit, if it is smaller.
+	Smallness float32 `protobuf:"fixed32,5,opt,name=smallness,proto3" json:"smallness,omitempty"`
+	// The logarithm of that row's fruit's diameter over 24 pixels, in the source or to the detector, whichever has fewer.
+	Pixels float32 `protobuf:"fixed32,6,opt,name=pixels,proto3" json:"pixels,omitempty"`
+	// 1 in stills.
+	Still         float32 `protobuf:"fixed32,7,opt,name=still,proto3" json:"still,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Calibration) Reset() {
+	*x = Calibration{}
+	mi := &file_schemas_detections_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Calibration) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Calibration) ProtoMessage() {}
+
+func (x *Calibration) ProtoReflect() protoreflect.Message {
+	mi := &file_schemas_detections_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Calibration.ProtoReflect.Descriptor instead.
+func (*Calibration) Descriptor() ([]byte, []int) {
+	return file_schemas_detections_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Calibration) GetBias() float32 {
+	if x != nil {
+		return x.Bias
+	}
+	return 0
+}
+
+func (x *Calibration) GetScore() float32 {
+	if x != nil {
+		return x.Score
+	}
+	return 0
+}
+
+func (x *Calibration) GetPresence() float32 {
+	if x != nil {
+		return x.Presence
+	}
+	return 0
+}
+
+func (x *Calibration) GetBrevity() float32 {
+	if x != nil {
+		return x.Brevity
+	}
+	return 0
+}
+
+func (x *Calibration) GetSmallness() float32 {
+	if x != nil {
+		return x.Smallness
+	}
+	return 0
+}
+
+func (x *Calibration) GetPixels() float32 {
+	if x != nil {
+		return x.Pixels
+	}
+	return 0
+}
+
+func (x *Calibration) GetStill() float32 {
+	if x != nil {
+		return x.Still
+	}
+	return 0
+}
+
 // Corner is a point of the picture that another frame can be searched for.
 type Corner struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -453,7 +553,7 @@ type Corner struct {
 
 func (x *Corner) Reset() {
 	*x = Corner{}
-	mi := &file_schemas_detections_proto_msgTypes[3]
+	mi := &file_schemas_detections_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -465,7 +565,7 @@ func (x *Corner) String() string {
 func (*Corner) ProtoMessage() {}
 
 func (x *Corner) ProtoReflect() protoreflect.Message {
-	mi := &file_schemas_detections_proto_msgTypes[3]
+	mi := &file_schemas_detections_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -478,7 +578,7 @@ func (x *Corner) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Corner.ProtoReflect.Descriptor instead.
 func (*Corner) Descriptor() ([]byte, []int) {
-	return file_schemas_detections_proto_rawDescGZIP(), []int{3}
+	return file_schemas_detections_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Corner) GetX() float32 {
@@ -516,7 +616,7 @@ type Detection struct {
 
 func (x *Detection) Reset() {
 	*x = Detection{}
-	mi := &file_schemas_detections_proto_msgTypes[4]
+	mi := &file_schemas_detections_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -528,7 +628,7 @@ func (x *Detection) String() string {
 func (*Detection) ProtoMessage() {}
 
 func (x *Detection) ProtoReflect() protoreflect.Message {
-	mi := &file_schemas_detections_proto_msgTypes[4]
+	mi := &file_schemas_detections_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -541,7 +641,7 @@ func (x *Detection) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Detection.ProtoReflect.Descriptor instead.
 func (*Detection) Descriptor() ([]byte, []int) {
-	return file_schemas_detections_proto_rawDescGZIP(), []int{4}
+	return file_schemas_detections_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Detection) GetBox() *Box {
@@ -578,7 +678,7 @@ type Box struct {
 
 func (x *Box) Reset() {
 	*x = Box{}
-	mi := &file_schemas_detections_proto_msgTypes[5]
+	mi := &file_schemas_detections_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -590,7 +690,7 @@ func (x *Box) String() string {
 func (*Box) ProtoMessage() {}
 
 func (x *Box) ProtoReflect() protoreflect.Message {
-	mi := &file_schemas_detections_proto_msgTypes[5]
+	mi := &file_schemas_detections_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -603,7 +703,7 @@ func (x *Box) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Box.ProtoReflect.Descriptor instead.
 func (*Box) Descriptor() ([]byte, []int) {
-	return file_schemas_detections_proto_rawDescGZIP(), []int{5}
+	return file_schemas_detections_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Box) GetLeft() float32 {
@@ -663,7 +763,7 @@ const file_schemas_detections_proto_rawDesc = "" +
 	"\x06damage\x18\t \x01(\tR\x06damage\x12\x1f\n" +
 	"\vlost_frames\x18\n" +
 	" \x01(\rR\n" +
-	"lostFrames\"\xf8\x02\n" +
+	"lostFrames\"\x9a\x03\n" +
 	"\x05Frame\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\rR\x06number\x12\x17\n" +
 	"\atime_ms\x18\x02 \x01(\x03R\x06timeMs\x12\x14\n" +
@@ -675,12 +775,20 @@ const file_schemas_detections_proto_rawDesc = "" +
 	"\tthreshold\x18\x06 \x01(\x02R\tthreshold\x12\x16\n" +
 	"\x06motion\x18\a \x03(\x02R\x06motion\x12\x12\n" +
 	"\x04blur\x18\b \x01(\x02R\x04blur\x12\x14\n" +
-	"\x05scale\x18\t \x01(\x02R\x05scale\x12\x1c\n" +
-	"\tallowance\x18\n" +
-	" \x01(\x02R\tallowance\x12+\n" +
+	"\x05scale\x18\t \x01(\x02R\x05scale\x12+\n" +
 	"\acorners\x18\v \x03(\v2\x11.bushel.v1.CornerR\acorners\x12\x14\n" +
 	"\x05still\x18\f \x01(\bR\x05still\x12\x19\n" +
-	"\bfocal_mm\x18\r \x01(\x02R\afocalMm\"8\n" +
+	"\bfocal_mm\x18\r \x01(\x02R\afocalMm\x128\n" +
+	"\vcalibration\x18\x0e \x01(\v2\x16.bushel.v1.CalibrationR\vcalibrationJ\x04\b\n" +
+	"\x10\v\"\xb9\x01\n" +
+	"\vCalibration\x12\x12\n" +
+	"\x04bias\x18\x01 \x01(\x02R\x04bias\x12\x14\n" +
+	"\x05score\x18\x02 \x01(\x02R\x05score\x12\x1a\n" +
+	"\bpresence\x18\x03 \x01(\x02R\bpresence\x12\x18\n" +
+	"\abrevity\x18\x04 \x01(\x02R\abrevity\x12\x1c\n" +
+	"\tsmallness\x18\x05 \x01(\x02R\tsmallness\x12\x16\n" +
+	"\x06pixels\x18\x06 \x01(\x02R\x06pixels\x12\x14\n" +
+	"\x05still\x18\a \x01(\x02R\x05still\"8\n" +
 	"\x06Corner\x12\f\n" +
 	"\x01x\x18\x01 \x01(\x02R\x01x\x12\f\n" +
 	"\x01y\x18\x02 \x01(\x02R\x01y\x12\x12\n" +
@@ -713,27 +821,29 @@ func file_schemas_detections_proto_rawDescGZIP() []byte {
 }
 
 var file_schemas_detections_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_schemas_detections_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
+var file_schemas_detections_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
 var file_schemas_detections_proto_goTypes = []any{
-	(Tracker)(0),       // 0: bushel.v1.Tracker
-	(*Settings)(nil),   // 1: bushel.v1.Settings
-	(*Detections)(nil), // 2: bushel.v1.Detections
-	(*Frame)(nil),      // 3: bushel.v1.Frame
-	(*Corner)(nil),     // 4: bushel.v1.Corner
-	(*Detection)(nil),  // 5: bushel.v1.Detection
-	(*Box)(nil),        // 6: bushel.v1.Box
+	(Tracker)(0),        // 0: bushel.v1.Tracker
+	(*Settings)(nil),    // 1: bushel.v1.Settings
+	(*Detections)(nil),  // 2: bushel.v1.Detections
+	(*Frame)(nil),       // 3: bushel.v1.Frame
+	(*Calibration)(nil), // 4: bushel.v1.Calibration
+	(*Corner)(nil),      // 5: bushel.v1.Corner
+	(*Detection)(nil),   // 6: bushel.v1.Detection
+	(*Box)(nil),         // 7: bushel.v1.Box
 }
 var file_schemas_detections_proto_depIdxs = []int32{
 	0, // 0: bushel.v1.Settings.tracker:type_name -> bushel.v1.Tracker
 	3, // 1: bushel.v1.Detections.looked:type_name -> bushel.v1.Frame
-	5, // 2: bushel.v1.Frame.detections:type_name -> bushel.v1.Detection
-	4, // 3: bushel.v1.Frame.corners:type_name -> bushel.v1.Corner
-	6, // 4: bushel.v1.Detection.box:type_name -> bushel.v1.Box
-	5, // [5:5] is the sub-list for method output_type
-	5, // [5:5] is the sub-list for method input_type
-	5, // [5:5] is the sub-list for extension type_name
-	5, // [5:5] is the sub-list for extension extendee
-	0, // [0:5] is the sub-list for field type_name
+	6, // 2: bushel.v1.Frame.detections:type_name -> bushel.v1.Detection
+	5, // 3: bushel.v1.Frame.corners:type_name -> bushel.v1.Corner
+	4, // 4: bushel.v1.Frame.calibration:type_name -> bushel.v1.Calibration
+	7, // 5: bushel.v1.Detection.box:type_name -> bushel.v1.Box
+	6, // [6:6] is the sub-list for method output_type
+	6, // [6:6] is the sub-list for method input_type
+	6, // [6:6] is the sub-list for extension type_name
+	6, // [6:6] is the sub-list for extension extendee
+	0, // [0:6] is the sub-list for field type_name
 }
 
 func init() { file_schemas_detections_proto_init() }
@@ -747,7 +857,7 @@ func file_schemas_detections_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_schemas_detections_proto_rawDesc), len(file_schemas_detections_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   6,
+			NumMessages:   7,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

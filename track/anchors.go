@@ -11,6 +11,8 @@ const (
 	mostAnchors = 80
 	// fewestAnchors overrule the expected motion. Fewer could be chance.
 	fewestAnchors = 3
+	// fewestOverlapping show that two pictures overlap without the help of corners. Unrelated trees have a few lookalikes too.
+	fewestOverlapping = 8
 	// Two fruit are lookalikes from this cosine up, which signatures that differ in more signs hardly reach.
 	lookalikeCosine, lookalikeSigns = 0.68, 42
 	// A drone changes the picture's speed by up to about this many picture widths a second, each second.
@@ -23,14 +25,17 @@ const (
 
 // guess returns the motion since the last frame before any fruit is matched, and the deviation of its shift. It is
 // the detector's measurement, or else the last speed.
-func (s *scene) guess(now *sight, seconds float64) (rough similarity, deviation float64) {
+func (s *scene) guess(now *sight, seconds float64) (rough similarity, deviation float64, measured bool) {
 	if m := now.frame.Motion; len(m) == 6 && s.Width > 0 {
 		before, width := float64(s.Width), float64(now.frame.Width)
 		turn := complex(float64(m[0]+m[4])/2, float64(m[3]-m[1])/2) * complex(before/width, 0)
 		rough = similarity{turn*complexOf(s.Corner) + complex(float64(m[2])/width, float64(m[5])/width) - complexOf(now.corner), turn - 1}
 		if z := rough.zoom(); z > 0.5 && z < 2 {
-			return rough, 0.003 + 0.1*rough.travel()
+			return rough, 0.003 + 0.1*rough.travel(), true
 		}
+	}
+	if now.frame.Still {
+		return similarity{}, lostDeviation, false
 	}
 	// A speed says little about the far side of a long gap.
 	rough = s.Speed.times(min(seconds, 2))
@@ -41,23 +46,45 @@ func (s *scene) guess(now *sight, seconds float64) (rough similarity, deviation 
 	if !s.HasSpeed {
 		doubt = topSpeed
 	}
-	return rough, min(0.003+0.15*rough.travel()+doubt*seconds, lostDeviation)
+	return rough, min(0.003+0.15*rough.travel()+doubt*seconds, lostDeviation), false
+}
+
+// cornerMotion returns the motion that the corners of the last frame agree on, if enough do to rule out chance.
+func (s *scene) cornerMotion(now *sight) (similarity, bool) {
+	const fewestCorners, cornerSize = 10, 0.02
+	var pairs []pair
+	for _, m := range s.Odometry.Recognise(now.corners) {
+		pairs = append(pairs, pair{from: filter{At: m.From}, to: m.To, size: cornerSize, growth: 1})
+	}
+	motion, agreeing := agree(&camera{}, pairs)
+	return motion, len(agreeing) >= fewestCorners
 }
 
 // locate returns what the camera is expected to have done, and the pairs that show it: fruit of the last frames
-// that is recognised by its looks or, failing that, by its pattern.
-func (s *scene) locate(now *sight, seconds float64) (expected camera, anchors []pair) {
-	rough, deviation := s.guess(now, seconds)
+// that is recognised by its looks or, failing that, by its pattern. Measured says that pixels showed the motion.
+func (s *scene) locate(now *sight, seconds float64) (expected camera, anchors []pair, measured bool) {
+	rough, deviation, measured := s.guess(now, seconds)
 	circling := s.Circling.Times(min(seconds, 1))
 	first := expect(rough, circling, deviation, seconds)
 	recent := s.recent()
-	correction, anchors := agree(&first, lookalikes(recent, now))
+	alike := lookalikes(recent, now)
+	correction, anchors := agree(&first, alike)
+	overlapping := false
+	if len(anchors) < fewestOverlapping {
+		// Fruit comes first, because corners may as well agree on the background's motion.
+		var motion similarity
+		if motion, overlapping = s.cornerMotion(now); overlapping && !measured {
+			rough, deviation, measured = motion, 0.02+0.3*motion.travel(), true
+			first = expect(rough, circling, deviation, seconds)
+			correction, anchors = agree(&first, alike)
+		}
+	}
 	inView := func(by similarity) []*track {
 		return slices.DeleteFunc(slices.Clone(recent), func(t *track) bool { return !t.Record.clear() || outside(by.apply(t.Filter.At), now.corner) > 0 })
 	}
 	probes := inView(rough)
 	for _, reach := range []float64{deviation, lostDeviation} {
-		if len(anchors) >= fewestAnchors {
+		if len(anchors) >= fewestAnchors || now.frame.Still && !measured {
 			break
 		}
 		// The wider the search, the more fruit it takes to rule out chance.
@@ -66,6 +93,9 @@ func (s *scene) locate(now *sight, seconds float64) (expected camera, anchors []
 			anchors = nil
 		}
 	}
+	if now.frame.Still && !measured && len(anchors) < max(fewestOverlapping, len(probes)/10) {
+		return first, nil, false
+	}
 	if len(anchors) >= fewestAnchors {
 		rough, deviation = rough.then(correction), max(deviation, 0.02)
 		expected = expect(rough, circling, deviation, seconds)
@@ -73,14 +103,14 @@ func (s *scene) locate(now *sight, seconds float64) (expected camera, anchors []
 			fitted := expected.refine(anchors)
 			expected = expect(rough, fitted.strayParallax(anchors), deviation, seconds)
 		}
-		return expected, anchors
+		return expected, anchors, measured
 	}
 	const plenty = 3 * fewestAnchors
-	if len(probes) >= plenty && len(now.spots) >= plenty && now.spots[plenty-1].score >= clearScore {
+	if !overlapping && len(probes) >= plenty && len(now.spots) >= plenty && now.spots[plenty-1].score >= clearScore {
 		// Plenty of fruit before and after, and none of it the same: the video was cut.
-		return expect(rough, point{}, lostDeviation, seconds), nil
+		return expect(rough, point{}, lostDeviation, seconds), nil, false
 	}
-	return first, nil
+	return first, nil, measured
 }
 
 // recent returns the tracks of the last two frames that showed any, best first. Older ones may have drifted.

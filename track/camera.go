@@ -124,13 +124,6 @@ func (c *camera) circling() point {
 	return parallax.Minus(shift)
 }
 
-// turning says that the camera circles something, or swings round. A swing through a wide lens bends the picture by
-// twice its shift, which flight past a row does at no angle.
-func (c *camera) turning() bool {
-	const swingBend, noise = 1.3, 0.01
-	return c.circling() != point{} || math.Abs(c.mean[keystoneX]) > swingBend*c.travel()+noise
-}
-
 // travel returns how far the viewpoint has changed, in picture widths.
 func (c *camera) travel() float64 { return c.plane().travel() + c.circling().Length()/2 }
 

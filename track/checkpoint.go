@@ -2,8 +2,10 @@ package track
 
 import (
 	"bytes"
+	"compress/flate"
 	"encoding/binary"
 	"encoding/gob"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -12,7 +14,7 @@ import (
 )
 
 // checkpointVersion changes whenever a stored field is renamed or changes its meaning.
-const checkpointVersion = 2
+const checkpointVersion = 3
 
 // checkpoint is what is in view, whole, and the part of the atlas that the checkpoints before it lack.
 type checkpoint struct {
@@ -55,7 +57,8 @@ func (f *Flight) Delta() []byte {
 		t.atlas.markSaved()
 	}
 	var stored bytes.Buffer
-	if err := gob.NewEncoder(&stored).Encode(c); err != nil {
+	packer, _ := flate.NewWriter(&stored, flate.BestSpeed) // fails only for another level
+	if err := errors.Join(gob.NewEncoder(packer).Encode(c), packer.Close()); err != nil {
 		panic(err) // only a type that gob cannot encode fails here
 	}
 	return stored.Bytes()
@@ -74,7 +77,7 @@ func Restore(settings *schemas.Settings, snapshot []byte, deltas ...[]byte) (*Fl
 
 func (f *Flight) apply(stored []byte) error {
 	var c checkpoint
-	if err := gob.NewDecoder(bytes.NewReader(stored)).Decode(&c); err != nil {
+	if err := gob.NewDecoder(flate.NewReader(bytes.NewReader(stored))).Decode(&c); err != nil {
 		return err
 	}
 	if c.Version != checkpointVersion {

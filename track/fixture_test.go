@@ -2,22 +2,101 @@ package track
 
 import (
 	"cmp"
+	"encoding/binary"
+	"maps"
 	"math"
+	"math/cmplx"
 	"math/rand/v2"
 	"slices"
+	"sync"
 	"testing"
 
+	"google.golang.org/protobuf/encoding/protojson"
+
+	"bushel/internal/geometry"
+	"bushel/internal/onnx"
 	"bushel/internal/score"
 	"bushel/internal/sim"
+	"bushel/models"
 	"bushel/schemas"
 )
 
-const testThreshold = 0.2
+const testThreshold, segmentFrames = 0.2, 5
 
 // scenario is a flight's detections, made from known fruit instead of pixels, and the sightings that should count.
 type scenario struct {
 	frames []*schemas.Frame
 	truth  []*schemas.Sighting
+	// windfalls are the sightings of fruit on the ground beside the drone.
+	windfalls []*schemas.Sighting
+}
+
+// shippedCalibration is scout's, so that the tests count by the rule that video gets.
+var shippedCalibration = sync.OnceValue(func() *schemas.Calibration {
+	calibration := &schemas.Calibration{}
+	model, err := onnx.Parse(models.ScoutInt8)
+	if err == nil {
+		err = protojson.Unmarshal([]byte(model.Metadata()["track_calibration"]), calibration)
+	}
+	if err != nil {
+		panic(err)
+	}
+	return calibration
+})
+
+// videoFrame returns an empty frame, as a detector gives it.
+func videoFrame(number int, timeMS int64, width, height int) *schemas.Frame {
+	return &schemas.Frame{
+		Number: uint32(number), TimeMs: timeMS, Width: uint32(width), Height: uint32(height),
+		Threshold: testThreshold, Scale: 0.5, Blur: 1.5, Calibration: shippedCalibration(),
+	}
+}
+
+// corner returns a point as a detector would give it. About a tenth of its bits differ between two frames.
+func corner(id uint64, x, y float64, random *rand.Rand) *schemas.Corner {
+	own, c := rand.New(rand.NewPCG(id, 5)), &schemas.Corner{X: float32(x + 1.2*random.NormFloat64()), Y: float32(y + 1.2*random.NormFloat64())}
+	for range 4 {
+		c.Bits = binary.LittleEndian.AppendUint64(c.Bits, own.Uint64()^random.Uint64()&random.Uint64()&random.Uint64()&random.Uint64())
+	}
+	return c
+}
+
+// flow returns the shift, turn and zoom that take some points to where they are now, or nil if too few are still there.
+func flow(before, now map[uint32]complex128) []float32 {
+	var from, to []complex128
+	var fromMean, toMean, turn, norm complex128
+	for _, id := range slices.Sorted(maps.Keys(now)) {
+		if at, known := before[id]; known {
+			from, to, fromMean, toMean = append(from, at), append(to, now[id]), fromMean+at, toMean+now[id]
+		}
+	}
+	if len(from) < 8 {
+		return nil
+	}
+	fromMean, toMean = fromMean/complex(float64(len(from)), 0), toMean/complex(float64(len(from)), 0)
+	for i := range from {
+		conjugate := cmplx.Conj(from[i] - fromMean)
+		turn, norm = turn+(to[i]-toMean)*conjugate, norm+(from[i]-fromMean)*conjugate
+	}
+	a, shift := complex64(turn/norm), complex64(toMean-turn/norm*fromMean)
+	return []float32{real(a), -imag(a), real(shift), imag(a), real(a), imag(shift)}
+}
+
+// withFlow gives each frame the motion of its true fruit, but for the first of each segment, where a detector has none.
+func (s scenario) withFlow() scenario {
+	centres := make([]map[uint32]complex128, len(s.frames))
+	for i := range centres {
+		centres[i] = map[uint32]complex128{}
+	}
+	for _, sighting := range s.truth {
+		centres[sighting.Frame][sighting.Fruit] = complexOf(geometry.Centre(sighting.Box))
+	}
+	for i, frame := range s.frames {
+		if i%segmentFrames > 0 {
+			frame.Motion = flow(centres[i-1], centres[i])
+		}
+	}
+	return s
 }
 
 // looksOf returns a fruit's appearance from a bearing. Two frames from one side give a cosine of about 0.85, and from
@@ -45,44 +124,71 @@ func detection(id uint32, b *schemas.Box, score float64, random *rand.Rand) *sch
 	}
 }
 
-// fly detects the fruit of a simulated flight, in every row, with misses and false detections and without the
-// camera's motion. Only fruit that was detected twice from near by is expected to count.
+// fly detects the fruit of a simulated flight along row 1, at 1080p.
 func fly(t *testing.T, layout sim.Layout, route string) scenario {
 	t.Helper()
+	return detected(planned(t, layout, sim.Vantage{}, route))
+}
+
+func planned(t *testing.T, layout sim.Layout, from sim.Vantage, route string) sim.Flight {
+	t.Helper()
 	orchard := sim.NewOrchard(layout)
-	path, err := orchard.Route(route, 2)
+	path, err := orchard.RouteFrom(from, route, 2)
 	if err != nil {
 		t.Fatal(err)
 	}
 	flight := sim.NewFlight(orchard, path)
 	flight.Width, flight.Height, flight.FPS = 1920, 1080, 6
-	random := rand.New(rand.NewPCG(layout.Seed, 2))
+	return flight
+}
+
+// detected gives a flight's fruit, in every row and on the ground, and its corners, with misses and false detections.
+// Only fruit that was detected twice from near by is expected to count.
+func detected(flight sim.Flight) scenario {
+	random := rand.New(rand.NewPCG(flight.Orchard.Seed, 2))
 	var s scenario
 	near := map[uint32]int{}
-	for number, boxes := range flight.Boxes() {
-		frame := &schemas.Frame{Number: uint32(number), TimeMs: flight.TimeMS(number), Width: 1920, Height: 1080, Threshold: testThreshold}
-		for _, b := range boxes {
+	for number, scene := range flight.Scenes() {
+		frame := videoFrame(number, flight.TimeMS(number), flight.Width, flight.Height)
+		for _, b := range scene.Boxes {
 			if b.Width < 12 || random.Float64() < 0.1 {
 				continue
 			}
 			found, drone := detection(b.Fruit.ID, b.Box, 0.4+0.4*b.Visible, random), flight.Pose(number).At
 			found.Appearance = looksOf(b.Fruit.ID, math.Atan2(b.Fruit.At.Y-drone.Y, b.Fruit.At.X-drone.X), random)
 			frame.Detections = append(frame.Detections, found)
-			if !b.Behind {
-				s.truth = append(s.truth, &schemas.Sighting{Frame: frame.Number, Fruit: b.Fruit.ID, Box: b.Box, Score: 1})
-				if b.DepthM < 5 {
-					near[b.Fruit.ID]++
-				}
+			switch sighting := (&schemas.Sighting{Frame: frame.Number, Fruit: b.Fruit.ID, Box: b.Box, Score: 1}); {
+			case b.Behind:
+			case b.Windfall:
+				s.windfalls = append(s.windfalls, sighting)
+			default:
+				s.truth = append(s.truth, sighting)
+				near[b.Fruit.ID] += int(one(b.DepthM < 5*max(flight.FocalMM/24, 1)))
 			}
 		}
 		for range 3 {
-			leaf := &schemas.Box{Left: 1880 * random.Float32(), Top: 1040 * random.Float32(), Width: 36, Height: 36}
+			leaf := &schemas.Box{Left: float32(flight.Width-40) * random.Float32(), Top: float32(flight.Height-40) * random.Float32(), Width: 36, Height: 36}
 			frame.Detections = append(frame.Detections, detection(1e6+random.Uint32N(1e9), leaf, 0.1+0.2*random.Float64(), random))
+		}
+		for _, l := range scene.Landmarks {
+			if random.Float64() > 0.25 {
+				frame.Corners = append(frame.Corners, corner(l.ID, l.Pixel.X, l.Pixel.Y, random))
+			}
 		}
 		s.frames = append(s.frames, frame)
 	}
-	s.truth = slices.DeleteFunc(s.truth, func(sighting *schemas.Sighting) bool { return near[sighting.Fruit] == 0 })
-	return s
+	s.truth = slices.DeleteFunc(s.truth, func(sighting *schemas.Sighting) bool { return near[sighting.Fruit] < 2 })
+	return s.withFlow()
+}
+
+// stills keeps one frame in so many, as photos.
+func (s scenario) stills(every int) (photos scenario) {
+	for i := 0; i < len(s.frames); i += every {
+		s.frames[i].Still, s.frames[i].Motion = true, nil
+		photos.frames = append(photos.frames, s.frames[i])
+	}
+	photos.truth = slices.DeleteFunc(s.truth, func(sighting *schemas.Sighting) bool { return int(sighting.Frame)%every > 0 })
+	return photos
 }
 
 // wall is an endless row with depth, whose fruit is a pure function of its place.
@@ -93,7 +199,7 @@ type wall struct {
 
 // frame returns the wall's detections when the camera is so many picture widths along it.
 func (w wall) frame(number int, fps, along float64, random *rand.Rand) (*schemas.Frame, []*schemas.Sighting) {
-	frame := &schemas.Frame{Number: uint32(number), TimeMs: int64(1000 * float64(number) / fps), Width: 1920, Height: 1080, Threshold: testThreshold}
+	frame := videoFrame(number, int64(1000*float64(number)/fps), 1920, 1080)
 	var truth []*schemas.Sighting
 	for id := max(1, int((along-0.7)*float64(w.fruitPerWidth))); id < int((along+0.7)*float64(w.fruitPerWidth)); id++ {
 		kind := id % cmp.Or(w.period, math.MaxInt)
@@ -125,7 +231,7 @@ func (w wall) film(places ...float64) scenario {
 			s.frames, s.truth = append(s.frames, frame), append(s.truth, truth...)
 		}
 	}
-	return s
+	return s.withFlow()
 }
 
 // resized scales the boxes of some fruit about their centres. It needs a detection for each true sighting, in order.
@@ -148,7 +254,7 @@ func halved(uint32) float32 { return 0.5 }
 // spliced joins the frames of some scenarios. Each ends on an empty frame, so no fruit shows that there was a cut.
 func spliced(parts ...scenario) (whole scenario) {
 	for _, part := range parts {
-		whole.frames = append(append(whole.frames, part.frames...), &schemas.Frame{Width: 1920, Height: 1080, Threshold: testThreshold})
+		whole.frames = append(append(whole.frames, part.frames...), videoFrame(0, 0, 1920, 1080))
 	}
 	for i, frame := range whole.frames {
 		frame.Number, frame.TimeMs = uint32(i), 200*int64(i)
@@ -156,8 +262,10 @@ func spliced(parts ...scenario) (whole scenario) {
 	return whole
 }
 
+// withoutLooks leaves only the boxes, as link gets them.
 func (s scenario) withoutLooks() scenario {
 	for _, frame := range s.frames {
+		frame.Scale, frame.Motion, frame.Corners, frame.Calibration = 0, nil, nil, nil
 		for _, d := range frame.Detections {
 			d.Appearance = nil
 		}
@@ -166,7 +274,7 @@ func (s scenario) withoutLooks() scenario {
 }
 
 func (s scenario) segments() (segments []*schemas.Detections) {
-	for frames := range slices.Chunk(s.frames, 5) {
+	for frames := range slices.Chunk(s.frames, segmentFrames) {
 		segments = append(segments, &schemas.Detections{
 			Segment: uint32(len(segments)), Frames: uint32(len(frames)), StartMs: frames[0].TimeMs, EndMs: frames[len(frames)-1].TimeMs, Looked: frames,
 		})
@@ -188,7 +296,7 @@ func (s scenario) run(settings *schemas.Settings) (*schemas.Tally, []*schemas.Si
 }
 
 // expect fails unless the count is within a share of the truth, and nearly every fruit has exactly one identity.
-func (s scenario) expect(t *testing.T, share float64) {
+func (s scenario) expect(t *testing.T, share float64) *schemas.Tally {
 	t.Helper()
 	tally, sightings := s.run(nil)
 	slices.SortStableFunc(s.truth, func(a, b *schemas.Sighting) int { return cmp.Compare(a.Frame, b.Frame) })
@@ -203,4 +311,5 @@ func (s scenario) expect(t *testing.T, share float64) {
 	if math.Abs(got.CountError) > share || got.Fruit.Doubled > share || got.Fruit.F1 < 1-share {
 		t.Errorf("want the count within %g, and each fruit once; got %+.3v", share, got)
 	}
+	return tally
 }

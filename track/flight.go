@@ -1,9 +1,10 @@
 // Package track turns one flight's detections into identities, and identities into unique fruit.
 //
 // It starts from DeepSort: a Kalman filter, gates on position and appearance, and assignment in a cascade. Fruit does
-// not move, though, so the filter follows the camera instead (camera.go, anchors.go); fruit that leaves the view stays
-// on a map and is recognised when it returns (atlas.go, recall.go, merge.go); and whether an identity counts is
-// judged from its whole history (evidence.go, rows.go, survey.go). tracker.go has the steps in order.
+// not move, though, so the filter follows the camera instead (camera.go, anchors.go), and fruit that leaves the view stays
+// on a map and is recognised when it returns (atlas.go, recall.go, merge.go). Odometry gives each fruit a place in three
+// dimensions (place.go). An identity counts if its whole history makes it likely a fruit (evidence.go, calibration.go),
+// and it is neither on the ground (windfalls.go) nor in the row behind (rows.go, survey.go). tracker.go has the steps in order.
 //
 // Nothing here depends on a clock or on the order of a Go map: the same detections give the same tracks.
 package track
@@ -88,7 +89,7 @@ func (f *Flight) Advance(d *schemas.Detections) (*schemas.Tracks, *schemas.Tally
 	for _, g := range p.Gaps {
 		tally.Gaps = append(tally.Gaps, &schemas.Gap{StartMs: g.StartMS, EndMs: g.EndMS, Cause: g.Cause})
 	}
-	tally.Warnings = p.Clarity.warnings(tally)
+	tally.Warnings = append(p.Clarity.warnings(tally), tally.Warnings...)
 	slices.SortStableFunc(tally.Changed, func(a, b *schemas.Fruit) int { return int(a.Id) - int(b.Id) })
 	return out.tracks, tally
 }

@@ -44,7 +44,7 @@ func match(tracks []*track, predicted []filter, now *sight) []assign.Edge {
 		if f.AtSpread.deviation() > lostTrack {
 			continue
 		}
-		evidence := max(t.Record.evidence(), keptEvidence)
+		evidence := max(t.Record.Evidence.mean(), keptScore)
 		for j := range now.near.Near(f.At, max(5*f.AtSpread.deviation()+t.Size, rescueReach*t.Size)) {
 			p := &now.spots[j]
 			offset, doubt, size := p.at.Minus(f.At), f.AtSpread.plus(p.noise), p.size
@@ -52,7 +52,7 @@ func match(tracks []*track, predicted []filter, now *sight) []assign.Edge {
 				size = math.Sqrt(size * t.Size)
 			}
 			// A track that is probably false gives way to one that is probably fruit, the more so for a clear spot.
-			standing := math.Log(min(evidence, 1.5)) - max(0, math.Log(p.worth/evidence))
+			standing := math.Log(min(evidence, 1.5)) - max(0, math.Log(p.score/evidence))
 			if len(t.Look) == 0 && t.astray() {
 				standing -= astrayOdds
 			}

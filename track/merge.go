@@ -23,7 +23,9 @@ func (t *tracker) merge(now *sight, out *report) {
 			if present := t.Tracks[j]; present.Record.LastLook == t.Looks && neverTogether(&absent.Record, &present.Record) {
 				offset := present.Filter.At.Minus(absent.Filter.At)
 				doubt := present.Filter.AtSpread.plus(absent.Filter.AtSpread).plus(round(boxJitter * present.Size))
-				if doubt.mahalanobis(offset) < gateChi2 {
+				if t.Odometry.Place(&absent.Landmark).Coincides(t.Odometry.Place(&present.Landmark), present.Size) {
+					edges = append(edges, assign.Edge{Row: i, Col: j, Cost: -mergeOdds})
+				} else if doubt.mahalanobis(offset) < gateChi2 {
 					edges = append(edges, assign.Edge{Row: i, Col: j, Cost: mergeOdds - now.odds(offset, doubt, absent.Size, present.Size, absent.cosine(present.Look))})
 				}
 			}
@@ -51,17 +53,11 @@ func (t *tracker) join(present, absent *track, out *report) {
 	if older.ID > younger.ID {
 		older, younger = younger, older
 	}
-	// Each has counted the other's sightings as misses, so their looks overlap unless they belong to two passes.
-	if older.Weight = max(older.Weight, younger.Weight); older.Settled {
-		older.Weight = absent.Record.Weight + present.Record.Weight
-	}
-	older.Merit, older.Sightings, older.Absence = older.Merit+younger.Merit, older.Sightings+younger.Sightings, 0
+	older.Evidence = older.Evidence.plus(&younger.Evidence, !older.Settled)
+	older.Sightings, older.Whole, older.Absence = older.Sightings+younger.Sightings, older.Whole+younger.Whole, 0
 	older.Seen, older.LastLook = present.Record.Seen|absent.Record.Seen<<(t.Looks-absent.Record.LastLook), t.Looks
-	older.Whole, older.Best = older.Whole+younger.Whole, max(older.Best, younger.Best)
-	if older.Glimpse > 0 && (younger.Glimpse == 0 || younger.Glimpse > older.Glimpse) {
-		older.Glimpse = younger.Glimpse
-	}
-	older.Depth = older.Depth.plus(younger.Depth)
+	older.Depth, older.Height = older.Depth.or(younger.Depth), older.Height.plus(younger.Height)
+	older.Passed, older.Surveyed, older.Likely = older.Passed || younger.Passed, older.Surveyed || younger.Surveyed, older.Likely || younger.Likely
 	older.moveTo(younger.Place)
 	older.addViews(younger.Views...)
 	present.Record = older

@@ -2,11 +2,13 @@ package track
 
 import (
 	"cmp"
+	"encoding/binary"
 	"math"
 	"slices"
 
 	"bushel/internal/geometry"
 	"bushel/schemas"
+	"bushel/track/odometry"
 )
 
 // point is a place in picture widths from the picture's centre, so a change of resolution changes nothing.
@@ -21,23 +23,21 @@ type spot struct {
 	size float64
 	// score is in thresholds: 1 is as likely false as true.
 	score float64
-	// worth is that score after the frame's allowance for fruit that is hard to see.
-	worth float64
 	look  appearance
 	noise spread
 	// clipped says that the picture's edge cuts the box, so its centre and size are off.
-	clipped bool
-	// alone says that no other box touches it, and crowding is its greatest IoU with a stronger one.
-	alone     bool
-	crowding  float64
+	clipped   bool
 	detection *schemas.Detection
 }
 
 // sight is one frame in the tracker's units.
 type sight struct {
-	frame *schemas.Frame
-	spots []spot // best first
-	near  *geometry.Grid
+	frame   *schemas.Frame
+	spots   []spot // best first
+	near    *geometry.Grid
+	corners []odometry.Corner
+	// keyframe says that odometry was given this frame.
+	keyframe bool
 	// corner is the picture's bottom right.
 	corner point
 	// impostor is the cosine that a fruit typically reaches with some other fruit: high where all look alike.
@@ -52,15 +52,15 @@ func newSight(frame *schemas.Frame) *sight {
 			s.spots = append(s.spots, s.spot(d))
 		}
 	}
+	for _, c := range frame.Corners {
+		corner := odometry.Corner{At: point{X: float64(c.X), Y: float64(c.Y)}.Times(1 / width).Minus(s.corner)}
+		if _, err := binary.Decode(c.Bits, binary.LittleEndian, corner.Descriptor[:]); err == nil {
+			s.corners = append(s.corners, corner)
+		}
+	}
 	slices.SortStableFunc(s.spots, func(a, b spot) int { return cmp.Compare(b.score, a.score) })
 	for i := range s.spots {
-		p := &s.spots[i]
-		for j := range s.near.Near(p.at, 1.5*p.size) {
-			if q, overlap := &s.spots[j], geometry.IoU(p.detection.Box, s.spots[j].detection.Box); overlap > 0 && q.score > p.score {
-				q.alone, p.alone, p.crowding = false, false, max(p.crowding, overlap)
-			}
-		}
-		s.near.Add(p.at, i)
+		s.near.Add(s.spots[i].at, i)
 	}
 	s.impostor = impostorCosine(s.spots[:min(len(s.spots), 24)])
 	return s
@@ -70,9 +70,8 @@ func (s *sight) spot(d *schemas.Detection) spot {
 	b, width := d.Box, float64(s.frame.Width)
 	p := spot{
 		at: geometry.Centre(b).Times(1 / width).Minus(s.corner), size: geometry.Diameter(b) / width,
-		score: float64(d.Score / s.frame.Threshold), look: appearanceOf(d.Appearance), alone: true, detection: d,
+		score: float64(d.Score / s.frame.Threshold), look: appearanceOf(d.Appearance), detection: d,
 	}
-	p.worth = p.score / float64(cmp.Or(s.frame.Allowance, 1))
 	p.noise = round(boxJitter * p.size)
 	longer := max(b.Width, b.Height)
 	edge, cutOff := longer/16, square(0.4*float64(longer)/width)

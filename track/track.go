@@ -1,10 +1,10 @@
 package track
 
 import (
-	"cmp"
 	"math"
 
 	"bushel/internal/geometry"
+	"bushel/track/odometry"
 )
 
 // canopyRelief is the deviation of relief within a canopy: about 25 cm, from 2.5 m.
@@ -12,15 +12,16 @@ const canopyRelief = 0.1
 
 // track is a fruit in or near the view.
 type track struct {
-	Record fruit
-	Visit  visit
-	Filter filter
+	Record   fruit
+	Visit    visit
+	Filter   filter
+	Landmark odometry.Landmark
 	// Size is the diameter now. Clipped says that only boxes cut by the picture's edge have measured it.
 	Size    float64
 	Clipped bool
-	// Score is that of the last sighting, in thresholds, and Usual the mean over the latest looks, a miss being 0.
-	Score, Usual float64
-	Look         appearance
+	// Score is that of the last sighting, in thresholds.
+	Score float64
+	Look  appearance
 	// Coarse says that Look was made from a signature, and not yet refreshed.
 	Coarse bool
 	// Awaited says that it was recalled or has left the picture, and has not been seen since.
@@ -55,7 +56,7 @@ func newTrack(id uint32, p *spot, tracks []*track, near *geometry.Grid) *track {
 func (t *track) correct(p *spot) {
 	noise, miss := p.noise, p.at.Minus(t.Filter.At)
 	// A faint spot that does not look like the fruit may be a leaf beside it, and must not lead the track away.
-	if t.Unsure = p.worth < t.Record.evidence()/2 && !(t.cosine(p.look) > lookalikeCosine) || t.cosine(p.look) < evenCosine/2; t.Unsure {
+	if t.Unsure = p.score < t.Record.Evidence.mean()/2 && !(t.cosine(p.look) > lookalikeCosine) || t.cosine(p.look) < evenCosine/2; t.Unsure {
 		noise = noise.times(9)
 	} else if t.Filter.AtSpread.plus(noise).mahalanobis(miss) > gateChi2 {
 		// The filter was wrong, and probably about the relief too.
@@ -68,7 +69,7 @@ func (t *track) correct(p *spot) {
 // see takes a spot's size and looks.
 func (t *track) see(p *spot) {
 	// A clear sighting replaces more of the past than a faint one.
-	share := min(max(0.3*p.worth/max(t.Record.evidence(), 1), 0.1), 0.5)
+	share := min(max(0.3*p.score/max(t.Record.Evidence.mean(), 1), 0.1), 0.5)
 	switch {
 	case t.Clipped:
 		t.Size, t.Clipped = p.size, p.clipped
@@ -82,13 +83,6 @@ func (t *track) see(p *spot) {
 		t.Look, t.Coarse = t.Look.blend(p.look, share), false
 	}
 	t.Score, t.Awaited, t.Circled = p.score, false, 0
-}
-
-// expect takes a look's score into the usual one. A recalled fruit has none until it is seen.
-func (t *track) expect(score float64) {
-	const remembered = 10 // looks
-	t.Usual = cmp.Or(t.Usual, score)
-	t.Usual += (score - t.Usual) / float64(min(t.Record.Sightings+1, remembered))
 }
 
 // cosine compares the track's looks with others. It is NaN if either is unknown.

@@ -5,6 +5,7 @@ import (
 
 	"bushel/internal/assign"
 	"bushel/schemas"
+	"bushel/track/odometry"
 )
 
 const (
@@ -32,9 +33,9 @@ type tracker struct {
 
 // scene is the part of a tracker's state that does not grow with the flight.
 type scene struct {
-	Tracks []*track
-	LastID uint32
-	Count  uint32
+	Tracks           []*track
+	LastID           uint32
+	Count, Windfalls uint32
 
 	// Of the last frame. Looks counts the frames so far.
 	Looks  uint32
@@ -48,12 +49,17 @@ type scene struct {
 	SpeedAge float64
 	HasSpeed bool
 
-	Trail     trail
-	Row       row
-	Survey    survey
-	Reckoning reckoning
+	Trail      trail
+	Row        row
+	Odometry   odometry.Window
+	Ungrounded []ungrounded
+	Coverage   coverage
+	Survey     survey
+	Reckoning  reckoning
 	// Unmapped is the travel since the last view was put on the map.
 	Unmapped float64
+	// Unplaced is the travel since odometry last had a frame.
+	Unplaced float64
 }
 
 func (t *tracker) step(frame *schemas.Frame, out *report) {
@@ -61,7 +67,10 @@ func (t *tracker) step(frame *schemas.Frame, out *report) {
 	seconds := max(float64(frame.TimeMs-t.TimeMS), 1) / 1000
 
 	// The anchors give a first camera, and everything matched under it gives the final one, unless they were plenty.
-	expected, pairs := t.locate(now, seconds)
+	expected, pairs, measured := t.locate(now, seconds)
+	if frame.Still && !measured && len(pairs) == 0 {
+		t.startAfresh(out)
+	}
 	moved := expected.refine(pairs)
 	predicted := t.predict(&moved, seconds)
 	matches := match(t.Tracks, predicted, now)
@@ -77,32 +86,31 @@ func (t *tracker) step(frame *schemas.Frame, out *report) {
 		matches = match(t.Tracks, predicted, now)
 	}
 
-	measured := t.Looks > 0 && (len(pairs) > 0 || len(frame.Motion) > 0)
+	measured = t.Looks > 0 && (len(pairs) > 0 || measured)
 	// Circling changes how fruit looks sooner than other travel does.
 	t.mapView(moved.travel()+moved.circling().Length(), len(pairs) > 0)
 	t.advance(now, &moved, seconds, measured)
-	speeds := make([]float64, len(t.Tracks))
 	for i, track := range t.Tracks {
-		speeds[i] = predicted[i].At.Minus(track.Filter.At).Length()
 		track.Size *= moved.growth(track.Filter)
 		track.Filter = predicted[i]
 		track.Circled += moved.circling().Length()
 		track.Awaited = track.Awaited || outside(track.Filter.At, t.Corner) > 0
 	}
-	seen := t.update(now, matches)
 	t.Reckoning.advance(&moved)
 	if !measured || moved.covariance[shiftX][shiftX] >= square(lostDeviation) {
-		// After a cut, the camera may be anywhere, and the trees at any distance.
-		t.Reckoning, t.Row, t.Survey.Travel = nil, row{FirstLook: t.Looks}, 0
+		t.cut()
 	}
-	t.Row.follow(&moved, seen, speeds, t.Tracks)
-	t.Survey.follow(&moved, &t.Row, seen, t.Tracks)
-	t.weigh(now, seen, &moved, seconds, out)
+	seen := t.update(now, t.verify(now, matches, moved.travel()))
+	places := t.place(now, seen)
+	t.followRow(&moved, seen, places)
+	t.Survey.follow(&moved, t.Odometry.Turning(), &t.Row, seen, t.Tracks)
+	t.weigh(now, seen, places, &moved, seconds, out)
 
 	t.recall()
 	t.merge(now, out)
 	t.retire(out)
 	t.reconsider(out)
+	t.ground(out)
 	shift := moved.plane().Shift
 	out.tally.Path = append(out.tally.Path, &schemas.Pose{
 		TimeMs: frame.TimeMs, Right: float32(-real(shift)), Down: float32(-imag(shift)), Measured: measured, FruitSize: float32(t.Row.Size),
@@ -162,14 +170,28 @@ func (t *tracker) retire(out *report) {
 		if faded := !r.worthKeeping() && t.Looks > r.LastLook+2 && len(r.Views) == 0; !faded && !track.gone(t.Corner) {
 			return false
 		}
-		t.leave(track, out)
-		if r.worthKeeping() || len(r.Views) > 0 {
-			r.Settled = true
-			t.atlas.put(*r)
-			t.Survey.await(r)
-		}
+		t.store(track, out)
 		return true
 	})
+}
+
+func (t *tracker) store(track *track, out *report) {
+	t.leave(track, out)
+	if r := &track.Record; r.worthKeeping() || len(r.Views) > 0 {
+		r.Settled = true
+		t.atlas.put(*r)
+		t.Survey.await(r)
+		t.awaitGround(track)
+	}
+}
+
+// startAfresh comes before a still that is not known to overlap the last. Only the map and the totals outlast it.
+func (t *tracker) startAfresh(out *report) {
+	t.mapView(0, false)
+	for _, track := range t.Tracks {
+		t.store(track, out)
+	}
+	t.scene = scene{LastID: t.LastID, Count: t.Count, Windfalls: t.Windfalls, Looks: t.Looks, Coverage: t.Coverage}
 }
 
 func (t *tracker) settle(out *report) uint32 {
@@ -180,5 +202,6 @@ func (t *tracker) settle(out *report) uint32 {
 			t.judge(&track.Record, out)
 		}
 	}
+	out.tally.Windfalls, out.tally.Warnings = t.Windfalls, t.Coverage.warnings()
 	return t.Count
 }

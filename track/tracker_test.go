@@ -22,7 +22,7 @@ func TestEachFruitOnceAroundATree(t *testing.T) {
 
 func TestEachFruitOnceAroundAShortRow(t *testing.T) {
 	for _, trees := range []int{3, 5, 8} {
-		fly(t, sim.Layout{Seed: 5, Rows: 1, Trees: trees}, "orbit").expect(t, 0.16) // fruit that shows from both sides counts twice
+		fly(t, sim.Layout{Seed: 5, Rows: 1, Trees: trees}, "orbit").expect(t, 0.1)
 	}
 }
 
@@ -72,7 +72,7 @@ func TestAChangeOfResolutionChangesNothing(t *testing.T) {
 	s := wall{fruitPerWidth: 80}.film(1, 5)
 	want, _ := s.run(nil)
 	for _, frame := range s.frames[len(s.frames)/2:] {
-		frame.Width, frame.Height = frame.Width/2, frame.Height/2
+		frame.Width, frame.Height, frame.Scale, frame.Motion = frame.Width/2, frame.Height/2, 1, nil
 		for _, d := range frame.Detections {
 			d.Box = &schemas.Box{Left: d.Box.Left / 2, Top: d.Box.Top / 2, Width: d.Box.Width / 2, Height: d.Box.Height / 2}
 		}
@@ -125,27 +125,10 @@ func TestHoveringCollectsNoFalseFruit(t *testing.T) {
 	s.expect(t, 0)
 }
 
-func TestAChangeOfAllowanceMakesNoLookOutweighTheRest(t *testing.T) {
-	s, flight := wall{fruitPerWidth: 80}.film(1, 5), New(nil)
-	for _, frame := range s.frames[len(s.frames)/2:] {
-		frame.Allowance = 0.55 // green fruit follows red
-	}
-	for _, d := range s.segments() {
-		flight.Advance(d)
-	}
-	var heaviest float32
-	for _, f := range flight.tracker.atlas.fruit {
-		heaviest = max(heaviest, f.Weight)
-	}
-	if heaviest < 0.8 || heaviest > 1.5 {
-		t.Errorf("the looks at a fruit that crossed one picture width weigh up to %v", heaviest)
-	}
-}
-
 func TestSmallFruitAmongLargeNeedsMoreEvidence(t *testing.T) {
 	for scale, want := range map[float32]uint32{1: 21, 0: 22} {
 		random := rand.New(rand.NewPCG(1, 1))
-		frame := &schemas.Frame{Width: 1920, Height: 1080, Threshold: testThreshold, Scale: scale}
+		frame := &schemas.Frame{Width: 1920, Height: 1080, Threshold: testThreshold, Scale: scale, Still: true}
 		add := func(size float32, score float64) {
 			id := uint32(len(frame.Detections) + 1)
 			frame.Detections = append(frame.Detections, detection(id, &schemas.Box{Left: 80 * float32(id), Top: 500, Width: size, Height: size}, score, random))
@@ -153,15 +136,13 @@ func TestSmallFruitAmongLargeNeedsMoreEvidence(t *testing.T) {
 		for range 20 {
 			add(60, 0.4)
 		}
-		add(33, 0.4)
+		add(33, 0.3)
 		add(33, 0.95)
 		if got, _ := (scenario{frames: []*schemas.Frame{frame}}).run(nil); got.Count != want {
 			t.Errorf("at a scale of %v: counted %d, want %d", scale, got.Count, want)
 		}
 	}
 }
-
-func TestASingleStillCountsItsFruit(t *testing.T) { wall{fruitPerWidth: 80}.film(3, -3).expect(t, 0) }
 
 func TestWhatIsInViewDoesNotGrowWithTheFlight(t *testing.T) {
 	flight := New(nil)

@@ -1,7 +1,5 @@
 package track
 
-import "bushel/schemas"
-
 const (
 	// A sighting under nearShare of the nearest row's size is from afar, and says nothing of where the fruit hangs.
 	nearShare = 0.5
@@ -30,7 +28,10 @@ func (s *scene) leave(t *track, out *report) {
 		r.Place, r.Moved = at, true
 	}
 	s.judge(r, out)
-	if r.Counted && t.Visit.Sightings > 1 && at.TimeMS-r.Place.TimeMS > revisitMS {
-		out.tally.Revisited = append(out.tally.Revisited, &schemas.Fruit{Id: r.ID, Counted: true, TimeMs: at.TimeMS, Right: at.Right, Down: at.Down, Size: at.Size})
+	if r.Counted && !r.Settled {
+		s.Coverage.add(r, s.Corner.Y)
+	}
+	if (r.Counted || r.Windfall) && t.Visit.Sightings > 1 && at.TimeMS-r.Place.TimeMS > revisitMS {
+		out.tally.Revisited = append(out.tally.Revisited, r.at(at))
 	}
 }

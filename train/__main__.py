@@ -72,6 +72,12 @@ def parser() -> ArgumentParser:
     sub.add_argument("--out", type=Path, required=True, help="folder for the files")
     sub.add_argument("--calibrate", type=Path, metavar="FOLDER", help="labelled photos with which to write int8 too")
 
+    sub = command("calibrate", commands.run_calibrate, "fit the probability that a track is a fruit, as fit does")
+    sub.add_argument("checkpoint", type=Path, help="gets the result in its metadata")
+    sub.add_argument("exports", type=Path, nargs="*", help="its ONNX files, which get it too")
+    sub.add_argument("--on", type=Path, required=True, metavar="FOLDER", help="labelled photos that it did not learn")
+    add_classes(sub)
+
     sub = command("compare", commands.run_compare, "tabulate the size, cost and scores of checkpoints or their exports")
     sub.add_argument("models", type=Path, nargs="+")
     sub.add_argument("--on", type=Path, nargs="+", required=True, metavar="FOLDER", help="labelled photos")

@@ -16,8 +16,9 @@ LONGEST_SMEAR, WIDEST_SMEAR = 1.2, 0.6  # deviations in the sensor's pixels, acr
 WEBP_SHARE, WEBP_QUALITY, JPEG_QUALITY = 0.75, (5, 75), (35, 95)
 
 
-def record(picture: Image.Image, random: Random) -> Image.Image:
-    zoom = COARSEST * (FINEST / COARSEST) ** random.random()
+def record(picture: Image.Image, random: Random, zoom: float = 0) -> Image.Image:
+    """Zoom is the sensor's pixels for each of the picture's, or 0 for any."""
+    zoom = zoom or COARSEST * (FINEST / COARSEST) ** random.random()
     sensed = picture.resize((round(picture.width * zoom), round(picture.height * zoom)), Image.Resampling.BILINEAR)
     if random.random() < SMEARED_SHARE:
         smear = random.uniform(0.2, LONGEST_SMEAR), random.uniform(0.2, WIDEST_SMEAR)

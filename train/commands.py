@@ -1,5 +1,6 @@
 """What each subcommand does. Each returns the rows of its result."""
 
+import json
 import math
 import sys
 from argparse import Namespace
@@ -8,12 +9,13 @@ from pathlib import Path
 
 import torch
 
-from . import compare, export, lathort
+from . import calibration, compare, export, lathort
 from .checkpoint import MODELS, Checkpoint
 from .compare import Row
 from .dataset import Example, folds, hold_out, read_dataset
 from .errors import InputError
 from .fit import SMALLEST_FRUIT_PIXELS, Plan, fit
+from .inference import from_torch
 from .loop import Schedule
 from .mosaic import Mosaics
 from .networks import EMBEDDER, ablation
@@ -69,6 +71,7 @@ def run_average(args: Namespace) -> list[Row]:
         raise InputError(f"{args.out} exists; choose another --out")
     mean = Checkpoint.average(args.checkpoints)
     mean.metadata.pop(export.DULL_KEY, None)  # other weights may know dull fruit better than that network does
+    mean.metadata.pop(calibration.KEY, None)
     if args.dull_model:
         mean.metadata[export.DULL_KEY] = args.dull_model
     mean.save(args.out)
@@ -89,6 +92,20 @@ def run_export(args: Namespace) -> list[Row]:
         largest = float(model.metadata.get("max_fruit_pixels", LARGEST_FRUIT_PIXELS))
         export.write_int8(paths[0], paths[1], Mosaics(photos, SIDE, (smallest, largest)))
     return [{"file": str(path), "bytes": path.stat().st_size} for path in paths]
+
+
+def run_calibrate(args: Namespace) -> list[Row]:
+    model = Checkpoint.load(args.checkpoint)
+    if "threshold" not in model.metadata:
+        raise InputError(f"{args.checkpoint} is not a detector that `fit` has finished")
+    exports = {path: export.read(path) for path in args.exports}
+    (examples,) = scored_sets([args.on], args.classes).values()
+    fitted = calibration.calibrate(from_torch(model.network), decode(examples), model.metadata)
+    model.metadata[calibration.KEY] = fitted
+    model.save(args.checkpoint)
+    for path, (network, facts) in exports.items():
+        export.save(network, path, facts | {calibration.KEY: fitted})
+    return [json.loads(fitted)]
 
 
 def scored_sets(folders: list[Path], classes: list[str]) -> dict[str, list[Example]]:

@@ -14,7 +14,7 @@ from onnxruntime.quantization import CalibrationDataReader, QuantType, quantize_
 
 from .checkpoint import Checkpoint
 from .disturb import disturb
-from .inference import Exported
+from .inference import Exported, from_onnx
 from .mosaic import Mosaics
 from .networks import EMBEDDER
 from .networks.embedder import CROP_PIXELS
@@ -25,13 +25,12 @@ DULL_KEY = "dull_model"  # names the shipped network that takes over on small, d
 CALIBRATION_BATCHES, CALIBRATION_BATCH = 12, 4  # more pictures widen the ranges, and coarsen the steps within them
 
 
-def metadata(classes: list[str], threshold: float, fruit_pixels: float, known: tuple[float, float]) -> dict[str, str]:
+def metadata(classes: list[str], threshold: float, known: tuple[float, float]) -> dict[str, str]:
     """The keys that internal/vision reads. docs/models.md describes them."""
     return {
         "bushel_format": "1",
         "names": str({0: ", ".join(classes)}),
         "threshold": f"{threshold:.3g}",
-        "fruit_pixels": f"{fruit_pixels:.3g}",
         "min_fruit_pixels": f"{known[0]:.3g}",
         "max_fruit_pixels": f"{known[1]:.3g}",
     }
@@ -60,6 +59,13 @@ def write_float(model: Checkpoint, path: Path) -> None:
     save(onnx.load(path), path, model.metadata)
 
 
+def read(path: Path) -> tuple[onnx.ModelProto, dict[str, str]]:
+    """An ONNX file, and its metadata."""
+    from_onnx(path)  # refuses any other file
+    model = onnx.load(path)
+    return model, {entry.key: entry.value for entry in model.metadata_props}
+
+
 def save(model: onnx.ModelProto, path: Path, facts: dict[str, str]) -> None:
     onnx.helper.set_model_props(model, facts)
     onnx.save(model, path)
@@ -82,8 +88,7 @@ class Calibration(CalibrationDataReader):  # type: ignore[misc]
 
 def write_int8(source: Path, path: Path, mosaics: Mosaics) -> None:
     """Quantises an exported detector. The head stays in float, as 256 steps cannot place a box in a picture."""
-    model, batches = onnx.load(source), sample(mosaics)
-    facts = {entry.key: entry.value for entry in model.metadata_props}
+    (model, facts), batches = read(source), sample(mosaics)
     if facts.get(DULL_KEY):
         facts[DULL_KEY] += "-int8"  # so that the pair runs at one precision, on whatever device
     names = [node.name for node in model.graph.node]

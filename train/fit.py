@@ -13,7 +13,7 @@ from random import Random
 import torch
 from torch import Tensor
 
-from . import export
+from . import calibration, export
 from .checkpoint import MODELS, Checkpoint
 from .dataset import Example
 from .disturb import disturb
@@ -85,7 +85,8 @@ def fit(plan: Plan, learn: list[Example], held: list[Example], out: Path, device
     trained = Checkpoint(plan.architecture, loop.average, loop.step, plan.batch)
     scores = evaluate(from_torch(trained.network), held, zoom)
     threshold = min(max(scores.balanced_score, THRESHOLDS[0]), THRESHOLDS[1])
-    trained.metadata = export.metadata(plan.classes, threshold, shown, known)
+    trained.metadata = export.metadata(plan.classes, threshold, known)
+    trained.metadata[calibration.KEY] = calibration.calibrate(from_torch(trained.network), decode(held), trained.metadata)
     trained.save(out / "model.pt")
     export.write_float(trained, out / "model.onnx")
     export.write_int8(out / "model.onnx", out / "model-int8.onnx", mosaics)

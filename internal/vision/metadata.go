@@ -3,10 +3,14 @@ package vision
 import (
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"strconv"
 
+	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/encoding/protowire"
+
+	"bushel/schemas"
 )
 
 const (
@@ -14,23 +18,20 @@ const (
 	metadataFormat = "1"
 	// classKey holds the user's choice of classes.
 	classKey = "fruit_classes"
+	// calibrationKey holds a schemas.Calibration, as JSON.
+	calibrationKey = "track_calibration"
 	// maxModelBytes is twice the largest YOLO.
 	maxModelBytes = 1 << 30
 )
 
 // Traits is what a detector's file says of it. Sizes are diameters of fruit in the detector's pixels.
 type Traits struct {
-	// Threshold is the score at which misses and false detections balance, on fruit of FruitPixels.
-	Threshold, FruitPixels float64
+	// Threshold is the score at which misses and false detections balance on one picture.
+	Threshold float64
+	// Calibration says which tracks count. It is nil if the file has none.
+	Calibration *schemas.Calibration
 	// MinFruitPixels and MaxFruitPixels bound the sizes that it learnt.
 	MinFruitPixels, MaxFruitPixels float64
-}
-
-// BalancedScore returns the threshold for fruit of a diameter, as the detector sees it and in the source; both are 0
-// if unknown. Large fruit draws surer answers, true and false, unless it was only enlarged.
-func (t Traits) BalancedScore(fruitPixels, sourcePixels float64) float32 {
-	odds := t.Threshold / (1 - t.Threshold) * min(max(min(fruitPixels, sourcePixels), 20), 40) / min(max(t.FruitPixels, 20), 40)
-	return float32(odds / (1 + odds))
 }
 
 // readTraits falls back on YOLO's usual threshold, and on scout's sizes.
@@ -52,14 +53,30 @@ func readTraits(metadata map[string]string) (Traits, error) {
 	}
 	t := Traits{
 		Threshold:      number("threshold", 0.25, 1),
-		FruitPixels:    number("fruit_pixels", 32, maxTile),
 		MinFruitPixels: number("min_fruit_pixels", 12, maxTile),
 		MaxFruitPixels: number("max_fruit_pixels", 110, maxTile),
 	}
 	if t.MinFruitPixels > t.MaxFruitPixels {
 		faults = append(faults, errors.New("its metadata has min_fruit_pixels above max_fruit_pixels"))
 	}
+	if text, given := metadata[calibrationKey]; given {
+		var err error
+		if t.Calibration, err = readCalibration(text); err != nil {
+			faults = append(faults, fmt.Errorf("its metadata has a %s that cannot be used: %w", calibrationKey, err))
+		}
+	}
 	return t, errors.Join(faults...)
+}
+
+func readCalibration(text string) (*schemas.Calibration, error) {
+	c := &schemas.Calibration{}
+	if err := protojson.Unmarshal([]byte(text), c); err != nil {
+		return nil, err
+	}
+	if sum := float64(c.Bias + c.Score + c.Presence + c.Brevity + c.Smallness + c.Pixels + c.Still); math.IsNaN(sum) || math.IsInf(sum, 0) {
+		return nil, errors.New("its weights must be finite")
+	}
+	return c, nil
 }
 
 func (n *network) metadata() (map[string]string, error) {

@@ -135,6 +135,8 @@ func TestUnusableModelsAreExplained(t *testing.T) {
 		"not an ONNX model":           []byte("PK, a checkpoint"),
 		"maps [1 3 32 32] to [1 128]": models.Embedder,
 		`threshold "25"`:              withMetadata(scout, "threshold", "25"),
+		`must be finite`:              withMetadata(scout, calibrationKey, `{"score": "NaN"}`),
+		`"colour"`:                    withMetadata(scout, calibrationKey, `{"colour": 1}`),
 		`format "2"`:                  withMetadata(scout, "bushel_format", "2"),
 		`no class "pear"`:             withMetadata(scout, classKey, "pear"),
 	} {
@@ -144,15 +146,15 @@ func TestUnusableModelsAreExplained(t *testing.T) {
 	}
 }
 
-func TestTheThresholdComesFromTheFile(t *testing.T) {
-	onnx := withMetadata(withMetadata(slices.Clip(models.ScoutInt8), "threshold", "0.4"), "fruit_pixels", "16")
+func TestTheThresholdAndTheCalibrationComeFromTheFile(t *testing.T) {
+	onnx := withMetadata(withMetadata(slices.Clip(models.ScoutInt8), "threshold", "0.4"), calibrationKey, `{"score": 2, "still": 0.25}`)
 	detector, err := openCPU(t).NewDetector(onnx)
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer detector.Close()
-	if small, large := detector.BalancedScore(16, 32), detector.BalancedScore(64, 64); small != 0.4 || large != 4.0/7 {
-		t.Errorf("got %v and %v", small, large)
+	if c := detector.Calibration; detector.Threshold != 0.4 || c.Score != 2 || c.Still != 0.25 || c.Bias != 0 {
+		t.Errorf("got %v and %v", detector.Threshold, c)
 	}
 }
 

@@ -6,7 +6,7 @@ import pytest
 import torch
 from torch import nn
 
-from train import export, loop
+from train import calibration, export, loop
 from train.__main__ import main
 from train.checkpoint import MODELS, Checkpoint
 from train.inference import Exported
@@ -45,7 +45,9 @@ def test_fine_tuning_learns_a_new_fruit_and_the_product_agrees(tmp_path, train):
     assert min(ap50["model.onnx"], ap50["model-int8.onnx"]) > ap50["scout-int8.onnx"] + 0.3
     for name in ("model.onnx", "model-int8.onnx"):
         facts = {entry.key: entry.value for entry in onnx.load(tmp_path / "run" / name).metadata_props}
-        assert 30 < float(facts["fruit_pixels"]) < 45 and 0 < float(facts["threshold"]) < 1
+        assert 0 < float(facts["threshold"]) < 1
+        own = json.loads(facts[calibration.KEY])
+        assert own["score"] > 0 and own != json.loads(Checkpoint.load(MODELS / "scout.pt").metadata[calibration.KEY])
         assert "dull_model" not in facts
         in_go = bushel_scores(tmp_path / "plums", "--model", tmp_path / "run" / name)
         assert in_go["ap50"] == pytest.approx(ap50[name], abs=0.01)
@@ -57,7 +59,7 @@ def test_checkpoints_of_one_architecture_are_averaged(tmp_path, train):
     scout, dull, mean = (Checkpoint.load(path).network.head.predict[0].bias for path in paths)
     assert not torch.allclose(scout, dull, atol=1e-3)
     torch.testing.assert_close(mean, (2 * scout + dull) / 3)
-    assert "dull_model" not in Checkpoint.load(paths[2]).metadata
+    assert not {"dull_model", calibration.KEY} & set(Checkpoint.load(paths[2]).metadata)
     train("average", *paths[:2], "--out", tmp_path / "paired.pt", "--dull-model", "scout-dull")
     assert Checkpoint.load(tmp_path / "paired.pt").metadata["dull_model"] == "scout-dull"
     assert "exists" in train("average", paths[0], "--out", paths[2])

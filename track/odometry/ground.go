@@ -1,0 +1,165 @@
+package odometry
+
+import (
+	"cmp"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/spatial/r3"
+)
+
+const (
+	// roughness is how far clods and grass stand off the ground's plane, in fruit diameters.
+	roughness = 1.0
+	// steepest is the cosine of the largest angle between the picture's up and the ground's: the camera's tilt and the slope.
+	steepest = 0.55
+	// mostRoll is the sine of the most that the ground leans in the picture: a slope along the row, and the camera's roll.
+	mostRoll = 0.3
+	// lowestCamera is the least height of a camera, against its distance to the trees. A plane through the camera itself
+	// has nothing beneath it either: it is the picture's lower edge.
+	lowestCamera = 0.2
+	// leastSupport is how many more points the ground must have on it than speak against it. A point just above it cancels
+	// aboveCost of them, and one beneath it twice that. Less takes the underside of a canopy for ground; more loses it in weeds.
+	leastSupport, aboveCost = 15, 3
+	// Each frame that finds the ground lets it be carried through groundCredit more keyframes that do not, up to
+	// GroundKeyframes, by when drift has spoilt it. It is believed once three frames have agreed on it.
+	groundCredit, GroundKeyframes = 3, 25
+	// planeTries is how many planes are drawn through three of the lowest points.
+	planeTries = 64
+)
+
+// plane is the points at a height of 0, in the frame of the newest camera.
+type plane struct {
+	Up r3.Vec
+	// Camera is the camera's height.
+	Camera float64
+}
+
+func (p plane) height(at r3.Vec) float64 { return p.Camera + r3.Dot(p.Up, at) }
+
+// ground is the plane last found, and for how many more keyframes it stands without being found again.
+type ground struct {
+	Plane    plane
+	Left     int
+	Believed bool
+}
+
+// carry expresses the ground in the frame of another camera.
+func (g *ground) carry(from, to *pose) {
+	up := from.toWorld(g.Plane.Up)
+	g.Plane = plane{to.toCamera(up), g.Plane.Camera + r3.Dot(up, r3.Sub(to.At, from.At))}
+}
+
+// scenePoint is a triangulated corner in the frame of the newest camera.
+type scenePoint struct {
+	at r3.Vec
+	// blur is one deviation of its place, which is least sure along its ray.
+	blur r3.Vec
+}
+
+// offset returns a point's height in what roughness and its own deviation allow.
+func (p plane) offset(s scenePoint) float64 {
+	return p.height(s.at) / math.Hypot(roughness, r3.Dot(p.Up, s.blur))
+}
+
+// support tells a ground from any other plane that some points lie on. Ground is a surface, so few points lie just
+// above it, where a cut through a canopy has as many as on it. Trees stand on it, and it has nothing beneath it.
+func (p plane) support(points []scenePoint) int {
+	on, justAbove, standing, beneath := p.sort(points)
+	return min(on, 4*standing) - aboveCost*(justAbove+2*beneath)
+}
+
+// sort counts the points by their height. Only those that are placed precisely can be on the plane.
+func (p plane) sort(points []scenePoint) (on, justAbove, standing, beneath int) {
+	for _, s := range points {
+		switch offset := p.offset(s); {
+		case offset < -2:
+			beneath++
+		case offset > 3:
+			standing++
+		case offset > 1:
+			justAbove++
+		case offset > -1 && math.Abs(r3.Dot(p.Up, s.blur)) < roughness:
+			on++
+		}
+	}
+	return on, justAbove, standing, beneath
+}
+
+// refit returns the least-squares plane of the points on this one. It fits the inverse depth, which is what was measured.
+func (p plane) refit(points []scenePoint) plane {
+	var information symmetric
+	var pull r3.Vec
+	for _, s := range points {
+		if offset := p.offset(s); math.Abs(offset) < 2 {
+			weight := 1 / (square(roughness) + square(r3.Dot(p.Up, s.blur))) / square(1+square(offset))
+			information.add(s.at, weight)
+			pull = r3.Sub(pull, r3.Scale(weight, s.at))
+		}
+	}
+	covariance := information.inverse()
+	normal := covariance.times(pull)
+	return plane{r3.Unit(normal), 1 / r3.Norm(normal)}
+}
+
+// findGround looks for the ground among the corners, by RANSAC. Fruit has no say: the lowest fruit is not the ground.
+func (w *Window) findGround() {
+	points := w.scenePoints()
+	precise := 0
+	for _, s := range points {
+		if r3.Norm(s.blur) < roughness {
+			precise++
+		}
+	}
+	w.Surveyed = precise >= leastSupport
+	var best plane
+	most := leastSupport - 1
+	try := func(p plane) {
+		if -p.Up.Y > steepest && math.Abs(p.Up.X) < mostRoll && p.Camera > lowestCamera/w.InverseDepth {
+			if votes := p.support(points); votes > most {
+				best, most = p, votes
+			}
+		}
+	}
+	if w.Ground.Left > 0 {
+		try(w.Ground.Plane.refit(points))
+	}
+	slices.SortStableFunc(points, func(a, b scenePoint) int { return cmp.Compare(b.at.Y, a.at.Y) })
+	random := rand.New(rand.NewPCG(uint64(w.newest().Number), 0))
+	for n := 0; n < planeTries && len(points) >= leastSupport; n++ {
+		// The lowest few first, then ever more of them.
+		lowest := points[:leastSupport+(len(points)-leastSupport)*n/(2*planeTries)]
+		a, b, c := lowest[random.IntN(len(lowest))].at, lowest[random.IntN(len(lowest))].at, lowest[random.IntN(len(lowest))].at
+		up := r3.Unit(r3.Cross(r3.Sub(b, a), r3.Sub(c, a)))
+		up = r3.Scale(math.Copysign(1, -up.Y), up)
+		try(plane{up, -r3.Dot(up, a)}.refit(points))
+	}
+	if most < leastSupport {
+		if on, _, _, beneath := w.Ground.Plane.sort(points); beneath > on/4+leastSupport {
+			w.Ground = ground{}
+		}
+		return
+	}
+	try(best.refit(points))
+	// Two planes agree if they put the trees' feet at one height.
+	feet := r3.Scale(1/w.InverseDepth, r3.Vec{Z: 1})
+	feet = r3.Sub(feet, r3.Scale(best.height(feet), best.Up))
+	if w.Ground.Left == 0 || math.Abs(w.Ground.Plane.height(feet)) > 3*roughness {
+		w.Ground = ground{}
+	}
+	left := min(w.Ground.Left+groundCredit, GroundKeyframes)
+	w.Ground = ground{best, left, w.Ground.Believed || left > 2*groundCredit}
+}
+
+func (w *Window) scenePoints() (points []scenePoint) {
+	now := &w.newest().Pose
+	for i := range w.Features {
+		if l := &w.Features[i].Landmark; len(l.Observations) >= fewestViews && l.Deviation < l.InverseDepth/4 {
+			points = append(points, scenePoint{
+				r3.Scale(1/l.InverseDepth, l.from(now, l.InverseDepth)), r3.Scale(l.Deviation/square(l.InverseDepth), now.toCamera(l.Direction)),
+			})
+		}
+	}
+	return points
+}
