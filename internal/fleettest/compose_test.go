@@ -113,7 +113,7 @@ func TestComposeClusterCountsAFlight(t *testing.T) {
 	c.run(&uploads, "cli", "upload", reference.video, "--wait")
 	watcher := Launch(t, "watch", "env", "BUSHEL_NATS_PASSWORD="+analyst.Password,
 		programs.Path("bushel"), "watch", "--json", "--orchard", "default", "--nats-user", "ann", "--nats", c.local("nats-3", ":4222"))
-	watcher.Await(fmt.Sprintf(`"count":%d,"state":"done"`, reference.result.Count))
+	watcher.Await(fmt.Sprintf(`"count":%d,"windfalls":%d,"state":"done"`, reference.result.Count, reference.result.Windfalls))
 	_, streams := get(c.local("nats-2", "http://:8222/jsz?streams=true&config=true"), "")
 	if strings.Count(streams, `"num_replicas": 3`) < 10 || !strings.Contains(streams, `"sync_always": true`) {
 		t.Errorf("the second server does not sync a copy of each stream: %.2000s", streams)

@@ -22,9 +22,10 @@ const (
 	// leastSupport is how many more points the ground must have on it than speak against it. A point just above it cancels
 	// aboveCost of them, and one beneath it twice that. Less takes the underside of a canopy for ground; more loses it in weeds.
 	leastSupport, aboveCost = 15, 3
-	// Each frame that finds the ground lets it be carried through groundCredit more keyframes that do not, up to
-	// GroundKeyframes, by when drift has spoilt it. It is believed once three frames have agreed on it.
-	groundCredit, GroundKeyframes = 3, 25
+	// GroundKeyframes is the furthest that the ground is carried without being found again. By then drift has spoilt it.
+	GroundKeyframes = 25
+	// Each frame that finds the ground lets it be carried through groundCredit more. It is believed once three have agreed.
+	groundCredit = 3
 	// planeTries is how many planes are drawn through three of the lowest points.
 	planeTries = 64
 )
