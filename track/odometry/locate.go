@@ -64,7 +64,8 @@ func (w *Window) mismatches(frame *Frame) (found []int) {
 		}
 		at, _ := project(f.from(&now.Pose, f.InverseDepth), w.Focal)
 		strays := !(at.Minus(f.At).Length() < max(strayDiameters*f.Size, 3*f.Noise))
-		if strays {
+		// One that resumed from an old place may itself be what is wrong.
+		if strays && f.PriorDeviation == sizeDeviation {
 			found = append(found, i)
 		}
 		if f.Sure && strays {
