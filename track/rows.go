@@ -173,7 +173,7 @@ func (s *scene) followRow(moved *camera, seen []*spot, places []odometry.Place) 
 
 // depthOf returns a fruit's depth as a share of the row's, or 0 unless parallax tells it or it is plainly nearer.
 func (r *row) depthOf(place odometry.Place) float64 {
-	if r.Depth == 0 || !place.Triangulated && place.Depth > nearShare*r.Depth {
+	if r.Depth == 0 || !place.Triangulated && place.Depth*(1+place.Deviation) > r.Depth {
 		return 0
 	}
 	return place.Depth / r.Depth

@@ -85,7 +85,7 @@ func (s finder) spots(kind timeline, w sweep, o odometry, left map[int32]int32) 
 		}
 		beyond := w.samples[i].beyond || i > 0 && w.samples[i-1].beyond && one.timeMS-w.samples[i-1].timeMS < w.samples[i].timeMS-one.timeMS
 		// A row's first fruit shows while the row behind still fills the picture.
-		if inFront := one.depth > 0 && float64(one.depth)*depthUnit < beyondShare; beyond && !inFront {
+		if inFront := one.depth > 0 && float64(one.depth)*depthUnit < inFrontShare; beyond && !inFront {
 			continue
 		}
 		if int(index) < len(kind.first) {

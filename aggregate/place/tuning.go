@@ -55,6 +55,8 @@ const (
 	fruitM, fruitSpread = 0.07, 0.2
 	// The row behind is about three times as far, so its fruit is under beyondShare of the size.
 	beyondShare = 0.5
+	// Fruit at under inFrontShare of that row's depth is not in it.
+	inFrontShare = 0.75
 	// wanderM is how far GPS error changes within a pass. It weighs GPS against that yardstick.
 	wanderM = 0.7
 	// GPS pulls the video's motion into place over this time. Shorter follows GPS's noise; longer the video's drift.

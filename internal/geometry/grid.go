@@ -33,14 +33,17 @@ func (g *Grid) Add(at Point, index int) {
 }
 
 // Near yields the indices of the points within reach of a place along both axes, always in the same order.
-func (g *Grid) Near(at Point, reach float64) iter.Seq[int] {
+func (g *Grid) Near(at Point, reach float64) iter.Seq[int] { return g.Within(at, Point{reach, reach}) }
+
+// Within is Near with a reach of its own along each axis.
+func (g *Grid) Within(at, reach Point) iter.Seq[int] {
 	return func(yield func(int) bool) {
-		left, top := g.cell(at.X-reach), g.cell(at.Y-reach)
-		right, bottom := min(g.cell(at.X+reach), left+gridSide-1), min(g.cell(at.Y+reach), top+gridSide-1)
+		left, top := g.cell(at.X-reach.X), g.cell(at.Y-reach.Y)
+		right, bottom := min(g.cell(at.X+reach.X), left+gridSide-1), min(g.cell(at.Y+reach.Y), top+gridSide-1)
 		for y := top; y <= bottom; y++ {
 			for x := left; x <= right; x++ {
 				for n := g.newest[y&(gridSide-1)][x&(gridSide-1)]; n > 0; n = g.members[n-1].before {
-					if m := &g.members[n-1]; math.Abs(m.at.X-at.X) <= reach && math.Abs(m.at.Y-at.Y) <= reach && !yield(m.index) {
+					if m := &g.members[n-1]; math.Abs(m.at.X-at.X) <= reach.X && math.Abs(m.at.Y-at.Y) <= reach.Y && !yield(m.index) {
 						return
 					}
 				}

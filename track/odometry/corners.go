@@ -53,14 +53,17 @@ func (w *Window) matchCorners(frame *Frame) (unmatched []Corner) {
 	for i := range w.Features {
 		f := &w.Features[i]
 		l := &f.Landmark
+		if !w.recent(l) {
+			continue
+		}
 		far, farAhead := project(l.from(&now.Pose, max(l.InverseDepth-3*l.Deviation, 0)), w.Focal)
 		closest, closestAhead := project(l.from(&now.Pose, min(l.InverseDepth+3*l.Deviation, max(l.InverseDepth, w.InverseDepth/nearestShare))), w.Focal)
-		if !farAhead || !closestAhead || !w.recent(l) {
+		if !farAhead || !closestAhead {
 			continue
 		}
 		line := closest.Minus(far)
 		var r ranking
-		for j := range near.Near(far.Plus(line.Times(0.5)), line.Length()/2+search) {
+		for j := range near.Within(far.Plus(line.Times(0.5)), geometry.Point{X: math.Abs(line.X)/2 + search, Y: math.Abs(line.Y)/2 + search}) {
 			offset := frame.Corners[j].At.Minus(far)
 			along := min(max(offset.Dot(line)/(line.Dot(line)+math.SmallestNonzeroFloat32), 0), 1)
 			if off := offset.Minus(line.Times(along)); off.Dot(off) <= square(search) {

@@ -61,7 +61,7 @@ type scenePoint struct {
 
 // offset returns a point's height in what roughness and its own deviation allow.
 func (p plane) offset(s scenePoint) float64 {
-	return p.height(s.at) / math.Hypot(roughness, r3.Dot(p.Up, s.blur))
+	return p.height(s.at) / math.Sqrt(square(roughness)+square(r3.Dot(p.Up, s.blur)))
 }
 
 // support tells a ground from any other plane that some points lie on. Ground is a surface, so few points lie just
@@ -116,15 +116,21 @@ func (w *Window) findGround() {
 	w.Surveyed = precise >= leastSupport
 	var best plane
 	most := leastSupport - 1
+	possible := func(p plane) bool {
+		return -p.Up.Y > steepest && math.Abs(p.Up.X) < mostRoll && p.Camera > lowestCamera/w.InverseDepth
+	}
 	try := func(p plane) {
-		if -p.Up.Y > steepest && math.Abs(p.Up.X) < mostRoll && p.Camera > lowestCamera/w.InverseDepth {
+		if !possible(p) {
+			return
+		}
+		if p = p.refit(points); possible(p) {
 			if votes := p.support(points); votes > most {
 				best, most = p, votes
 			}
 		}
 	}
 	if w.Ground.Left > 0 {
-		try(w.Ground.Plane.refit(points))
+		try(w.Ground.Plane)
 	}
 	slices.SortStableFunc(points, func(a, b scenePoint) int { return cmp.Compare(b.at.Y, a.at.Y) })
 	random := rand.New(rand.NewPCG(uint64(w.newest().Number), 0))
@@ -134,7 +140,7 @@ func (w *Window) findGround() {
 		a, b, c := lowest[random.IntN(len(lowest))].at, lowest[random.IntN(len(lowest))].at, lowest[random.IntN(len(lowest))].at
 		up := r3.Unit(r3.Cross(r3.Sub(b, a), r3.Sub(c, a)))
 		up = r3.Scale(math.Copysign(1, -up.Y), up)
-		try(plane{up, -r3.Dot(up, a)}.refit(points))
+		try(plane{up, -r3.Dot(up, a)})
 	}
 	if most < leastSupport {
 		if on, _, _, beneath := w.Ground.Plane.sort(points); beneath > on/4+leastSupport {
@@ -142,7 +148,7 @@ func (w *Window) findGround() {
 		}
 		return
 	}
-	try(best.refit(points))
+	try(best)
 	// Two planes agree if they put the trees' feet at one height.
 	feet := r3.Scale(1/w.InverseDepth, r3.Vec{Z: 1})
 	feet = r3.Sub(feet, r3.Scale(best.height(feet), best.Up))

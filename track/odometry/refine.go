@@ -50,7 +50,6 @@ func (w *Window) refine(frame *Frame, known []*Landmark) {
 	w.followScale(frame, before, len(known))
 	w.undoReversal(adjusted, frame.Fruit)
 	for _, l := range all {
-		w.triangulate(l, 3)
 		w.triangulate(l, 1)
 	}
 }
