@@ -11,7 +11,7 @@ import (
 
 const (
 	// roughness is how far clods and grass stand off the ground's plane, in fruit diameters.
-	roughness = 1.0
+	roughness = 1.3
 	// steepest is the cosine of the largest angle between the picture's up and the ground's: the camera's tilt and the slope.
 	steepest = 0.55
 	// mostRoll is the sine of the most that the ground leans in the picture: a slope along the row, and the camera's roll.
