@@ -86,7 +86,8 @@ def fit(plan: Plan, learn: list[Example], held: list[Example], out: Path, device
     scores = evaluate(from_torch(trained.network), held, zoom)
     threshold = min(max(scores.balanced_score, THRESHOLDS[0]), THRESHOLDS[1])
     trained.metadata = export.metadata(plan.classes, threshold, known)
-    trained.metadata[calibration.KEY] = calibration.calibrate(from_torch(trained.network), decode(held), trained.metadata)
+    fitted = calibration.calibrate(from_torch(trained.network), decode(held), trained.metadata)
+    trained.metadata[calibration.KEY] = fitted
     trained.save(out / "model.pt")
     export.write_float(trained, out / "model.onnx")
     export.write_int8(out / "model.onnx", out / "model-int8.onnx", mosaics)

@@ -68,7 +68,8 @@ def film(network: Network, photo: Photo, threshold: float, known: tuple[float, f
     """Shows a network a part of a photo with fruit, through one camera, from slightly different places."""
     smallest, largest = known[0], max(known[0], min(known[1], LARGEST_SHOWN_PIXELS))
     shown = smallest * (largest / smallest) ** random.random()
-    zoom, sensor, camera = shown / photo.fruit_pixels, COARSEST * (FINEST / COARSEST) ** random.random(), random.random()
+    zoom, sensor = shown / photo.fruit_pixels, COARSEST * (FINEST / COARSEST) ** random.random()
+    camera = random.random()  # seeds its smear and its encoder
     size = torch.tensor(photo.picture.size)
     side = size.clamp(max=round(CLIP_SIDE / zoom))
     corner = (torch.tensor([random.random(), random.random()]) * (size - side)).round()
