@@ -50,7 +50,9 @@ func (t *tracker) recall() {
 	for _, v := range mostVoted(shared, sharedViews) {
 		members := t.resolve(t.atlas.views[v], tracked)
 		if links := t.sharedLinks(members); len(links) >= 2 {
-			t.overlay(members, align(links), tracked)
+			if a := align(links); len(a.agreeing) >= 2 && t.Reckoning.allows(v, a) {
+				t.overlay(members, a, tracked)
+			}
 		}
 	}
 	for _, v := range mostVoted(alike, alikeViews) {
