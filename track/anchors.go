@@ -97,13 +97,7 @@ func (s *scene) locate(now *sight, seconds float64) (expected camera, anchors []
 		return first, nil, false
 	}
 	if len(anchors) >= fewestAnchors {
-		rough, deviation = rough.then(correction), max(deviation, 0.02)
-		expected = expect(rough, circling, deviation, seconds)
-		if circling == (point{}) {
-			fitted := expected.refine(anchors)
-			expected = expect(rough, fitted.strayParallax(anchors), deviation, seconds)
-		}
-		return expected, anchors, measured
+		return expect(rough.then(correction), circling, max(deviation, 0.02), seconds), anchors, measured
 	}
 	const plenty = 3 * fewestAnchors
 	if !overlapping && len(probes) >= plenty && len(now.spots) >= plenty && now.spots[plenty-1].score >= clearScore {

@@ -1,7 +1,6 @@
 package track
 
 import (
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
@@ -94,8 +93,8 @@ func (c *camera) growth(f filter) float64 {
 }
 
 // carry predicts a fruit in the second picture. The doubt about the camera joins the fruit's own, so a fruit far
-// from any that was matched gets a wide gate.
-func (c *camera) carry(f filter, sway float64) filter {
+// from any that was matched gets a wide gate. The focal length is in picture widths.
+func (c *camera) carry(f filter, sway, focal float64) filter {
 	noise := spread{XX: c.scatter + sway, YY: c.scatter + sway}
 	b := basis(f.At, f.Relief)
 	for i, row := range &c.covariance {
@@ -110,8 +109,7 @@ func (c *camera) carry(f filter, sway float64) filter {
 	const reliefDrift = 0.05
 	f = f.predict(c.shift(f), parallax, noise, square(reliefDrift)*parallax.Length())
 	// A camera that circles a tree turns the plane with it; otherwise it would soon see the plane edge-on.
-	const focalLength = 0.67 // in picture widths; any other value would do nearly as well
-	f.Relief -= f.At.Dot(c.circling()) / square(focalLength)
+	f.Relief -= f.At.Dot(c.circling()) / square(focal)
 	return f
 }
 
@@ -174,27 +172,6 @@ func (c *camera) solve(information *mat.SymDense, pull *mat.VecDense) bool {
 		}
 	}
 	return true
-}
-
-// strayParallax returns the parallax that would explain why pairs miss the mean motion, or zero if they hardly do.
-// It starts off a camera that circles fruit whose relief is unknown, since neither can be learnt without the other.
-func (c *camera) strayParallax(pairs []pair) point {
-	var misses spread
-	var variance, size float64
-	var lean point
-	for _, p := range pairs {
-		miss, _ := c.miss(p)
-		misses, lean = misses.plus(outer(miss, miss)), lean.Plus(miss.Times(p.from.Relief+math.Log(p.size/pairs[0].size)/10))
-		variance, size = variance+p.from.ReliefVariance, size+square(p.size)
-	}
-	// The difference between the spread's axes leaves out the noise, which is round.
-	along := math.Hypot(misses.XX-misses.YY, 2*misses.XY)
-	if len(pairs) < 2*fewestAnchors || along < square(2*boxJitter)*size || c.scatter == 0 {
-		return point{}
-	}
-	sin, cos := math.Sincos(math.Atan2(2*misses.XY, misses.XX-misses.YY) / 2)
-	axis := point{X: cos, Y: sin}
-	return axis.Times(math.Copysign(math.Sqrt(along/variance), axis.Dot(lean)))
 }
 
 // miss returns how far a pair is from the mean motion, and how far its own doubts would explain.

@@ -189,7 +189,7 @@ func (t *tracker) overlay(members []member, a alignment, tracked map[uint32]*tra
 	for _, m := range members {
 		l, record, old := m.landmark, m.record, tracked[m.record.ID]
 		size := l.size() * moved.growth(l.filter())
-		f := moved.carry(l.filter(), swayPerSecond*square(size))
+		f := moved.carry(l.filter(), swayPerSecond*square(size), t.Odometry.Focal)
 		f.Relief += a.relief
 		switch deviation := f.AtSpread.deviation(); {
 		case old != nil:

@@ -125,7 +125,7 @@ func (s *scene) predict(moved *camera, seconds float64) []filter {
 		if outside(t.Filter.At, s.Corner) > 0 {
 			noise += square(driftOutside) * moved.travel()
 		}
-		predicted[i] = moved.carry(t.Filter, noise)
+		predicted[i] = moved.carry(t.Filter, noise, s.Odometry.Focal)
 	}
 	return predicted
 }
