@@ -47,6 +47,11 @@ type coupling struct {
 func (w *Window) adjust(landmarks []*Landmark, fixed int, leniency float64) {
 	terms := poseTerms*(len(w.Keyframes)-fixed) + 1
 	a := adjustment{window: w, fixed: fixed, leniency: leniency, terms: terms, information: make([]float64, terms*terms), pull: make([]float64, terms)}
+	observations := 0
+	for _, l := range landmarks {
+		observations += len(l.Observations)
+	}
+	a.couplings = make([]coupling, 0, poseTerms*observations+len(landmarks))
 	type eliminated struct {
 		covariance symmetric
 		pull       r3.Vec
