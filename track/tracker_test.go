@@ -159,6 +159,16 @@ func TestWhatIsInViewDoesNotGrowWithTheFlight(t *testing.T) {
 	}
 }
 
+func TestFruitTooSparseForAPoseDoesNotWaitForTheGround(t *testing.T) {
+	flight := New(nil)
+	for _, d := range (wall{fruitPerWidth: 7}).film(1, 41).segments() {
+		flight.Advance(d)
+	}
+	if count, waiting := flight.tracker.Count, len(flight.tracker.Ungrounded); count < 250 || waiting > 30 {
+		t.Errorf("%d of %d fruit still wait", waiting, count)
+	}
+}
+
 func TestTheBaselineFollowsSlowFruitAndForgetsIt(t *testing.T) {
 	random := rand.New(rand.NewPCG(8, 8))
 	var s scenario

@@ -40,7 +40,7 @@ func (s *scene) awaitGround(t *track) {
 
 // ground gives that fruit its height once the ground is found.
 func (t *tracker) ground(out *report) {
-	t.Ungrounded = slices.DeleteFunc(t.Ungrounded, func(u ungrounded) bool { return t.Odometry.Since(&u.Landmark) > odometry.GroundKeyframes })
+	t.Ungrounded = slices.DeleteFunc(t.Ungrounded, func(u ungrounded) bool { return !t.Odometry.Holds(&u.Landmark) })
 	if !t.Odometry.Grounded() {
 		return
 	}

@@ -10,7 +10,6 @@ import (
 
 	"bushel/internal/mot"
 	"bushel/internal/outfile"
-	"bushel/internal/pipeline"
 	"bushel/schemas"
 	"bushel/track"
 )
@@ -48,9 +47,9 @@ func linkCommand() *cobra.Command {
 					return err
 				}
 			}
-			result := map[string]any{"count": tally.Count, "windfalls": tally.Windfalls, "frames": tally.Frames, "detections": len(boxes.Sightings)}
-			return printResult(cmd, result, fmt.Sprintf("%d fruit%s, from %d detections on %d frames\n",
-				tally.Count, pipeline.AndWindfalls(tally.Windfalls), len(boxes.Sightings), tally.Frames))
+			result := map[string]any{"count": tally.Count, "frames": tally.Frames, "detections": len(boxes.Sightings)}
+			return printResult(cmd, result, fmt.Sprintf("%d fruit, from %d detections on %d frames. Boxes alone cannot tell windfalls, so any are included.\n",
+				tally.Count, len(boxes.Sightings), tally.Frames))
 		},
 	}
 	addTrackerFlags(cmd)

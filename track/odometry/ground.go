@@ -22,9 +22,7 @@ const (
 	// leastSupport is how many more points the ground must have on it than speak against it. A point just above it cancels
 	// aboveCost of them, and one beneath it twice that. Less takes the underside of a canopy for ground; more loses it in weeds.
 	leastSupport, aboveCost = 15, 3
-	// GroundKeyframes is the furthest that the ground is carried without being found again. By then drift has spoilt it.
-	GroundKeyframes = 25
-	// Each frame that finds the ground lets it be carried through groundCredit more. It is believed once three have agreed.
+	// Each frame that finds the ground lets it be carried through groundCredit more keyframes. It is believed once three have agreed.
 	groundCredit = 3
 	// planeTries is how many planes are drawn through three of the lowest points.
 	planeTries = 64
@@ -155,7 +153,7 @@ func (w *Window) findGround() {
 	if w.Ground.Left == 0 || math.Abs(w.Ground.Plane.height(feet)) > 3*roughness {
 		w.Ground = ground{}
 	}
-	left := min(w.Ground.Left+groundCredit, GroundKeyframes)
+	left := min(w.Ground.Left+groundCredit, driftKeyframes)
 	w.Ground = ground{best, left, w.Ground.Believed || left > 2*groundCredit}
 }
 

@@ -36,7 +36,7 @@ func (w *Window) Place(l *Landmark) Place {
 	at, unit := r3.Scale(1/l.InverseDepth, l.from(now, l.InverseDepth)), math.Exp(w.Stretch)/w.Focal
 	p := Place{Depth: unit * at.Z, Distance: unit * at.Z, Diameter: unit, Deviation: l.Deviation / l.InverseDepth, Triangulated: l.triangulated()}
 	p.InPicture, _ = project(at, w.Focal)
-	p.Sharp = w.Surveyed && p.Deviation < l.InverseDepth && w.Since(l) < GroundKeyframes
+	p.Sharp = w.Surveyed && p.Deviation < l.InverseDepth && w.Holds(l)
 	if g := w.Ground.Plane; w.Grounded() {
 		p.Distance = unit * r3.Dot(at, r3.Unit(r3.Sub(r3.Vec{Z: 1}, r3.Scale(g.Up.Z, g.Up))))
 		p.Height = g.height(at)
@@ -51,8 +51,10 @@ func (w *Window) Place(l *Landmark) Place {
 // Grounded says that the ground is known.
 func (w *Window) Grounded() bool { return w.Ground.Believed && w.Ground.Left > 0 }
 
-// Since returns how many keyframes have been kept since a landmark was last observed.
-func (w *Window) Since(l *Landmark) int { return w.Kept - l.Latest }
+// Holds says that a landmark is in the window's world, and was observed lately enough for the poses not to have drifted.
+func (w *Window) Holds(l *Landmark) bool {
+	return l.InverseDepth > 0 && w.Kept-l.Latest < driftKeyframes
+}
 
 // Coincides says that two places are sharp, and too close for two fruit. Size is the fruit's in the picture.
 func (p Place) Coincides(q Place, size float64) bool {

@@ -21,6 +21,8 @@ import (
 const (
 	// windowKeyframes spans about the time for which a fruit is in view. More cost time with their square.
 	windowKeyframes = 10
+	// driftKeyframes is how long the ground, or a fruit's place, holds without being seen again.
+	driftKeyframes = 25
 	// leastBaseline, as a share of the distance to the trees, is the move that earns a frame its place in the window.
 	// A hover then does not push out the frames that have parallax.
 	leastBaseline = 0.03
