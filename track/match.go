@@ -19,7 +19,7 @@ const (
 	// evenCosine says nothing either way. Each step of 0.1 from it is worth cosineWeight tenths in log odds, within
 	// bounds: a passing leaf changes a fruit's looks, so they cannot veto a fruit that is exactly in its place.
 	evenCosine, cosineWeight, worstLooks, bestLooks = 0.55, 16, -3.5, 7
-	// astrayOdds keeps a track that has only its place to go by, and is unsure of that, from taking another's spot.
+	// astrayOdds keeps a track that is unsure of its place from taking another's spot.
 	astrayOdds = 2
 	// sizeJitter is the deviation of the logarithm of a box's size.
 	sizeJitter = 0.22
@@ -53,7 +53,7 @@ func match(tracks []*track, predicted []filter, now *sight) []assign.Edge {
 			}
 			// A track that is probably false gives way to one that is probably fruit, the more so for a clear spot.
 			standing := math.Log(min(evidence, 1.5)) - max(0, math.Log(p.score/evidence))
-			if len(t.Look) == 0 && t.astray() {
+			if t.astray() {
 				standing -= astrayOdds
 			}
 			switch distance := doubt.mahalanobis(offset); {

@@ -11,7 +11,7 @@ const (
 	// fewestAgreeing landmarks make a pose. With fewer the window starts again, since a false pose would outlast them.
 	fewestAgreeing = 12
 	// strayDiameters is further than wind, or a leaf that hides half of it, moves a fruit's box.
-	strayDiameters = 0.6
+	strayDiameters = 0.45
 )
 
 // locate gives the newest keyframe a first pose, by the fruit and, where that is few, by corners that are unmistakable.
