@@ -114,8 +114,9 @@ func (w *Window) findGround() {
 	w.Surveyed = precise >= leastSupport
 	var best plane
 	most := leastSupport - 1
+	// A ground that is believed gives way only to points beneath it, and not to a plane that weeds happen to make.
 	possible := func(p plane) bool {
-		return -p.Up.Y > steepest && math.Abs(p.Up.X) < mostRoll && p.Camera > lowestCamera/w.InverseDepth
+		return -p.Up.Y > steepest && math.Abs(p.Up.X) < mostRoll && p.Camera > lowestCamera/w.InverseDepth && (!w.Grounded() || w.continues(p))
 	}
 	try := func(p plane) {
 		if !possible(p) {
@@ -147,14 +148,19 @@ func (w *Window) findGround() {
 		return
 	}
 	try(best)
-	// Two planes agree if they put the trees' feet at one height.
-	feet := r3.Scale(1/w.InverseDepth, r3.Vec{Z: 1})
-	feet = r3.Sub(feet, r3.Scale(best.height(feet), best.Up))
-	if w.Ground.Left == 0 || math.Abs(w.Ground.Plane.height(feet)) > 3*roughness {
+	if w.Ground.Left == 0 || !w.continues(best) {
 		w.Ground = ground{}
 	}
 	left := min(w.Ground.Left+groundCredit, driftKeyframes)
 	w.Ground = ground{best, left, w.Ground.Believed || left > 2*groundCredit}
+}
+
+// continues says that a plane has about the ground's tilt, and puts the trees' feet at its height.
+func (w *Window) continues(p plane) bool {
+	const sameTilt = 0.975 // a cosine: 13 degrees
+	feet := r3.Vec{Z: 1 / w.InverseDepth}
+	feet = r3.Sub(feet, r3.Scale(p.height(feet), p.Up))
+	return r3.Dot(p.Up, w.Ground.Plane.Up) > sameTilt && math.Abs(w.Ground.Plane.height(feet)) < 2*roughness
 }
 
 func (w *Window) scenePoints() (points []scenePoint) {
