@@ -113,7 +113,11 @@ func (w *Window) findGround() {
 	}
 	w.Surveyed = precise >= leastSupport
 	var best plane
-	most := leastSupport - 1
+	least := leastSupport
+	if w.Grounded() {
+		least = 1 // it is only followed, and not sought among all planes
+	}
+	most := least - 1
 	// A ground that is believed gives way only to points beneath it, and not to a plane that weeds happen to make.
 	possible := func(p plane) bool {
 		return -p.Up.Y > steepest && math.Abs(p.Up.X) < mostRoll && p.Camera > lowestCamera/w.InverseDepth && (!w.Grounded() || w.continues(p))
@@ -141,7 +145,7 @@ func (w *Window) findGround() {
 		up = r3.Scale(math.Copysign(1, -up.Y), up)
 		try(plane{up, -r3.Dot(up, a)})
 	}
-	if most < leastSupport {
+	if most < least {
 		if on, _, _, beneath := w.Ground.Plane.sort(points); beneath > on/4+leastSupport {
 			w.Ground = ground{}
 		}
@@ -157,7 +161,7 @@ func (w *Window) findGround() {
 
 // continues says that a plane has about the ground's tilt, and puts the trees' feet at its height.
 func (w *Window) continues(p plane) bool {
-	const sameTilt = 0.975 // a cosine: 13 degrees
+	const sameTilt = 0.95 // a cosine: 18 degrees
 	feet := r3.Vec{Z: 1 / w.InverseDepth}
 	feet = r3.Sub(feet, r3.Scale(p.height(feet), p.Up))
 	return r3.Dot(p.Up, w.Ground.Plane.Up) > sameTilt && math.Abs(w.Ground.Plane.height(feet)) < 2*roughness

@@ -123,6 +123,21 @@ func TestTheUndersideOfACanopyIsNoGround(t *testing.T) {
 	}
 }
 
+func TestABelievedGroundOutlastsAPlaneOfWeeds(t *testing.T) {
+	h, w := newHedge(2, 35, true), &Window{}
+	for i := range h.corners {
+		// Further on, the ground is overgrown by a bank that rises steeply away from the camera.
+		if at := &h.corners[i]; at.X > 45 && at.Y == cameraHeight {
+			at.Z = 35 + (at.Z-35)/2
+			at.Y -= 0.7 * (at.Z - 26)
+		}
+	}
+	h.walk(w, 1.4, 0.03, unchanged)
+	if !w.Grounded() || math.Abs(w.Ground.Plane.Camera-cameraHeight) > 3 {
+		t.Errorf("the ground is %+v", w.Ground)
+	}
+}
+
 func TestADetectionOfAnotherFruitIsRefuted(t *testing.T) {
 	h, w := newHedge(3, 35, true), &Window{}
 	last := h.walk(w, 1.4, 0.03, unchanged)
