@@ -149,3 +149,19 @@ def test_the_product_reads_other_families(tmp_path, family, fixed):
     torch.onnx.export(Disguised(family).eval(), example, path, input_names=["images"], dynamic_axes=axes, dynamo=False)
     assert bushel_scores(photos, "--model", path, "--class", "1")["recall"] > 0.97
     assert bushel_scores(photos, "--model", path, "--class", "0")["ap50"] < 0.5
+
+
+def test_a_calibration_is_fitted_again_and_written_to_every_file(tmp_path, train):
+    files = [tmp_path / name for name in ("scout.pt", "scout-int8.onnx")]
+    for path in files:
+        path.write_bytes((MODELS / path.name).read_bytes())
+    shipped = json.loads(Checkpoint.load(files[0]).metadata[calibration.KEY])
+    photos = orchard.write(tmp_path / "photos", range(2))
+    (fitted,) = train("calibrate", *files, "--on", photos)
+    facts = export.read(files[1])[1]
+    assert fitted != shipped and fitted.keys() == shipped.keys() and facts["dull_model"] == "scout-dull-int8"
+    assert (
+        fitted == json.loads(facts[calibration.KEY]) == json.loads(Checkpoint.load(files[0]).metadata[calibration.KEY])
+    )
+    assert "not an ONNX model" in train("calibrate", files[0], files[0], "--on", photos)
+    assert "not a detector" in train("calibrate", MODELS / "embedder.pt", "--on", photos)
