@@ -83,8 +83,11 @@ func (s *scene) locate(now *sight, seconds float64) (expected camera, anchors []
 		return slices.DeleteFunc(slices.Clone(recent), func(t *track) bool { return !t.Record.clear() || outside(by.apply(t.Filter.At), now.corner) > 0 })
 	}
 	probes := inView(rough)
+	if now.frame.Still && !measured && len(anchors) < max(fewestOverlapping, len(probes)/10) {
+		return first, nil, false
+	}
 	for _, reach := range []float64{deviation, lostDeviation} {
-		if len(anchors) >= fewestAnchors || now.frame.Still && !measured {
+		if len(anchors) >= fewestAnchors {
 			break
 		}
 		// The wider the search, the more fruit it takes to rule out chance.
@@ -92,9 +95,6 @@ func (s *scene) locate(now *sight, seconds float64) (expected camera, anchors []
 		if expected := min(len(inView(rough.then(correction))), mostAnchors); float64(len(anchors)) < 8*reach+(0.3+0.5*reach)*float64(expected) {
 			anchors = nil
 		}
-	}
-	if now.frame.Still && !measured && len(anchors) < max(fewestOverlapping, len(probes)/10) {
-		return first, nil, false
 	}
 	if len(anchors) >= fewestAnchors {
 		return expect(rough.then(correction), circling, max(deviation, 0.02), seconds), anchors, measured

@@ -41,8 +41,7 @@ func (e *evidence) mean() float64 {
 	return float64(e.Scores / e.Looks)
 }
 
-// conditions returns the log odds of a track before anything is known of it. Size
-// is that of the nearest row's fruit.
+// conditions returns the log odds of a track before anything is known of it. Size is that of the nearest row's fruit.
 func conditions(c *schemas.Calibration, frame *schemas.Frame, size float64) float32 {
 	odds := c.Bias
 	if frame.Still {

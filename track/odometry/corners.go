@@ -143,9 +143,12 @@ func (w *Window) recognise(corners []Corner, keyframe uint32) iter.Seq2[*feature
 	const mostBits, ambiguousShare = mostBits * 3 / 4, ambiguousShare * ambiguousShare // for lack of any other check
 	return func(yield func(*feature, geometry.Point) bool) {
 		for i := range w.Features {
-			var r ranking
 			f := &w.Features[i]
-			for j := 0; j < len(corners) && f.Landmark.lastKeyframe() >= keyframe; j++ {
+			if f.Landmark.lastKeyframe() < keyframe {
+				continue
+			}
+			var r ranking
+			for j := range corners {
 				r.add(j, f.Descriptor.differing(&corners[j].Descriptor))
 			}
 			if r.clear(mostBits, ambiguousShare) && !yield(f, corners[r.best].At) {

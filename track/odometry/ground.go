@@ -57,9 +57,14 @@ type scenePoint struct {
 	blur r3.Vec
 }
 
-// offset returns a point's height in what roughness and its own deviation allow.
+// variance is that of a ground point's height, from roughness and its own deviation.
+func (p plane) variance(s scenePoint) float64 {
+	return square(roughness) + square(r3.Dot(p.Up, s.blur))
+}
+
+// offset returns a point's height in deviations.
 func (p plane) offset(s scenePoint) float64 {
-	return p.height(s.at) / math.Sqrt(square(roughness)+square(r3.Dot(p.Up, s.blur)))
+	return p.height(s.at) / math.Sqrt(p.variance(s))
 }
 
 // support tells a ground from any other plane that some points lie on. Ground is a surface, so few points lie just
@@ -92,7 +97,7 @@ func (p plane) refit(points []scenePoint) plane {
 	var pull r3.Vec
 	for _, s := range points {
 		if offset := p.offset(s); math.Abs(offset) < 2 {
-			weight := 1 / (square(roughness) + square(r3.Dot(p.Up, s.blur))) / square(1+square(offset))
+			weight := 1 / p.variance(s) / square(1+square(offset))
 			information.add(s.at, weight)
 			pull = r3.Sub(pull, r3.Scale(weight, s.at))
 		}
