@@ -51,11 +51,11 @@ test-train: build
 # The long form of the chaos tests: 50 kills on one NATS server, then 50 on a cluster of three.
 SEED ?= 1
 chaos:
-	$(DEV) go test ./internal/fleettest -run Chaos -v -count 1 -timeout 40m -chaos.kills 50 -chaos.seed $(SEED)
+	$(DEV) go test ./eval/fleettest -run Chaos -v -count 1 -timeout 40m -chaos.kills 50 -chaos.seed $(SEED)
 
 # Lag, cost and memory of live streams. VIDEO names a 720p30 flight with 1 s GOPs; without it, one is simulated.
 bench-fleet:
-	$(DEV) go test ./internal/fleettest -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 90m -fleet.video '$(abspath $(VIDEO))'
+	$(DEV) go test ./eval/fleettest -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 90m -fleet.video '$(abspath $(VIDEO))'
 
 demo: build
 	bin/bushel demo

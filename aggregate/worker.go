@@ -11,19 +11,26 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"bushel/internal/bus"
+	"bushel/internal/coordination"
 	"bushel/internal/metrics"
+	"bushel/internal/store"
 	"bushel/schemas"
 )
 
 // Worker publishes the counts of its share of the orchards. Any number can run at once.
-type Worker struct{ bus *bus.Bus }
+type Worker struct {
+	// Join finds the other aggregators; by default, by their heartbeats.
+	Join coordination.Join
+
+	bus *bus.Bus
+}
 
 // NewWorker gives a worker on a bus.
-func NewWorker(b *bus.Bus) *Worker { return &Worker{bus: b} }
+func NewWorker(b *bus.Bus) *Worker { return &Worker{Join: coordination.ByHeartbeat, bus: b} }
 
 // Run works until the context ends. An orchard exists once it has a record of any kind.
 func (w *Worker) Run(ctx context.Context) error {
-	return bus.Share(ctx, w.bus, bus.Duties[string]{
+	return coordination.Share(ctx, w.bus, w.Join, coordination.Duties[string]{
 		Role: "aggregate", Records: schemas.RecordSubject("*", "*", "*"), Do: w.own,
 		Of: func(record *bus.Message) ([]string, error) {
 			return []string{schemas.RecordOrchard(record.Subject)}, nil
@@ -90,7 +97,7 @@ func (w *Worker) ownFlights(ctx context.Context, orchard string, publisher *publ
 }
 
 func (o *owner) noteRecord(record *bus.Message) error {
-	flight, err := bus.Decode[schemas.Flight](record)
+	flight, err := store.Decode[schemas.Flight](record)
 	if err == nil {
 		o.flights[flight.ID], o.stale[flight.ID] = flight, true
 	}
@@ -109,7 +116,7 @@ func (o *owner) noteTally(tally *bus.Message) error {
 func (o *owner) refresh(ctx context.Context) error {
 	for _, id := range slices.Sorted(maps.Keys(o.stale)) {
 		flight, started := o.flights[id], time.Now()
-		tally, err := o.bus.LastTally(ctx, flight.CurrentKey())
+		tally, err := store.LastTally(ctx, o.bus, flight.CurrentKey())
 		if err != nil {
 			return err
 		}

@@ -12,7 +12,8 @@ import (
 
 	"bushel/aggregate/yield"
 	"bushel/internal/bus"
-	"bushel/internal/farm"
+	"bushel/internal/store"
+	"bushel/internal/store/farm"
 	"bushel/schemas"
 )
 
@@ -54,7 +55,7 @@ func (k *Book) CatchUp(ctx context.Context) (err error) {
 				return nil
 			}
 			var tally schemas.Tally
-			data, err := k.bus.Whole(ctx, head)
+			data, err := store.Whole(ctx, k.bus, head)
 			if err = cmp.Or(err, proto.Unmarshal(data, &tally)); err == nil {
 				k.AddTally(id, &tally)
 			}
@@ -67,7 +68,7 @@ func (k *Book) CatchUp(ctx context.Context) (err error) {
 		return err
 	}
 	err = k.read(ctx, farm.FromFlights, func(record *bus.Message) error {
-		flight, err := bus.Decode[schemas.Flight](record)
+		flight, err := store.Decode[schemas.Flight](record)
 		if err == nil {
 			k.SetFlight(flight)
 			k.runs[flight.ID], stale[flight.ID] = flight.CurrentKey(), true
@@ -100,7 +101,7 @@ func (k *Book) readTallies(ctx context.Context, ids map[string]bool) error {
 		next := k.Next(id)
 		ledger.Unlock()
 		group.Go(func() error {
-			for tally, err := range k.bus.Tallies(ctx, run, next) {
+			for tally, err := range store.Tallies(ctx, k.bus, run, next) {
 				if err != nil {
 					return err
 				}
@@ -115,7 +116,7 @@ func (k *Book) readTallies(ctx context.Context, ids map[string]bool) error {
 }
 
 func (k *Book) readTelemetry(ctx context.Context, head *bus.Message) error {
-	data, err := k.bus.Whole(ctx, head)
+	data, err := store.Whole(ctx, k.bus, head)
 	if err != nil {
 		return err
 	}

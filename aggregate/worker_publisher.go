@@ -6,13 +6,15 @@ import (
 	"encoding/json"
 
 	"bushel/internal/bus"
+	"bushel/internal/coordination"
+	"bushel/internal/store"
 	"bushel/schemas"
 )
 
 // publisher writes an orchard's counts under its fence.
 type publisher struct {
 	bus    *bus.Bus
-	fence  *bus.Fence[struct{}]
+	fence  *coordination.Fence[struct{}]
 	latest map[string]*published // by subject
 }
 
@@ -24,7 +26,7 @@ type published struct {
 }
 
 func newPublisher(ctx context.Context, b *bus.Bus, orchard string) (*publisher, error) {
-	fence, err := bus.Seize[struct{}](ctx, b, schemas.StreamCheckpoints.Subject(orchard, "owner"))
+	fence, err := coordination.Seize[struct{}](ctx, b, schemas.StreamCheckpoints.Subject(orchard, "owner"))
 	return &publisher{bus: b, fence: fence, latest: map[string]*published{}}, err
 }
 
@@ -48,7 +50,7 @@ func (p *publisher) publish(ctx context.Context, subject string, count any, vers
 	if err := p.fence.Check(ctx); err != nil {
 		return err
 	}
-	revision, err := p.bus.Save(ctx, subject, json.RawMessage(data), latest.revision)
+	revision, err := store.Save(ctx, p.bus, subject, json.RawMessage(data), latest.revision)
 	if err == nil {
 		*latest = published{data: data, version: *version, revision: revision}
 	}
@@ -59,7 +61,7 @@ func (p *publisher) recall(ctx context.Context, subject string) (*published, err
 	if latest := p.latest[subject]; latest != nil {
 		return latest, nil
 	}
-	data, revision, err := bus.Load[json.RawMessage](ctx, p.bus, subject)
+	data, revision, err := store.Load[json.RawMessage](ctx, p.bus, subject)
 	if err != nil {
 		return nil, err
 	}

@@ -4,8 +4,9 @@ import (
 	"errors"
 	"testing"
 
-	. "bushel/internal/broker/brokertest"
 	"bushel/internal/bus"
+	. "bushel/internal/server/servertest"
+	"bushel/internal/store"
 	"bushel/schemas"
 )
 
@@ -24,7 +25,7 @@ func TestVersionsGoOnAcrossOwnersAndTheOldOneIsFenced(t *testing.T) {
 		t.Errorf("the fenced owner got %v", err)
 	}
 	Must(t, errors.Join(publish(heir, 20), publish(heir, 30)))
-	if count, _, err := bus.Load[schemas.FlightCount](ctx, b, subject); err != nil || count.Version != 3 || count.Count != 30 {
+	if count, _, err := store.Load[schemas.FlightCount](ctx, b, subject); err != nil || count.Version != 3 || count.Count != 30 {
 		t.Errorf("three different counts ended in %+v, %v", count, err)
 	}
 }

@@ -5,8 +5,10 @@ import (
 	"time"
 
 	"bushel/internal/bus"
-	"bushel/internal/farm"
+	"bushel/internal/coordination"
 	"bushel/internal/orchard"
+	"bushel/internal/store"
+	"bushel/internal/store/farm"
 	"bushel/schemas"
 )
 
@@ -27,9 +29,9 @@ type yieldOwner struct {
 }
 
 // ownYield works until the context ends. It reads no fruit until the orchard has blocks and rows.
-func ownYield(ctx context.Context, b *bus.Bus, id string, fence *bus.Fence[struct{}]) error {
+func ownYield(ctx context.Context, b *bus.Bus, id string, fence *coordination.Fence[struct{}]) error {
 	sources := farm.Sources(id)
-	if _, err := bus.Await(ctx, b, farm.PlanSubject(id), func(*struct{}) bool { return true }); err != nil {
+	if _, err := store.Await(ctx, b, farm.PlanSubject(id), func(*struct{}) bool { return true }); err != nil {
 		return err
 	}
 	watcher, err := b.Watch(sources[:]...)

@@ -11,10 +11,11 @@ import (
 
 	"bushel/aggregate"
 	. "bushel/aggregate/yieldtest"
-	"bushel/internal/broker/brokertest"
 	"bushel/internal/bus"
-	"bushel/internal/farm"
 	"bushel/internal/orchard"
+	"bushel/internal/server/servertest"
+	"bushel/internal/store"
+	"bushel/internal/store/farm"
 	"bushel/schemas"
 )
 
@@ -22,37 +23,37 @@ const farmID = schemas.DefaultOrchard
 
 func storeFlight(t testing.TB, b *bus.Bus, r Recorded) {
 	t.Helper()
-	brokertest.Must(t, r.Store(t.Context(), b))
+	servertest.Must(t, r.Store(t.Context(), b))
 }
 
 // settledYield returns a subject's count once the aggregator has caught up, and checks it against the JSON Schema.
 func settledYield(t *testing.T, b *bus.Bus, subject string) (count schemas.YieldCount) {
 	t.Helper()
-	brokertest.Must(t, farm.AwaitForecasts(t.Context(), b, farmID))
-	data, err := b.Blob(t.Context(), subject)
-	brokertest.Must(t, err)
-	brokertest.Must(t, json.Unmarshal(data, &count))
+	servertest.Must(t, farm.AwaitForecasts(t.Context(), b, farmID))
+	data, err := store.Blob(t.Context(), b, subject)
+	servertest.Must(t, err)
+	servertest.Must(t, json.Unmarshal(data, &count))
 	var document map[string]any
 	var value any
-	brokertest.Must(t, json.Unmarshal([]byte(schemas.YieldCountSchema), &document))
+	servertest.Must(t, json.Unmarshal([]byte(schemas.YieldCountSchema), &document))
 	document["additionalProperties"] = false // so that a key without a description fails here
 	compiler := jsonschema.NewCompiler()
-	brokertest.Must(t, compiler.AddResource("yield.json", document))
-	brokertest.Must(t, json.Unmarshal(data, &value))
-	brokertest.Must(t, compiler.MustCompile("yield.json").Validate(value))
+	servertest.Must(t, compiler.AddResource("yield.json", document))
+	servertest.Must(t, json.Unmarshal(data, &value))
+	servertest.Must(t, compiler.MustCompile("yield.json").Validate(value))
 	return count
 }
 
 func TestYieldFollowsFlightsAndThePlanAcrossARestart(t *testing.T) {
-	server := brokertest.Start(t)
-	b, ctx := brokertest.Connect(t, server), t.Context()
-	stop := brokertest.Run(t, aggregate.NewWorker(brokertest.Connect(t, server)).Run)
+	server := servertest.Start(t)
+	b, ctx := servertest.Connect(t, server), t.Context()
+	stop := servertest.Run(t, aggregate.NewWorker(servertest.Connect(t, server)).Run)
 	field, sides := Field{Name: "North", Rows: 2, LengthM: 20, SpacingM: 4.5, FruitPerM: 10}.Plant(), Sides(1, 1)
 	total := func(visible int, coverage float64) schemas.YieldCount {
 		t.Helper()
 		count := settledYield(t, b, schemas.TotalSubject(farmID))
 		forecast, err := farm.Forecast(ctx, b, farmID, "")
-		brokertest.Must(t, err)
+		servertest.Must(t, err)
 		if count.Visible != visible || count.Coverage != coverage || forecast.Survey.Yield != count.Yield {
 			t.Fatalf("got %+v and the forecast %+v, want %d visible and a coverage of %g", count, forecast.Survey, visible, coverage)
 		}
@@ -60,7 +61,7 @@ func TestYieldFollowsFlightsAndThePlanAcrossARestart(t *testing.T) {
 	}
 	first := field.Fly(Flight{ID: "first", Path: field.Whole(sides[0])})
 	storeFlight(t, b, first)
-	brokertest.Must(t, farm.SetOrchard(ctx, b, farmID, Plan(field).Orchard))
+	servertest.Must(t, farm.SetOrchard(ctx, b, farmID, Plan(field).Orchard))
 	total(field.Count(0, 20, sides[0]), 0.25)
 
 	storeFlight(t, b, field.Fly(Flight{ID: "live", Path: field.Whole(sides[1]), Live: true}))
@@ -68,18 +69,18 @@ func TestYieldFollowsFlightsAndThePlanAcrossARestart(t *testing.T) {
 	_, err := farm.Edit(ctx, b, farmID, func(plan *orchard.Plan) error {
 		return plan.AddPanels([]orchard.Panel{{Row: "1", ToM: 20, Fruit: 2 * field.Count(0, 20, sides...)}}, time.Now())
 	})
-	brokertest.Must(t, err)
+	servertest.Must(t, err)
 	before := total(field.Count(0, 20, sides...), 0.5)
 	if !before.Calibrated || before.Fruit != 4*before.Visible || before.Survey != "2026-09-10" {
 		t.Errorf("with a hand count: %+v", before)
 	}
 
 	stop()
-	brokertest.Must(t, b.PutBlob(ctx, schemas.RecordSubject(farmID, "blob", "forecast")+".LEFTOVER", nil))
-	brokertest.Must(t, farm.Withdraw(ctx, b, first.Record.FlightKey))
+	servertest.Must(t, store.PutBlob(ctx, b, schemas.RecordSubject(farmID, "blob", "forecast")+".LEFTOVER", nil))
+	servertest.Must(t, farm.Withdraw(ctx, b, first.Record.FlightKey))
 	field.Name = "=1+1 <b>"
-	brokertest.Must(t, farm.SetOrchard(ctx, b, farmID, Plan(field).Orchard))
-	brokertest.Run(t, aggregate.NewWorker(brokertest.Connect(t, server)).Run)
+	servertest.Must(t, farm.SetOrchard(ctx, b, farmID, Plan(field).Orchard))
+	servertest.Run(t, aggregate.NewWorker(servertest.Connect(t, server)).Run)
 	if after := total(field.Count(0, 20, sides[1]), 0.25); after.Version != before.Version+1 {
 		t.Errorf("version %d follows %d", after.Version, before.Version)
 	}
@@ -87,9 +88,9 @@ func TestYieldFollowsFlightsAndThePlanAcrossARestart(t *testing.T) {
 	if !old.Removed || old.Visible != 0 || renamed.Name != field.Name || renamed.Coverage != 0.25 {
 		t.Errorf("after renaming a block: %+v and %+v", old, renamed)
 	}
-	brokertest.Eventually(t, "only the latest plan and forecast are stored", func() bool {
+	servertest.Eventually(t, "only the latest plan and forecast are stored", func() bool {
 		blobs := 0
-		brokertest.Must(t, b.Cursor(schemas.RecordSubject(farmID, "blob", ">")).Read(ctx, func(*bus.Message) error { blobs++; return nil }))
+		servertest.Must(t, b.Cursor(schemas.RecordSubject(farmID, "blob", ">")).Read(ctx, func(*bus.Message) error { blobs++; return nil }))
 		return blobs == 2
 	})
 }
@@ -97,8 +98,8 @@ func TestYieldFollowsFlightsAndThePlanAcrossARestart(t *testing.T) {
 // BenchmarkLargeOrchard gives the figures for 200 ha in docs/yield.md. It takes some minutes, and about 3 GB.
 func BenchmarkLargeOrchard(b *testing.B) {
 	const timed = 5
-	server := brokertest.Start(b)
-	client, ctx := brokertest.Connect(b, server), b.Context()
+	server := servertest.Start(b)
+	client, ctx := servertest.Connect(b, server), b.Context()
 	var last []Recorded
 	fields := Large(func(r Recorded) {
 		if last = append(last, r); len(last) > timed {
@@ -124,10 +125,10 @@ func BenchmarkLargeOrchard(b *testing.B) {
 		b.ReportMetric(wall.Seconds()/float64(times), "s/"+name)
 		b.ReportMetric(processor.Seconds()/float64(times), "cpu-s/"+name)
 	}
-	await := func() { brokertest.Must(b, farm.AwaitForecasts(ctx, client, farmID)) }
-	brokertest.Must(b, farm.SetOrchard(ctx, client, farmID, Plan(fields...).Orchard))
+	await := func() { servertest.Must(b, farm.AwaitForecasts(ctx, client, farmID)) }
+	servertest.Must(b, farm.SetOrchard(ctx, client, farmID, Plan(fields...).Orchard))
 	beforeMB := heapMB()
-	measure("restart", 1, func(int) { brokertest.Run(b, aggregate.NewWorker(brokertest.Connect(b, server)).Run) }, await)
+	measure("restart", 1, func(int) { servertest.Run(b, aggregate.NewWorker(servertest.Connect(b, server)).Run) }, await)
 	measure("newFlight", timed, func(i int) {
 		time.Sleep(4 * time.Second)
 		storeFlight(b, client, last[i])
@@ -135,9 +136,9 @@ func BenchmarkLargeOrchard(b *testing.B) {
 	b.ReportMetric(heapMB()-beforeMB, "heapMB")
 	measure("map", 1, func(int) {}, func() {
 		forecast, err := farm.Forecast(ctx, client, farmID, "")
-		brokertest.Must(b, err)
+		servertest.Must(b, err)
 		text, err := json.Marshal(forecast)
-		brokertest.Must(b, err)
+		servertest.Must(b, err)
 		b.ReportMetric(float64(len(text))/1e6, "mapMB")
 		b.ReportMetric(float64(forecast.Survey.Visible)/1e6, "millionFruit")
 		b.ReportMetric(forecast.Survey.AreaHa, "ha")

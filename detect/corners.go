@@ -5,8 +5,8 @@ import (
 
 	"gocv.io/x/gocv"
 
-	"bushel/internal/decode"
 	"bushel/internal/geometry"
+	"bushel/internal/media/decode"
 	"bushel/schemas"
 )
 

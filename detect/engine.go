@@ -9,9 +9,9 @@ import (
 
 	"gocv.io/x/gocv"
 
-	"bushel/internal/decode"
-	"bushel/internal/pin"
-	"bushel/internal/vision"
+	"bushel/detect/vision"
+	"bushel/internal/media/decode"
+	"bushel/internal/store/pin"
 )
 
 // Engine is one device and the networks loaded on it.

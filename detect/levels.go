@@ -3,7 +3,7 @@ package detect
 import (
 	"gocv.io/x/gocv"
 
-	"bushel/internal/decode"
+	"bushel/internal/media/decode"
 )
 
 const (

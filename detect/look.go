@@ -8,9 +8,9 @@ import (
 
 	"gocv.io/x/gocv"
 
-	"bushel/internal/decode"
+	"bushel/detect/vision"
 	"bushel/internal/geometry"
-	"bushel/internal/vision"
+	"bushel/internal/media/decode"
 	"bushel/schemas"
 )
 

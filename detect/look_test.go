@@ -3,8 +3,8 @@ package detect
 import (
 	"testing"
 
+	"bushel/eval/sim/simtest"
 	"bushel/internal/geometry"
-	"bushel/internal/sim/simtest"
 	"bushel/schemas"
 )
 

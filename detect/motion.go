@@ -8,8 +8,8 @@ import (
 
 	"gocv.io/x/gocv"
 
-	"bushel/internal/decode"
 	"bushel/internal/geometry"
+	"bushel/internal/media/decode"
 	"bushel/schemas"
 )
 

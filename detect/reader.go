@@ -5,8 +5,8 @@ import (
 	"context"
 	"fmt"
 
-	"bushel/internal/decode"
 	"bushel/internal/geometry"
+	"bushel/internal/media/decode"
 	"bushel/schemas"
 )
 

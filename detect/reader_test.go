@@ -10,9 +10,9 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"bushel/eval/sim/simtest"
 	"bushel/ingest"
 	"bushel/internal/geometry"
-	"bushel/internal/sim/simtest"
 	"bushel/internal/testkit"
 	"bushel/schemas"
 )

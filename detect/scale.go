@@ -3,8 +3,8 @@ package detect
 import (
 	"math"
 
-	"bushel/internal/decode"
 	"bushel/internal/geometry"
+	"bushel/internal/media/decode"
 	"bushel/schemas"
 )
 

@@ -3,9 +3,9 @@ package detect
 import (
 	"slices"
 
-	"bushel/internal/decode"
+	"bushel/detect/vision"
 	"bushel/internal/geometry"
-	"bushel/internal/vision"
+	"bushel/internal/media/decode"
 	"bushel/schemas"
 )
 

@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"bushel/internal/sim/simtest"
+	"bushel/eval/sim/simtest"
 	"bushel/internal/testkit"
 	"bushel/schemas"
 )

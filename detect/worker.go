@@ -12,7 +12,9 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"bushel/internal/bus"
+	"bushel/internal/coordination"
 	"bushel/internal/metrics"
+	"bushel/internal/store"
 	"bushel/schemas"
 )
 
@@ -22,8 +24,6 @@ const (
 	// A job that was handed out this often has killed its detectors, and its segment becomes a gap. Fewer would
 	// mistake a string of unrelated crashes for it.
 	poisonAtAttempt = 20
-	// A chain keeps its decoder this long for the next segment. After that it would be decoded again from its head.
-	chainPatience = time.Minute
 	// Each open chain of a recording holds a decoder; more for each slot share the slots more evenly.
 	recordingJobsPerSlot = 3
 )
@@ -32,6 +32,11 @@ const (
 type Worker struct {
 	// Drain is how long segments in hand may take to finish once the worker is told to stop.
 	Drain time.Duration
+	// JobTimeout is how long this worker may be silent before its jobs go to another; by default 5 s.
+	JobTimeout time.Duration
+	// ChainPatience is how long a chain keeps its decoder for the next segment; by default a minute. After that the
+	// chain is decoded again from its head.
+	ChainPatience time.Duration
 
 	bus    *bus.Bus
 	models *modelCache
@@ -40,7 +45,7 @@ type Worker struct {
 
 // NewWorker gives a worker that keeps all of an engine's slots busy.
 func NewWorker(b *bus.Bus, engine *Engine) *Worker {
-	return &Worker{bus: b, models: newModelCache(b, engine), slots: newSlots(engine.Slots())}
+	return &Worker{JobTimeout: 5 * time.Second, ChainPatience: time.Minute, bus: b, models: newModelCache(b, engine), slots: newSlots(engine.Slots())}
 }
 
 // Run works until the context ends.
@@ -54,7 +59,7 @@ func (w *Worker) Run(ctx context.Context) error {
 
 // serve holds at most one job of a queue without a slot, which leaves the others to detectors that have one.
 func (w *Worker) serve(ctx context.Context, group *errgroup.Group, rank int, priority schemas.Priority) error {
-	queue, err := w.bus.Queue(ctx, priority)
+	queue, err := coordination.OpenQueue(ctx, w.bus, priority, w.JobTimeout)
 	if err != nil {
 		return err
 	}
@@ -85,14 +90,14 @@ func (w *Worker) serve(ctx context.Context, group *errgroup.Group, rank int, pri
 	}
 }
 
-func (w *Worker) settle(ctx context.Context, claim *bus.Claim, slot *ticket) {
+func (w *Worker) settle(ctx context.Context, claim *coordination.Claim, slot *ticket) {
 	err := w.work(ctx, claim, slot)
 	switch {
 	case err == nil:
 		claim.Done()
 	case ctx.Err() != nil:
 		claim.Return(0)
-	case claim.Attempt >= failAtAttempt && !errors.Is(err, bus.ErrFull) && w.bus.FailRun(ctx, claim.Run, err) == nil:
+	case claim.Attempt >= failAtAttempt && !errors.Is(err, bus.ErrFull) && store.FailRun(ctx, w.bus, claim.Run, err) == nil:
 		zerolog.Ctx(ctx).Error().Err(err).Msg("run failed")
 		claim.Done()
 	case errors.Is(err, bus.ErrFull):
@@ -106,7 +111,7 @@ func (w *Worker) settle(ctx context.Context, claim *bus.Claim, slot *ticket) {
 }
 
 // work reads a job's chain, which is usually one segment. It may stop early: the tracker asks for what it lacks.
-func (w *Worker) work(ctx context.Context, claim *bus.Claim, slot *ticket) error {
+func (w *Worker) work(ctx context.Context, claim *coordination.Claim, slot *ticket) error {
 	finishing, cancel := bus.Linger(ctx, w.Drain)
 	defer cancel()
 	if done, err := w.bus.Has(finishing, claim.Run.DetectionsSubject(claim.Segment)); done || err != nil {
@@ -122,7 +127,7 @@ func (w *Worker) work(ctx context.Context, claim *bus.Claim, slot *ticket) error
 	reader := model.NewReader(claim.Settings)
 	defer reader.Close()
 	for number := claim.Head; ; number++ {
-		segment, err := w.bus.Segment(finishing, claim.Run.Flight, number)
+		segment, err := store.Segment(finishing, w.bus, claim.Run.Flight, number)
 		if segment == nil {
 			return cmp.Or(err, w.missing(finishing, claim, number))
 		}
@@ -133,7 +138,7 @@ func (w *Worker) work(ctx context.Context, claim *bus.Claim, slot *ticket) error
 		}
 		slot.release()
 		if number >= claim.Segment {
-			if err := w.bus.Put(finishing, claim.Run.DetectionsSubject(number), detections); err != nil {
+			if err := store.Put(finishing, w.bus, claim.Run.DetectionsSubject(number), detections); err != nil {
 				return err
 			}
 			metrics.Ctx(ctx).Passed(metrics.Detect, claim.Run.Number, started, segment.Frames, segment.ArrivedUnixMs)
@@ -151,7 +156,7 @@ func (w *Worker) work(ctx context.Context, claim *bus.Claim, slot *ticket) error
 }
 
 // missing explains a segment that is not in the archive. That is no fault if the job came late.
-func (w *Worker) missing(ctx context.Context, claim *bus.Claim, number uint32) error {
+func (w *Worker) missing(ctx context.Context, claim *coordination.Claim, number uint32) error {
 	if counted, err := w.bus.Has(ctx, claim.Run.TallySubject(claim.Segment)); counted || err != nil {
 		return err
 	}
@@ -160,27 +165,24 @@ func (w *Worker) missing(ctx context.Context, claim *bus.Claim, number uint32) e
 
 // awaitLink reports whether a segment arrives in time and is chained. It is not, if ingest died in between.
 func (w *Worker) awaitLink(ctx context.Context, flight schemas.FlightKey, number uint32) (bool, error) {
-	if !w.bus.Scratch() { // where the chain's head is gone by now
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, chainPatience)
-		defer cancel()
-	}
+	ctx, cancel := context.WithTimeout(ctx, w.ChainPatience)
+	defer cancel()
 	var outline *schemas.Segment
 	err := w.bus.Until(ctx, flight.VideoSubject(number), func() (found bool, err error) {
-		outline, err = w.bus.Outline(ctx, flight, number)
+		outline, err = store.Header(ctx, w.bus, flight, number)
 		return outline != nil, err
 	})
 	return outline.GetChained(), bus.Ignore(err, context.DeadlineExceeded)
 }
 
 // skip records a segment as a gap without decoding it.
-func (w *Worker) skip(ctx context.Context, claim *bus.Claim) error {
-	segment, err := w.bus.Outline(ctx, claim.Run.Flight, claim.Segment)
+func (w *Worker) skip(ctx context.Context, claim *coordination.Claim) error {
+	segment, err := store.Header(ctx, w.bus, claim.Run.Flight, claim.Segment)
 	if segment == nil {
 		return err
 	}
 	gap := nothingIn(segment)
 	gap.LostFrames, gap.Damage = segment.Frames, fmt.Sprintf("%d detectors stopped on this video", claim.Attempt-1)
 	zerolog.Ctx(ctx).Error().Uint32("segment", claim.Segment).Msg(gap.Damage)
-	return w.bus.Put(ctx, claim.Run.DetectionsSubject(claim.Segment), gap)
+	return store.Put(ctx, w.bus, claim.Run.DetectionsSubject(claim.Segment), gap)
 }

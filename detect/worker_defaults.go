@@ -3,9 +3,9 @@ package detect
 import (
 	"context"
 
-	"bushel/internal/bus"
-	"bushel/internal/pin"
-	"bushel/internal/vision"
+	"bushel/detect/vision"
+	"bushel/internal/store"
+	"bushel/internal/store/pin"
 	"bushel/schemas"
 )
 
@@ -18,7 +18,7 @@ func (w *Worker) Offer(ctx context.Context, onnx []byte, offer schemas.Defaults)
 	}
 	// A CPU runs a GPU's network, and a GPU gains nothing on a CPU's. So the GPU's wins, whichever starts first.
 	onGPU := w.models.engine.Device() != vision.CPU
-	defaults, _, err := bus.Update(ctx, w.bus, schemas.DefaultsSubject, func(stored *schemas.Defaults) (err error) {
+	defaults, _, err := store.Update(ctx, w.bus, schemas.DefaultsSubject, func(stored *schemas.Defaults) (err error) {
 		switch {
 		case stored.Settings.MethodVersion() > schemas.Method: // this worker is left to finish the runs of its own
 		case stored.Settings == nil, offer.Chosen, onGPU && !stored.Chosen:

@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"bushel/internal/bus"
-	"bushel/internal/pin"
+	"bushel/internal/store/pin"
 	"bushel/schemas"
 )
 

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"testing"
 
-	. "bushel/internal/broker/brokertest"
+	. "bushel/internal/server/servertest"
 )
 
 func TestSlotsGoByRankThenByTurn(t *testing.T) {

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"bushel/internal/decode"
 	"bushel/internal/media"
+	"bushel/internal/media/decode"
 	"bushel/schemas"
 )
 

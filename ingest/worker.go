@@ -5,6 +5,7 @@ import (
 	"iter"
 
 	"bushel/internal/bus"
+	"bushel/internal/store"
 	"bushel/schemas"
 )
 
@@ -13,7 +14,7 @@ import (
 func Send(ctx context.Context, b *bus.Bus, flight schemas.FlightKey, segments iter.Seq2[*schemas.Segment, error],
 	after func(*schemas.Segment) error,
 ) error {
-	stored, err := b.LastOutline(ctx, flight)
+	stored, err := store.LastHeader(ctx, b, flight)
 	if err != nil || stored.GetLast() {
 		return err
 	}
@@ -23,7 +24,7 @@ func Send(ctx context.Context, b *bus.Bus, flight schemas.FlightKey, segments it
 		}
 		if stored == nil || segment.Number > stored.Number {
 			// Whoever else writes this flight sends the same recording, and so the same segments.
-			if err := bus.Ignore(b.PutSegment(ctx, flight, segment), bus.ErrConflict); err != nil {
+			if err := bus.Ignore(store.PutSegment(ctx, b, flight, segment), bus.ErrConflict); err != nil {
 				return err
 			}
 		}

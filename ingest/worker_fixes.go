@@ -14,8 +14,10 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"bushel/internal/bus"
-	"bushel/internal/drones"
+	"bushel/internal/coordination"
 	"bushel/internal/metrics"
+	"bushel/internal/store"
+	"bushel/internal/store/drones"
 	"bushel/internal/telemetry"
 	"bushel/schemas"
 )
@@ -177,7 +179,7 @@ func (l *locator) store(ctx context.Context, source *fixSource) error {
 		}
 		message.Fixes = append(message.Fixes, one.Fix)
 	}
-	if err := l.bus.Put(ctx, flight.TelemetrySubject(rand.Text()), message); err != nil {
+	if err := store.Put(ctx, l.bus, flight.TelemetrySubject(rand.Text()), message); err != nil {
 		return err
 	}
 	meter.Fixes("stored", len(source.waiting))
@@ -187,11 +189,11 @@ func (l *locator) store(ctx context.Context, source *fixSource) error {
 
 // liveFlightOf finds the flight that a drone is sending, to whichever process.
 func (w *Worker) liveFlightOf(ctx context.Context, drone drones.Drone) (flight schemas.FlightKey, live bool, err error) {
-	fence, _, err := bus.Load[bus.Fence[streamState]](ctx, w.bus, ownerSubject(streamName(drone.Orchard, drone.Name)))
+	fence, _, err := store.Load[coordination.Fence[streamState]](ctx, w.bus, ownerSubject(streamName(drone.Orchard, drone.Name)))
 	if err != nil || fence == nil || fence.State.Flight == "" {
 		return flight, false, err
 	}
 	flight = schemas.FlightKey{Orchard: drone.Orchard, ID: fence.State.Flight}
-	latest, err := w.bus.LastOutline(ctx, flight)
+	latest, err := store.LastHeader(ctx, w.bus, flight)
 	return flight, latest != nil && !latest.Last, err
 }

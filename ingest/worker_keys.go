@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"bushel/internal/bus"
-	"bushel/internal/drones"
+	"bushel/internal/store/drones"
 )
 
 // revokePoll is how soon a removed drone is disconnected.

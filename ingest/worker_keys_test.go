@@ -9,7 +9,7 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 	"pgregory.net/rapid"
 
-	"bushel/internal/drones"
+	"bushel/internal/store/drones"
 	"bushel/schemas"
 )
 

@@ -12,8 +12,10 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"bushel/internal/bus"
-	"bushel/internal/drones"
+	"bushel/internal/coordination"
 	"bushel/internal/metrics"
+	"bushel/internal/store"
+	"bushel/internal/store/drones"
 	"bushel/schemas"
 )
 
@@ -78,11 +80,11 @@ func (w *Worker) Run(ctx context.Context) error {
 			}
 			// Two ingests with the same source would fence each other in turn.
 			stream := streamName(orchard, name)
-			return bus.Sole(ctx, w.bus, "rtsp."+stream, func(ctx context.Context) error { return w.PullRTSP(ctx, stream, address) })
+			return coordination.Lead(ctx, w.bus, "rtsp."+stream, func(ctx context.Context) error { return w.PullRTSP(ctx, stream, address) })
 		})
 	}
 	group.Go(func() error {
-		return bus.Share(ctx, w.bus, bus.Duties[schemas.FlightKey]{
+		return coordination.Share(ctx, w.bus, coordination.ByHeartbeat, coordination.Duties[schemas.FlightKey]{
 			Role: "ingest", Records: schemas.FlightKey{Orchard: "*", ID: "*"}.RecordSubject(), Of: liveFlight, Do: w.endIfAbandoned,
 		})
 	})
@@ -90,7 +92,7 @@ func (w *Worker) Run(ctx context.Context) error {
 }
 
 func liveFlight(record *bus.Message) ([]schemas.FlightKey, error) {
-	flight, err := bus.Decode[schemas.Flight](record)
+	flight, err := store.Decode[schemas.Flight](record)
 	if err != nil || !flight.Live || flight.Run(flight.Current).State == schemas.StateDone {
 		return nil, err
 	}
@@ -105,7 +107,7 @@ func (w *Worker) endIfAbandoned(ctx context.Context, flight schemas.FlightKey) e
 		if err := bus.Sleep(ctx, interval); err != nil {
 			return err
 		}
-		latest, err := w.bus.LastOutline(ctx, flight)
+		latest, err := store.LastHeader(ctx, w.bus, flight)
 		if err != nil || latest.GetLast() {
 			return err
 		}
@@ -113,7 +115,7 @@ func (w *Worker) endIfAbandoned(ctx context.Context, flight schemas.FlightKey) e
 			quiet = 0
 		} else if quiet >= w.options.Limits.Silence {
 			zerolog.Ctx(ctx).Info().Str("orchard", flight.Orchard).Str("flight", flight.ID).Msg("ending a flight whose drone did not return")
-			return w.bus.PutSegment(ctx, flight, Ending(latest))
+			return store.PutSegment(ctx, w.bus, flight, Ending(latest))
 		}
 	}
 }

@@ -12,8 +12,10 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"bushel/internal/bus"
-	"bushel/internal/drones"
+	"bushel/internal/coordination"
 	"bushel/internal/metrics"
+	"bushel/internal/store"
+	"bushel/internal/store/drones"
 	"bushel/schemas"
 )
 
@@ -43,7 +45,7 @@ func (s *busStore) Authorise(ctx context.Context, sender Sender) (string, error)
 	if err != nil {
 		return "", err
 	}
-	return streamName(orchard, name), refusal(s.bus.CheckRoom(ctx))
+	return streamName(orchard, name), refusal(s.bus.CheckSpace(ctx))
 }
 
 func streamName(orchard, name string) string { return orchard + "." + schemas.IDFrom(name) }
@@ -60,10 +62,10 @@ func refusal(err error) error {
 }
 
 func (s *busStore) Open(ctx context.Context, stream string) (Flight, error) {
-	if err := s.bus.CheckRoom(ctx); err != nil {
+	if err := s.bus.CheckSpace(ctx); err != nil {
 		return nil, refusal(err)
 	}
-	fence, err := bus.Seize[streamState](ctx, s.bus, ownerSubject(stream))
+	fence, err := coordination.Seize[streamState](ctx, s.bus, ownerSubject(stream))
 	if err != nil {
 		return nil, refusal(err)
 	}
@@ -87,7 +89,7 @@ func writerSubject(flight schemas.FlightKey) string { return "bushel.writer." + 
 // busFlight is a live flight under its stream's fence.
 type busFlight struct {
 	bus      *bus.Bus
-	fence    *bus.Fence[streamState]
+	fence    *coordination.Fence[streamState]
 	key      schemas.FlightKey
 	latest   *schemas.Segment
 	presence *nats.Subscription
@@ -98,11 +100,11 @@ func (f *busFlight) resume(ctx context.Context, stale time.Duration) (bool, erro
 	if f.key.ID == "" {
 		return false, nil
 	}
-	flight, err := f.bus.Flight(ctx, f.key)
+	flight, err := store.Flight(ctx, f.bus, f.key)
 	if err != nil || flight.Successor(1).State != schemas.StateCounting {
 		return false, bus.Ignore(err, bus.ErrNotFound)
 	}
-	latest, err := f.bus.LastOutline(ctx, f.key)
+	latest, err := store.LastHeader(ctx, f.bus, f.key)
 	if err != nil || latest.GetLast() || latest != nil && time.Since(time.UnixMilli(latest.ArrivedUnixMs)) > stale {
 		return false, err
 	}
@@ -118,7 +120,7 @@ func (f *busFlight) begin(ctx context.Context, name string) error {
 			state.Flight = fmt.Sprintf("%s-%d", name, state.Flights)
 		}
 		f.key.ID = state.Flight
-		err := f.bus.CreateFlight(ctx, schemas.NewFlight(f.key, name, schemas.PriorityLive, time.Now().UTC()))
+		err := store.CreateFlight(ctx, f.bus, schemas.NewFlight(f.key, name, schemas.PriorityLive, time.Now().UTC()))
 		if err == nil {
 			return f.fence.Commit(ctx)
 		} else if !errors.Is(err, bus.ErrConflict) {
@@ -136,14 +138,14 @@ func (f *busFlight) Put(ctx context.Context, segment *schemas.Segment) error {
 	} else if err != nil {
 		return err
 	}
-	if err := f.bus.PutSegment(ctx, f.key, segment); err == nil {
+	if err := store.PutSegment(ctx, f.bus, f.key, segment); err == nil {
 		metrics.Ctx(ctx).Passed(metrics.Ingest, 1, started, segment.Frames, segment.ArrivedUnixMs)
 		return nil
 	} else if !errors.Is(err, bus.ErrConflict) {
 		return refusal(err)
 	}
-	stored, err := f.bus.Outline(ctx, f.key, segment.Number)
-	if err != nil || proto.Equal(stored, bus.OutlineOf(segment)) {
+	stored, err := store.Header(ctx, f.bus, f.key, segment.Number)
+	if err != nil || proto.Equal(stored, store.HeaderOf(segment)) {
 		return err
 	}
 	// An ending, or the last writer's final segment, came first. Either way, Open finds where to go on.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"bushel/internal/bus"
+	"bushel/internal/store"
 	"bushel/schemas"
 )
 
@@ -35,14 +36,14 @@ func (u Upload) Claim(ctx context.Context, b *bus.Bus) (schemas.FlightKey, error
 		return key, err
 	}
 	index := schemas.RecordSubject(key.Orchard, "recording", hash)
-	known, _, err := bus.Load[schemas.FlightKey](ctx, b, index)
+	known, _, err := store.Load[schemas.FlightKey](ctx, b, index)
 	if err != nil {
 		return key, err
 	}
 	if known != nil && !u.Named {
 		return *known, nil
 	}
-	if err := b.CheckRoom(ctx); err != nil {
+	if err := b.CheckSpace(ctx); err != nil {
 		return key, err
 	}
 	err = u.create(ctx, b, key, hash)
@@ -53,7 +54,7 @@ func (u Upload) Claim(ctx context.Context, b *bus.Bus) (schemas.FlightKey, error
 	if err != nil {
 		return key, err
 	}
-	_, err = b.Save(ctx, index, key, 0)
+	_, err = store.Save(ctx, b, index, key, 0)
 	return key, bus.Ignore(err, bus.ErrConflict)
 }
 
@@ -62,10 +63,10 @@ var errTaken = errors.New("holds other video: choose another ID")
 func (u Upload) create(ctx context.Context, b *bus.Bus, key schemas.FlightKey, hash string) error {
 	flight := schemas.NewFlight(key, u.Name, schemas.PriorityUpload, time.Now().UTC())
 	flight.Recording = hash
-	if err := b.CreateFlight(ctx, flight); !errors.Is(err, bus.ErrConflict) {
+	if err := store.CreateFlight(ctx, b, flight); !errors.Is(err, bus.ErrConflict) {
 		return err
 	}
-	flight, err := b.Flight(ctx, key)
+	flight, err := store.Flight(ctx, b, key)
 	if err == nil && flight.Recording != hash {
 		return fmt.Errorf("flight %s %w", key.ID, errTaken)
 	}

@@ -7,7 +7,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"bushel/internal/sim"
+	"bushel/eval/sim"
 	"bushel/schemas"
 )
 

@@ -13,10 +13,10 @@ import (
 
 	"google.golang.org/protobuf/encoding/protojson"
 
+	"bushel/eval/score"
+	"bushel/eval/sim"
 	"bushel/internal/geometry"
 	"bushel/internal/onnx"
-	"bushel/internal/score"
-	"bushel/internal/sim"
 	"bushel/models"
 	"bushel/schemas"
 )

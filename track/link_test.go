@@ -11,8 +11,8 @@ import (
 	"google.golang.org/protobuf/proto"
 	"pgregory.net/rapid"
 
-	"bushel/internal/mot"
-	"bushel/internal/score"
+	"bushel/eval/score"
+	"bushel/internal/files/mot"
 	"bushel/internal/testkit"
 	"bushel/schemas"
 )

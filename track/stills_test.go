@@ -3,7 +3,7 @@ package track
 import (
 	"testing"
 
-	"bushel/internal/sim"
+	"bushel/eval/sim"
 )
 
 func TestASingleStillCountsItsFruit(t *testing.T) {

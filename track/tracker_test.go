@@ -4,7 +4,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"bushel/internal/sim"
+	"bushel/eval/sim"
 	"bushel/schemas"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"bushel/internal/sim"
+	"bushel/eval/sim"
 	"bushel/schemas"
 )
 

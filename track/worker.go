@@ -11,22 +11,35 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"bushel/internal/bus"
+	"bushel/internal/coordination"
 	"bushel/internal/metrics"
+	"bushel/internal/store"
 	"bushel/schemas"
 )
 
 const (
 	// Runs over recordings that a worker holds in memory at once, for each priority. The others wait their turn.
 	recordingsAtOnce = 8
-	// A run that has had no video for this long gives up its memory and its turn.
-	parkAfter = 45 * time.Second
+	parkAfter        = 45 * time.Second
+	// Fewer segments between checkpoints cost more writes; more leave more to track again after a takeover.
+	checkpointEvery = 5
 )
 
 // errParked ends a spell of work on a run that waits for video.
 var errParked = errors.New("no video is arriving")
 
-// Worker tracks its share of the runs that are counting. Any number can run at once.
+// Worker tracks its share of the runs that are counting. Any number can run at once. NewWorker sets the fields for a
+// worker that may die, and whose runs another then takes over.
 type Worker struct {
+	// Join finds the other trackers.
+	Join coordination.Join
+	// ParkAfter is how long a run waits for video before it gives up its memory and its turn.
+	ParkAfter time.Duration
+	// CheckpointEvery is the number of segments between checkpoints.
+	CheckpointEvery uint32
+	// Tracked is called once a segment's tally is stored.
+	Tracked func(ctx context.Context, run schemas.RunKey, segment uint32) error
+
 	bus   *bus.Bus
 	ahead uint32
 	turns map[schemas.Priority]*semaphore.Weighted
@@ -35,24 +48,28 @@ type Worker struct {
 // NewWorker gives a worker whose runs can keep at least the given number of detector slots busy.
 func NewWorker(b *bus.Bus, slots int) *Worker {
 	recordings := int64(max(recordingsAtOnce, slots+1))
-	return &Worker{bus: b, ahead: uint32(max(recordingAhead, 2*slots)), turns: map[schemas.Priority]*semaphore.Weighted{
-		schemas.PriorityLive:   semaphore.NewWeighted(1 << 30),
-		schemas.PriorityUpload: semaphore.NewWeighted(recordings),
-		schemas.PriorityReplay: semaphore.NewWeighted(recordings),
-	}}
+	return &Worker{
+		Join: coordination.ByHeartbeat, ParkAfter: parkAfter, CheckpointEvery: checkpointEvery,
+		Tracked: func(context.Context, schemas.RunKey, uint32) error { return nil },
+		bus:     b, ahead: uint32(max(recordingAhead, 2*slots)), turns: map[schemas.Priority]*semaphore.Weighted{
+			schemas.PriorityLive:   semaphore.NewWeighted(1 << 30),
+			schemas.PriorityUpload: semaphore.NewWeighted(recordings),
+			schemas.PriorityReplay: semaphore.NewWeighted(recordings),
+		},
+	}
 }
 
 // Run works until the context ends.
 func (w *Worker) Run(ctx context.Context) error {
-	return bus.Share(ctx, w.bus, bus.Duties[schemas.RunKey]{
-		// Trackers of another method have a roster of their own, or runs would fall to one that must leave them.
+	return coordination.Share(ctx, w.bus, w.Join, coordination.Duties[schemas.RunKey]{
+		// Trackers of another method share runs among themselves, or runs would fall to one that must leave them.
 		Role:    fmt.Sprint("track-", schemas.Method),
 		Records: schemas.FlightKey{Orchard: "*", ID: "*"}.RecordSubject(), Of: openRuns, Do: w.own,
 	})
 }
 
 func openRuns(record *bus.Message) (runs []schemas.RunKey, err error) {
-	flight, err := bus.Decode[schemas.Flight](record)
+	flight, err := store.Decode[schemas.Flight](record)
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +88,7 @@ func (w *Worker) own(ctx context.Context, key schemas.RunKey) (err error) {
 		// The core is deterministic, so a panic would go on to kill every tracker that took over.
 		if cause := recover(); cause != nil {
 			zerolog.Ctx(ctx).Error().Bytes("stack", debug.Stack()).Msgf("tracker fault: %v", cause)
-			err = w.bus.FailRun(ctx, key, fmt.Errorf("a fault in the tracker, which is a bug: %v", cause))
+			err = store.FailRun(ctx, w.bus, key, fmt.Errorf("a fault in the tracker, which is a bug: %v", cause))
 		}
 	}()
 	run, err := w.pin(ctx, key)
@@ -84,7 +101,7 @@ func (w *Worker) own(ctx context.Context, key schemas.RunKey) (err error) {
 		return w.restart(ctx, key, run.Settings)
 	}
 	for {
-		tally, err := w.bus.LastTally(ctx, key)
+		tally, err := store.LastTally(ctx, w.bus, key)
 		if err != nil {
 			return err
 		}
@@ -107,18 +124,18 @@ func (w *Worker) own(ctx context.Context, key schemas.RunKey) (err error) {
 // pin gives a run's record. A first run takes the installation's settings, once a detector of this method
 // has started.
 func (w *Worker) pin(ctx context.Context, key schemas.RunKey) (*schemas.Run, error) {
-	flight, err := w.bus.Flight(ctx, key.Flight)
+	flight, err := store.Flight(ctx, w.bus, key.Flight)
 	if err != nil {
 		return nil, err
 	}
 	if flight.Run(key.Number).Settings == nil {
-		defaults, err := bus.Await(ctx, w.bus, schemas.DefaultsSubject, func(defaults *schemas.Defaults) bool {
+		defaults, err := store.Await(ctx, w.bus, schemas.DefaultsSubject, func(defaults *schemas.Defaults) bool {
 			return defaults.Settings.MethodVersion() == schemas.Method
 		})
 		if err != nil {
 			return nil, err
 		}
-		flight, err = w.bus.UpdateFlight(ctx, key.Flight, func(flight *schemas.Flight) error {
+		flight, err = store.UpdateFlight(ctx, w.bus, key.Flight, func(flight *schemas.Flight) error {
 			if run := flight.Run(key.Number); run.Settings == nil {
 				run.Settings = defaults.Settings
 			}
@@ -148,7 +165,7 @@ func (w *Worker) follow(ctx context.Context, key schemas.RunKey, run *schemas.Ru
 	}
 	defer orders.close()
 	for {
-		detections, err := orders.await(ctx, flight.Next())
+		detections, err := orders.await(ctx, flight.Next(), w.ParkAfter)
 		if err != nil {
 			return err
 		}
@@ -161,7 +178,7 @@ func (w *Worker) follow(ctx context.Context, key schemas.RunKey, run *schemas.Ru
 		if tally.Last {
 			return nil
 		}
-		if err := saved.update(ctx, flight); err != nil {
+		if err := saved.update(ctx, flight, w.CheckpointEvery); err != nil {
 			return err
 		}
 	}
@@ -169,23 +186,23 @@ func (w *Worker) follow(ctx context.Context, key schemas.RunKey, run *schemas.Ru
 
 // publish stores the tally last, because it tells everyone that the segment is done.
 func (w *Worker) publish(ctx context.Context, key schemas.RunKey, tracks *schemas.Tracks, tally *schemas.Tally) error {
-	if err := w.bus.Put(ctx, key.TracksSubject(tally.Segment), tracks); err != nil {
+	if err := store.Put(ctx, w.bus, key.TracksSubject(tally.Segment), tracks); err != nil {
 		return err
 	}
-	if err := w.bus.Put(ctx, key.TallySubject(tally.Segment), tally); err != nil || !w.bus.Scratch() {
+	if err := store.Put(ctx, w.bus, key.TallySubject(tally.Segment), tally); err != nil {
 		return err
 	}
-	return w.bus.Drop(ctx, key.Flight.VideoSubject(tally.Segment), key.DetectionsSubject(tally.Segment))
+	return w.Tracked(ctx, key, tally.Segment)
 }
 
 // finish deletes what only the run needed before it closes the record, so that a crash in between leaks nothing.
 func (w *Worker) finish(ctx context.Context, key schemas.RunKey, last *schemas.Tally) error {
-	err := w.bus.TidyRun(ctx, key)
+	err := store.TidyRun(ctx, w.bus, key)
 	if err != nil {
 		return err
 	}
 	zerolog.Ctx(ctx).Info().Uint32("count", last.Count).Uint32("frames", last.Frames).Msg("counted")
-	_, err = w.bus.UpdateFlight(ctx, key.Flight, func(flight *schemas.Flight) error {
+	_, err = store.UpdateFlight(ctx, w.bus, key.Flight, func(flight *schemas.Flight) error {
 		flight.Finish(key.Number, last)
 		return nil
 	})

@@ -7,15 +7,13 @@ import (
 	"github.com/rs/zerolog"
 
 	"bushel/internal/bus"
+	"bushel/internal/coordination"
+	"bushel/internal/store"
 	"bushel/schemas"
 )
 
-const (
-	// Segments between checkpoints. Fewer cost more writes; more leave more to track again after a takeover.
-	checkpointEvery = 5
-	// A new snapshot is due once the deltas outweigh the last one, or after this many, which bounds a takeover's reads.
-	maxDeltas = 120
-)
+// A new snapshot is due once the deltas outweigh the last one, or after this many, which bounds a takeover's reads.
+const maxDeltas = 120
 
 // savedState names a snapshot and the deltas after it. Only what a run's fence names counts as saved.
 type savedState struct {
@@ -27,14 +25,14 @@ type savedState struct {
 type checkpoints struct {
 	bus   *bus.Bus
 	key   schemas.RunKey
-	fence *bus.Fence[savedState]
+	fence *coordination.Fence[savedState]
 	// roomBytes is what deltas may still add. It starts at none, so an owner never adds to another's generation.
 	roomBytes int
 }
 
 // resume fences the run's last owner, and gives the flight as that owner last saved it.
 func resume(ctx context.Context, b *bus.Bus, key schemas.RunKey, settings *schemas.Settings) (*checkpoints, *Flight, error) {
-	fence, err := bus.Seize[savedState](ctx, b, schemas.StreamCheckpoints.Subject(key, "owner"))
+	fence, err := coordination.Seize[savedState](ctx, b, schemas.StreamCheckpoints.Subject(key, "owner"))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -55,7 +53,7 @@ func (c *checkpoints) restore(ctx context.Context, settings *schemas.Settings) (
 	parts := make([][]byte, 1+c.fence.State.Deltas)
 	for i := range parts {
 		var err error
-		if parts[i], err = c.bus.Blob(ctx, c.subject(c.fence.State.Generation, i)); err != nil {
+		if parts[i], err = store.Blob(ctx, c.bus, c.subject(c.fence.State.Generation, i)); err != nil {
 			return nil, err
 		}
 	}
@@ -67,8 +65,8 @@ func (c *checkpoints) subject(generation string, part any) string {
 }
 
 // update saves the flight if a checkpoint is due. It gives bus.ErrConflict once the run has another owner.
-func (c *checkpoints) update(ctx context.Context, flight *Flight) error {
-	if c.bus.Scratch() || flight.Next()%checkpointEvery != 0 {
+func (c *checkpoints) update(ctx context.Context, flight *Flight, every uint32) error {
+	if flight.Next()%every != 0 {
 		return nil
 	}
 	before := c.fence.State
@@ -82,7 +80,7 @@ func (c *checkpoints) update(ctx context.Context, flight *Flight) error {
 		c.fence.State = savedState{Generation: rand.Text()}
 		c.roomBytes = len(part)
 	}
-	if err := c.bus.PutBlob(ctx, c.subject(c.fence.State.Generation, c.fence.State.Deltas), part); err != nil {
+	if err := store.PutBlob(ctx, c.bus, c.subject(c.fence.State.Generation, c.fence.State.Deltas), part); err != nil {
 		return err
 	}
 	if err := c.fence.Commit(ctx); err != nil {
@@ -95,8 +93,8 @@ func (c *checkpoints) update(ctx context.Context, flight *Flight) error {
 	}
 	// Detections can outweigh their video, and no later owner needs those before the checkpoint.
 	var spent []string
-	for segment := flight.Next() - checkpointEvery; segment < flight.Next(); segment++ {
+	for segment := flight.Next() - every; segment < flight.Next(); segment++ {
 		spent = append(spent, c.key.DetectionsSubject(segment))
 	}
-	return c.bus.Drop(ctx, spent...)
+	return store.Drop(ctx, c.bus, spent...)
 }

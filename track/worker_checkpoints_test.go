@@ -4,8 +4,8 @@ import (
 	"errors"
 	"testing"
 
-	. "bushel/internal/broker/brokertest"
 	"bushel/internal/bus"
+	. "bushel/internal/server/servertest"
 	"bushel/schemas"
 )
 
@@ -15,7 +15,7 @@ func TestAnHeirResumesAtTheCheckpointAndFencesTheOwnerBefore(t *testing.T) {
 	advance := func(saved *checkpoints, flight *Flight, segments int) (err error) {
 		for i := 0; i < segments && err == nil; i++ {
 			flight.Advance(&schemas.Detections{Segment: flight.Next(), Frames: 30})
-			err = saved.update(ctx, flight)
+			err = saved.update(ctx, flight, checkpointEvery)
 		}
 		return err
 	}

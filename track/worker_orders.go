@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"bushel/internal/bus"
+	"bushel/internal/coordination"
+	"bushel/internal/store"
 	"bushel/schemas"
 )
 
@@ -38,7 +40,7 @@ func newOrders(ctx context.Context, b *bus.Bus, key schemas.RunKey, run *schemas
 		o.ahead = liveAhead
 	}
 	for ; o.head > 0; o.head-- {
-		outline, err := b.Outline(ctx, key.Flight, o.head)
+		outline, err := store.Header(ctx, b, key.Flight, o.head)
 		if outline == nil {
 			return nil, cmp.Or(err, fmt.Errorf("the archive lacks segment %d", o.head))
 		}
@@ -54,14 +56,14 @@ func newOrders(ctx context.Context, b *bus.Bus, key schemas.RunKey, run *schemas
 func (o *orders) close() { o.watcher.Close() }
 
 // await gives the detections of the next segment, or errParked if its video does not come.
-func (o *orders) await(ctx context.Context, segment uint32) (*schemas.Detections, error) {
+func (o *orders) await(ctx context.Context, segment uint32, parkAfter time.Duration) (*schemas.Detections, error) {
 	o.heads, o.first = o.heads[segment-o.first:], segment
 	for start, overdue := time.Now(), false; ; {
 		if err := o.extend(ctx); err != nil {
 			return nil, err
 		}
 		if len(o.heads) > 0 {
-			detections, err := bus.Get[schemas.Detections](ctx, o.bus, o.key.DetectionsSubject(segment))
+			detections, err := store.Get[schemas.Detections](ctx, o.bus, o.key.DetectionsSubject(segment))
 			if detections != nil || err != nil {
 				return detections, err
 			}
@@ -70,7 +72,7 @@ func (o *orders) await(ctx context.Context, segment uint32) (*schemas.Detections
 					return nil, err
 				}
 			}
-		} else if time.Since(start) > parkAfter && !o.bus.Scratch() {
+		} else if time.Since(start) > parkAfter {
 			return nil, errParked
 		}
 		var err error
@@ -83,7 +85,7 @@ func (o *orders) await(ctx context.Context, segment uint32) (*schemas.Detections
 // extend asks for the archived segments that have come within reach. One job covers a whole chain.
 func (o *orders) extend(ctx context.Context) error {
 	for !o.ended && uint32(len(o.heads)) < o.ahead {
-		outline, err := o.bus.Outline(ctx, o.key.Flight, o.first+uint32(len(o.heads)))
+		outline, err := store.Header(ctx, o.bus, o.key.Flight, o.first+uint32(len(o.heads)))
 		if outline == nil {
 			return err
 		}
@@ -99,5 +101,5 @@ func (o *orders) extend(ctx context.Context) error {
 }
 
 func (o *orders) ask(ctx context.Context, segment, head uint32) error {
-	return o.bus.Enqueue(ctx, o.run.Priority, schemas.Job{Run: o.key, Settings: o.run.Settings, Segment: segment, Head: head})
+	return coordination.Enqueue(ctx, o.bus, o.run.Priority, schemas.Job{Run: o.key, Settings: o.run.Settings, Segment: segment, Head: head})
 }

@@ -8,7 +8,8 @@ import (
 	"github.com/rs/zerolog"
 
 	"bushel/internal/bus"
-	"bushel/internal/pin"
+	"bushel/internal/store"
+	"bushel/internal/store/pin"
 	"bushel/schemas"
 )
 
@@ -22,14 +23,14 @@ const (
 // restart puts a new run in the place of one that an earlier method began. To go on with that one would mix two
 // numberings of the fruit. One write to the record does it, so a crash leaves one of the two open, and never both.
 func (w *Worker) restart(ctx context.Context, key schemas.RunKey, stored *schemas.Settings) error {
-	latest, err := w.bus.LastTally(ctx, key)
+	latest, err := store.LastTally(ctx, w.bus, key)
 	if err != nil {
 		return err
 	}
 	if latest.GetLast() {
 		return w.finish(ctx, key, latest)
 	}
-	if err := w.bus.TidyRun(ctx, key); err != nil {
+	if err := store.TidyRun(ctx, w.bus, key); err != nil {
 		return err
 	}
 	if latest != nil {
@@ -39,13 +40,13 @@ func (w *Worker) restart(ctx context.Context, key schemas.RunKey, stored *schema
 	}
 	settings, renewErr := pin.Renew(ctx, w.bus, stored)
 	if errors.Is(renewErr, bus.ErrNotFound) {
-		return w.bus.FailRun(ctx, key, renewErr)
+		return store.FailRun(ctx, w.bus, key, renewErr)
 	} else if renewErr != nil {
 		return renewErr
 	}
 	ctx, cancel := bus.Linger(ctx, tidyGrace)
 	defer cancel()
-	flight, err := w.bus.UpdateFlight(ctx, key.Flight, func(flight *schemas.Flight) error {
+	flight, err := store.UpdateFlight(ctx, w.bus, key.Flight, func(flight *schemas.Flight) error {
 		flight.Restart(key.Number, latest, settings, time.Now().UTC())
 		return nil
 	})
@@ -53,16 +54,16 @@ func (w *Worker) restart(ctx context.Context, key schemas.RunKey, stored *schema
 		return err
 	}
 	zerolog.Ctx(ctx).Info().Int("successor", flight.Successor(key.Number).Number).Msg("an upgrade interrupted this run; starting again")
-	return w.bus.TidyRun(ctx, key) // of what the earlier method's workers have stored meanwhile
+	return store.TidyRun(ctx, w.bus, key) // of what the earlier method's workers have stored meanwhile
 }
 
 // awaitPruned leaves a run as it stands, with a warning, for as long as the archive lacks the start of its video.
 func (w *Worker) awaitPruned(ctx context.Context, key schemas.RunKey) error {
-	if archived, err := w.bus.HasSegment(ctx, key.Flight, 0); archived || err != nil {
+	if archived, err := store.HasSegment(ctx, w.bus, key.Flight, 0); archived || err != nil {
 		return err
 	}
 	zerolog.Ctx(ctx).Warn().Msg(prunedWarning)
-	_, err := w.bus.UpdateFlight(ctx, key.Flight, func(flight *schemas.Flight) error {
+	_, err := store.UpdateFlight(ctx, w.bus, key.Flight, func(flight *schemas.Flight) error {
 		if run := flight.Run(key.Number); run.State == schemas.StateCounting {
 			run.Warning = prunedWarning
 		}

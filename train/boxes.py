@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 
 EPS = 1e-6
-SAME_FRUIT_IOU, AGREEING_IOU = 0.5, 0.6  # as in internal/vision
+SAME_FRUIT_IOU, AGREEING_IOU = 0.5, 0.6  # as in detect/vision
 
 
 def sides(boxes: Tensor) -> Tensor:

@@ -1,4 +1,4 @@
-"""Runs a detector on a photo, as internal/vision does."""
+"""Runs a detector on a photo, as detect/vision does."""
 
 from collections.abc import Callable, Iterator
 from pathlib import Path

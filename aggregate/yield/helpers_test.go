@@ -9,8 +9,8 @@ import (
 
 	"bushel/aggregate/yield"
 	. "bushel/aggregate/yieldtest"
+	"bushel/eval/sim"
 	"bushel/internal/orchard"
-	"bushel/internal/sim"
 	"bushel/schemas"
 )
 

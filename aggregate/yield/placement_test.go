@@ -8,8 +8,8 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	. "bushel/aggregate/yieldtest"
+	"bushel/eval/sim"
 	"bushel/internal/orchard"
-	"bushel/internal/sim"
 	"bushel/schemas"
 )
 

@@ -4,8 +4,8 @@ import (
 	"testing"
 
 	. "bushel/aggregate/yieldtest"
+	"bushel/eval/sim"
 	"bushel/internal/orchard"
-	"bushel/internal/sim"
 )
 
 // stillM is the length of row that a still shows from the middle of the alley.

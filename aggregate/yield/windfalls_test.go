@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	. "bushel/aggregate/yieldtest"
-	"bushel/internal/sim"
+	"bushel/eval/sim"
 	"bushel/schemas"
 )
 

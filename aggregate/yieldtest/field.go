@@ -11,8 +11,8 @@ import (
 	"github.com/paulmach/orb"
 	"gonum.org/v1/gonum/spatial/r2"
 
+	"bushel/eval/sim"
 	"bushel/internal/orchard"
-	"bushel/internal/sim"
 	"bushel/schemas"
 )
 

@@ -7,7 +7,7 @@ import (
 	"sort"
 	"time"
 
-	"bushel/internal/sim"
+	"bushel/eval/sim"
 	"bushel/schemas"
 )
 

@@ -6,9 +6,10 @@ import (
 	"fmt"
 	"time"
 
+	"bushel/eval/sim"
 	"bushel/internal/bus"
-	"bushel/internal/farm"
-	"bushel/internal/sim"
+	"bushel/internal/store"
+	"bushel/internal/store/farm"
 )
 
 // Large flies 200 ha with 20 million fruit in 500 flights. The fields that it returns hold no fruit.
@@ -35,9 +36,9 @@ func (r Recorded) Store(ctx context.Context, b *bus.Bus) error {
 	if last := r.Tallies[len(r.Tallies)-1]; last.Last {
 		r.Record.Finish(1, last)
 	}
-	err := cmp.Or(b.CreateFlight(ctx, r.Record), farm.SendTelemetry(ctx, b, r.Record.FlightKey, r.Telemetry))
+	err := cmp.Or(store.CreateFlight(ctx, b, r.Record), farm.SendTelemetry(ctx, b, r.Record.FlightKey, r.Telemetry))
 	for i := 0; i < len(r.Tallies) && err == nil; i++ {
-		err = b.Put(ctx, r.Record.CurrentKey().TallySubject(r.Tallies[i].Segment), r.Tallies[i])
+		err = store.Put(ctx, b, r.Record.CurrentKey().TallySubject(r.Tallies[i].Segment), r.Tallies[i])
 	}
 	return err
 }

@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"bushel/aggregate"
+	"bushel/app/pipeline"
 	"bushel/internal/bus"
-	"bushel/internal/pipeline"
 )
 
 func aggregateCommand() *cobra.Command {

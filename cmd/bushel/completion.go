@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"bushel/internal/sim"
-	"bushel/internal/vision"
+	"bushel/detect/vision"
+	"bushel/eval/sim"
 )
 
 // addCompletion adds cobra's completion command, and tells it what flags and arguments take.

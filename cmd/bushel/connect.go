@@ -10,8 +10,8 @@ import (
 	"github.com/rs/zerolog"
 	"github.com/spf13/cobra"
 
+	"bushel/app/pipeline"
 	"bushel/internal/bus"
-	"bushel/internal/pipeline"
 )
 
 const (

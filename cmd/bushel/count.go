@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"bushel/internal/pipeline"
-	"bushel/internal/progress"
+	"bushel/app/pipeline"
+	"bushel/app/progress"
 	"bushel/schemas"
 )
 

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"bushel/app/pipeline"
+	"bushel/app/report"
 	"bushel/internal/orchard"
-	"bushel/internal/pipeline"
-	"bushel/internal/report"
 )
 
 // yieldFlags are the flags that turn `count` into a forecast.

@@ -8,8 +8,8 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/spf13/cobra"
 
-	"bushel/internal/access"
-	"bushel/internal/broker"
+	"bushel/internal/server"
+	"bushel/internal/server/access"
 )
 
 // loginTimeout allows for a busy server's password hashing and TLS. Giving up sooner would only add to its load.
@@ -57,7 +57,7 @@ func credentials(cmd *cobra.Command) (options []nats.Option, err error) {
 }
 
 // addServerFlags adds what opens the embedded server to others.
-func addServerFlags(cmd *cobra.Command, options *broker.Options) {
+func addServerFlags(cmd *cobra.Command, options *server.Options) {
 	addLoginFlags(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&options.MQTTListen, "mqtt-listen", "", "address for DJI's telemetry over MQTT, such as 127.0.0.1:1883 (default none)")

@@ -10,9 +10,9 @@ import (
 	"github.com/rs/zerolog"
 	"github.com/spf13/cobra"
 
+	"bushel/app/dashboard"
+	"bushel/app/pipeline"
 	"bushel/internal/bus"
-	"bushel/internal/dashboard"
-	"bushel/internal/pipeline"
 )
 
 func dashboardCommand() *cobra.Command {

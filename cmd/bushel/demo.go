@@ -8,8 +8,8 @@ import (
 	"github.com/mattn/go-isatty"
 	"github.com/spf13/cobra"
 
-	"bushel/internal/demo"
-	"bushel/internal/progress"
+	"bushel/app/demo"
+	"bushel/app/progress"
 )
 
 func demoCommand() *cobra.Command {

@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"testing"
 
-	"bushel/internal/demo"
-	"bushel/internal/score"
+	"bushel/app/demo"
+	"bushel/eval/score"
 )
 
 // jsonOf runs a command line in this process.

@@ -7,8 +7,8 @@ import (
 	"github.com/rs/zerolog"
 	"github.com/spf13/cobra"
 
+	"bushel/app/pipeline"
 	"bushel/internal/bus"
-	"bushel/internal/pipeline"
 )
 
 // detectDrain stays under the 10 s that Docker allows between SIGTERM and SIGKILL.

@@ -6,11 +6,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"bushel/internal/broker"
+	"bushel/app/pipeline"
 	"bushel/internal/bus"
-	"bushel/internal/drones"
-	"bushel/internal/pipeline"
-	"bushel/internal/table"
+	"bushel/internal/files/table"
+	"bushel/internal/server"
+	"bushel/internal/store/drones"
 	"bushel/schemas"
 )
 
@@ -89,7 +89,7 @@ func onRegister(cmd *cobra.Command, run func(context.Context, *cobra.Command, *b
 		if *folder == "" || cmd.Flags().Changed("nats") {
 			return online(cmd, args)
 		}
-		server, err := broker.Durable(cmd.Context(), broker.Options{Folder: *folder})
+		server, err := server.Durable(cmd.Context(), server.Options{Folder: *folder})
 		if err != nil {
 			return fmt.Errorf("%w; to reach a running pipeline, give --nats", err)
 		}

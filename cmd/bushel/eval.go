@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"bushel/internal/mot"
-	"bushel/internal/score"
+	"bushel/eval/score"
+	"bushel/internal/files/mot"
 )
 
 func evalCommand() *cobra.Command {

@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"bushel/internal/score"
-	"bushel/internal/score/photos"
-	"bushel/internal/vision"
+	"bushel/detect/vision"
+	"bushel/eval/score"
+	"bushel/eval/score/photos"
 )
 
 func evalDetectorCommand() *cobra.Command {

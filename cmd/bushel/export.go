@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"bushel/app/pipeline"
+	"bushel/app/progress"
 	"bushel/internal/bus"
-	"bushel/internal/pipeline"
-	"bushel/internal/progress"
 )
 
 func exportCommand() *cobra.Command {

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"bushel/app/pipeline"
 	"bushel/internal/bus"
-	"bushel/internal/pipeline"
 )
 
 func flightsCommand() *cobra.Command {

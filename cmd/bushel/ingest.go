@@ -10,12 +10,12 @@ import (
 	"github.com/rs/zerolog"
 	"github.com/spf13/cobra"
 
+	"bushel/app/pipeline"
 	"bushel/ingest"
 	"bushel/internal/bus"
-	"bushel/internal/drones"
 	"bushel/internal/listen"
 	"bushel/internal/metrics"
-	"bushel/internal/pipeline"
+	"bushel/internal/store/drones"
 	"bushel/schemas"
 )
 
@@ -71,7 +71,7 @@ func startIngest(ctx context.Context, cmd *cobra.Command, b *bus.Bus) (pipeline.
 		if err != nil {
 			return nil, err
 		}
-		door := listen.Door{
+		door := listen.Listener{
 			Flag: "--rtmp-listen", Address: address, Locked: len(register) > 0,
 			Remedy: "give a drone its stream key with `bushel drone add NAME` (and --data DIR while `serve` is stopped)",
 		}

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"bushel/internal/mot"
-	"bushel/internal/outfile"
+	"bushel/internal/files/mot"
+	"bushel/internal/files/outfile"
 	"bushel/schemas"
 	"bushel/track"
 )

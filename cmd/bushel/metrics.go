@@ -7,10 +7,10 @@ import (
 	"github.com/rs/zerolog"
 	"github.com/spf13/cobra"
 
+	"bushel/app/pipeline"
 	"bushel/internal/bus"
 	"bushel/internal/listen"
 	"bushel/internal/metrics"
-	"bushel/internal/pipeline"
 )
 
 func addMetricsFlags(cmd *cobra.Command) {

@@ -5,11 +5,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"bushel/app/pipeline"
+	"bushel/app/report"
 	"bushel/internal/bus"
-	"bushel/internal/farm"
 	"bushel/internal/orchard"
-	"bushel/internal/pipeline"
-	"bushel/internal/report"
+	"bushel/internal/store/farm"
 	"bushel/schemas"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"bushel/internal/document"
+	"bushel/internal/files/document"
 	"bushel/internal/orchard"
 	"bushel/schemas"
 )

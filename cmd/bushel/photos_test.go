@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"bushel/internal/score"
+	"bushel/eval/score"
 	"bushel/internal/testkit"
 )
 

@@ -5,10 +5,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"bushel/app/pipeline"
 	"bushel/internal/bus"
-	"bushel/internal/farm"
 	"bushel/internal/orchard"
-	"bushel/internal/pipeline"
+	"bushel/internal/store/farm"
 )
 
 func placeCommand() *cobra.Command {

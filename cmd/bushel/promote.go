@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"bushel/app/pipeline"
 	"bushel/internal/bus"
-	"bushel/internal/pipeline"
 )
 
 func promoteCommand() *cobra.Command {

@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"bushel/app/pipeline"
+	"bushel/app/report"
 	"bushel/internal/bus"
-	"bushel/internal/pipeline"
-	"bushel/internal/report"
 )
 
 func reportCommand() *cobra.Command {

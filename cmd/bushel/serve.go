@@ -4,11 +4,11 @@ import (
 	"github.com/rs/zerolog"
 	"github.com/spf13/cobra"
 
-	"bushel/internal/broker"
+	"bushel/internal/server"
 )
 
 func serveCommand() *cobra.Command {
-	var options broker.Options
+	var options server.Options
 	var reserveMB uint64
 	cmd := &cobra.Command{
 		Use:   "serve --data DIR",
@@ -25,20 +25,20 @@ func serveCommand() *cobra.Command {
 			if options.Users, err = serverLogin(cmd); err != nil {
 				return err
 			}
-			server, err := broker.Durable(ctx, options)
+			s, err := server.Durable(ctx, options)
 			if err != nil {
 				return err
 			}
-			defer server.Close()
-			b, err := server.Connect(ctx)
+			defer s.Close()
+			b, err := s.Connect(ctx)
 			if err != nil {
 				return err
 			}
 			defer b.Close()
-			if err := b.GuardRoom(func() error { return broker.CheckDisk(options.Folder, reserveMB*1e6) }); err != nil {
+			if err := b.GuardSpace(func() error { return server.CheckDisk(options.Folder, reserveMB*1e6) }); err != nil {
 				return err
 			}
-			zerolog.Ctx(ctx).Info().Str("url", server.URL()).Str("mqtt", server.MQTTAddress()).Msg("NATS is listening")
+			zerolog.Ctx(ctx).Info().Str("url", s.URL()).Str("mqtt", s.MQTTAddress()).Msg("NATS is listening")
 			return runRoles(ctx, cmd, b, map[string]roleStarter{
 				"ingest": startIngest, "detect": startDetect, "track": startTrack, "aggregate": startAggregate,
 				"dashboard": startDashboard,

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"bushel/internal/pipeline"
-	"bushel/internal/vision"
+	"bushel/app/pipeline"
+	"bushel/detect/vision"
 	"bushel/schemas"
 )
 

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"bushel/internal/progress"
-	"bushel/internal/sim"
-	"bushel/internal/sim/film"
+	"bushel/app/progress"
+	"bushel/eval/sim"
+	"bushel/eval/sim/film"
 )
 
 func simulateCommand() *cobra.Command {

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"bushel/internal/card"
+	"bushel/ingest/card"
 	"bushel/internal/telemetry"
 )
 

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"bushel/app/pipeline"
 	"bushel/internal/bus"
-	"bushel/internal/pipeline"
 	"bushel/track"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"bushel/internal/access"
+	"bushel/internal/server/access"
 )
 
 func userCommand() *cobra.Command {

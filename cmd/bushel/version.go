@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 	"gocv.io/x/gocv"
 
-	"bushel/internal/decode"
-	"bushel/internal/vision"
+	"bushel/detect/vision"
+	"bushel/internal/media/decode"
 )
 
 // version is set by the Makefile, at link time.

@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"bushel/app/pipeline"
 	"bushel/internal/bus"
-	"bushel/internal/farm"
-	"bushel/internal/pipeline"
+	"bushel/internal/store/farm"
 )
 
 func withdrawCommand() *cobra.Command {

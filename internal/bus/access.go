@@ -52,7 +52,7 @@ func (b *Bus) MirrorCounts(ctx context.Context, orchard string) error {
 		return nil
 	}
 	name := schemas.OrchardCounts(orchard)
-	_, err := retry(ctx, b, "open stream "+name, func(ctx context.Context) (jetstream.Stream, error) {
+	_, err := Retry(ctx, b, "open stream "+name, func(ctx context.Context) (jetstream.Stream, error) {
 		stream, err := b.js.Stream(ctx, name)
 		if !errors.Is(err, jetstream.ErrStreamNotFound) {
 			return stream, err
@@ -73,7 +73,7 @@ func (b *Bus) Counts(ctx context.Context, orchard string) (jetstream.Stream, err
 	}
 	name := schemas.OrchardCounts(orchard)
 	for {
-		stream, err := retry(ctx, b, "open stream "+name, func(ctx context.Context) (jetstream.Stream, error) {
+		stream, err := Retry(ctx, b, "open stream "+name, func(ctx context.Context) (jetstream.Stream, error) {
 			stream, err := b.js.Stream(ctx, name)
 			return stream, Ignore(err, jetstream.ErrStreamNotFound)
 		})

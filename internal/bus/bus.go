@@ -1,8 +1,7 @@
-// Package bus is the pipeline's use of NATS JetStream.
+// Package bus is the transport: a connection to NATS JetStream whose requests outlast restarts of the server.
 //
-// A segment's video, detections, tracks and tally each have a subject of their own, which is written once. Records
-// change by compare-and-set. Workers read what they need by subject, and sleep until the server announces a change,
-// so a lost or repeated message can delay them but never mislead them.
+// Every write is a compare-and-set on its subject. Workers read what they need by subject, and sleep until the
+// server announces a change, so a lost or repeated message can delay them but never mislead them.
 package bus
 
 import (
@@ -35,8 +34,8 @@ type Options struct {
 	SlowLink bool
 	// Startup is how long Connect waits for a server that is not listening yet.
 	Startup time.Duration
-	// Scratch keeps streams in memory, and has workers drop video once it is counted. Nothing survives a crash.
-	Scratch bool
+	// Storage of the streams that this process creates; the default is files.
+	Storage jetstream.StorageType
 }
 
 // Bus is one process's connection. It is safe for concurrent use.
@@ -46,7 +45,7 @@ type Bus struct {
 	options Options
 	streams sync.Map // schemas.Stream to jetstream.Stream
 	worker  string
-	room    atomic.Pointer[time.Time] // when there was last room for video
+	space   atomic.Pointer[time.Time] // when there was last free space for video
 }
 
 // Connect reaches the servers at a comma-separated list of URLs, and reconnects for as long as the bus is open.
@@ -106,8 +105,8 @@ func (b *Bus) Close() { b.conn.Close() }
 // Conn gives the connection, for subjects outside the streams.
 func (b *Bus) Conn() *nats.Conn { return b.conn }
 
-// Scratch reports whether the bus keeps nothing.
-func (b *Bus) Scratch() bool { return b.options.Scratch }
+// JetStream gives the client of the streams. Send its requests through Retry.
+func (b *Bus) JetStream() jetstream.JetStream { return b.js }
 
 // Worker names this process among those of its role. Names sort by the time that their processes started.
 func (b *Bus) Worker() string { return b.worker }

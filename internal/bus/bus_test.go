@@ -11,8 +11,9 @@ import (
 	"google.golang.org/protobuf/proto"
 	"pgregory.net/rapid"
 
-	. "bushel/internal/broker/brokertest"
 	"bushel/internal/bus"
+	. "bushel/internal/server/servertest"
+	"bushel/internal/store"
 	"bushel/schemas"
 )
 
@@ -27,8 +28,8 @@ func TestBlobsOfAnySizeComeBackWhole(t *testing.T) {
 	part := int(b.Conn().MaxPayload()) - 1024
 	for _, size := range []int{0, 1, part - 1, part, part + 1, 2 * part, 5<<20 + 3} {
 		subject, value := schemas.StreamModels.Subject(size), noise(size, 1)
-		Must(t, b.PutBlob(t.Context(), subject, value))
-		got, err := b.Blob(t.Context(), subject)
+		Must(t, store.PutBlob(t.Context(), b, subject, value))
+		got, err := store.Blob(t.Context(), b, subject)
 		if err != nil || !bytes.Equal(got, value) {
 			t.Errorf("%d bytes came back as %d: %v", size, len(got), err)
 		}
@@ -40,10 +41,10 @@ func TestOneOfRacingWritersWinsWhole(t *testing.T) {
 	results := make([]error, 4)
 	var writers sync.WaitGroup
 	for i := range results {
-		writers.Go(func() { results[i] = b.PutBlob(t.Context(), subject, noise(3<<20, byte(i))) })
+		writers.Go(func() { results[i] = store.PutBlob(t.Context(), b, subject, noise(3<<20, byte(i))) })
 	}
 	writers.Wait()
-	got, err := b.Blob(t.Context(), subject)
+	got, err := store.Blob(t.Context(), b, subject)
 	Must(t, err)
 	winner := slices.Index(results, nil)
 	if !bytes.Equal(got, noise(3<<20, byte(winner))) {
@@ -61,16 +62,16 @@ func TestSegmentsAndTheirOutlines(t *testing.T) {
 	var segment *schemas.Segment
 	for number := range uint32(11) {
 		segment = &schemas.Segment{Number: number, Frames: 30, Continued: true, Packets: []*schemas.Packet{{Data: noise(int(number)<<17, 1)}, {Key: true}}}
-		Must(t, b.PutSegment(t.Context(), flight, segment))
+		Must(t, store.PutSegment(t.Context(), b, flight, segment))
 	}
-	whole, err := b.Segment(t.Context(), flight, 10)
+	whole, err := store.Segment(t.Context(), b, flight, 10)
 	Must(t, err)
-	outline, err := b.LastOutline(t.Context(), flight)
+	outline, err := store.LastHeader(t.Context(), b, flight)
 	Must(t, err)
 	if !proto.Equal(whole, segment) || !proto.Equal(outline, &schemas.Segment{Number: 10, Frames: 30, Continued: true}) {
 		t.Errorf("got %d packets and the outline %v", len(whole.Packets), outline)
 	}
-	if absent, err := b.Segment(t.Context(), flight, 11); absent != nil || err != nil {
+	if absent, err := store.Segment(t.Context(), b, flight, 11); absent != nil || err != nil {
 		t.Errorf("a segment that was never stored gave %v, %v", absent, err)
 	}
 }
@@ -80,13 +81,13 @@ func TestConcurrentUpdatesAreNotLost(t *testing.T) {
 	var writers sync.WaitGroup
 	for range 20 {
 		writers.Go(func() {
-			if _, _, err := bus.Update(t.Context(), b, subject, func(n *int) error { *n++; return nil }); err != nil {
+			if _, _, err := store.Update(t.Context(), b, subject, func(n *int) error { *n++; return nil }); err != nil {
 				t.Error(err)
 			}
 		})
 	}
 	writers.Wait()
-	if n, _, err := bus.Load[int](t.Context(), b, subject); err != nil || *n != 20 {
+	if n, _, err := store.Load[int](t.Context(), b, subject); err != nil || *n != 20 {
 		t.Errorf("20 increments gave %d, %v", *n, err)
 	}
 }
@@ -106,7 +107,7 @@ func TestCursorVisitsEachMatchOnceInOrder(t *testing.T) {
 			case "mine":
 				want = append(want, subject)
 			}
-			Must(t, b.PutBlob(t.Context(), subject, nil))
+			Must(t, store.PutBlob(t.Context(), b, subject, nil))
 		}
 		if !slices.Equal(got, want) {
 			r.Fatalf("visited %v, want %v", got, want)

@@ -19,7 +19,7 @@ func (b *Bus) Cursor(filter string) *Cursor { return &Cursor{bus: b, filter: fil
 
 // Latest gives the sequence number of the last message under a filter, or 0 if there is none.
 func (b *Bus) Latest(ctx context.Context, filter string) (uint64, error) {
-	last, err := b.last(ctx, filter)
+	last, err := b.Last(ctx, filter)
 	if err != nil {
 		return 0, Ignore(err, ErrNotFound)
 	}
@@ -28,7 +28,7 @@ func (b *Bus) Latest(ctx context.Context, filter string) (uint64, error) {
 
 // Skip moves past every message stored so far.
 func (c *Cursor) Skip(ctx context.Context) error {
-	last, err := c.bus.last(ctx, c.filter)
+	last, err := c.bus.Last(ctx, c.filter)
 	if err == nil {
 		c.sequence = last.Sequence
 	}
@@ -39,7 +39,7 @@ func (c *Cursor) Skip(ctx context.Context) error {
 func (c *Cursor) Read(ctx context.Context, visit func(*Message) error) error {
 	tip, err := c.bus.tip(ctx, c.filter)
 	if errors.Is(err, ErrNotFound) {
-		return c.readTo(ctx, math.MaxUint64, visit)
+		return c.ReadAll(ctx, visit)
 	} else if err != nil {
 		return err
 	}
@@ -51,9 +51,14 @@ func (c *Cursor) Read(ctx context.Context, visit func(*Message) error) error {
 	return nil
 }
 
+// ReadAll is Read, but goes on until no message is left.
+func (c *Cursor) ReadAll(ctx context.Context, visit func(*Message) error) error {
+	return c.readTo(ctx, math.MaxUint64, visit)
+}
+
 func (c *Cursor) readTo(ctx context.Context, end uint64, visit func(*Message) error) error {
 	for c.sequence < end {
-		message, err := c.bus.after(ctx, c.filter, c.sequence)
+		message, err := c.bus.After(ctx, c.filter, c.sequence)
 		if err != nil {
 			return Ignore(err, ErrNotFound)
 		}

@@ -17,8 +17,8 @@ const writeHeader = "Bushel-Write"
 // Message is a stored message. Its Sequence is the revision that a compare-and-set expects.
 type Message = jetstream.RawStreamMsg
 
-// last gives the latest message under a subject, which may have wildcards.
-func (b *Bus) last(ctx context.Context, subject string) (*Message, error) {
+// Last gives the latest message under a subject, which may have wildcards.
+func (b *Bus) Last(ctx context.Context, subject string) (*Message, error) {
 	return b.read(ctx, subject, func(ctx context.Context, stream jetstream.Stream) (*Message, error) {
 		return stream.GetLastMsgForSubject(ctx, subject)
 	})
@@ -31,8 +31,8 @@ func (b *Bus) tip(ctx context.Context, subject string) (*Message, error) {
 	})
 }
 
-// after gives the first message under a filter that was stored after a sequence number.
-func (b *Bus) after(ctx context.Context, filter string, sequence uint64) (*Message, error) {
+// After gives the first message under a filter that was stored after a sequence number.
+func (b *Bus) After(ctx context.Context, filter string, sequence uint64) (*Message, error) {
 	return b.read(ctx, filter, func(ctx context.Context, stream jetstream.Stream) (*Message, error) {
 		return stream.GetMsg(ctx, sequence+1, jetstream.WithGetMsgSubject(filter))
 	})
@@ -43,7 +43,7 @@ func (b *Bus) read(ctx context.Context, subject string, get func(context.Context
 	if err != nil {
 		return nil, err
 	}
-	return retry(ctx, b, "read "+subject, func(ctx context.Context) (*Message, error) {
+	return Retry(ctx, b, "read "+subject, func(ctx context.Context) (*Message, error) {
 		message, err := get(ctx, stream)
 		if errors.Is(err, jetstream.ErrMsgNotFound) {
 			return nil, ErrNotFound
@@ -52,20 +52,20 @@ func (b *Bus) read(ctx context.Context, subject string, get func(context.Context
 	})
 }
 
-// swap stores a message if its subject still stands at a revision, 0 being empty, and gives the new revision.
-func (b *Bus) swap(ctx context.Context, message *nats.Msg, revision uint64) (uint64, error) {
+// Swap stores a message if its subject still stands at a revision, 0 being empty, and gives the new revision.
+func (b *Bus) Swap(ctx context.Context, message *nats.Msg, revision uint64) (uint64, error) {
 	stream, err := b.Stream(ctx, schemas.StreamOf(message.Subject))
 	if err != nil {
 		return 0, err
 	}
 	write := nuid.Next()
 	message.Header.Set(writeHeader, write)
-	return retry(ctx, b, "store "+message.Subject, func(ctx context.Context) (uint64, error) {
+	return Retry(ctx, b, "store "+message.Subject, func(ctx context.Context) (uint64, error) {
 		ack, err := b.js.PublishMsg(ctx, message, jetstream.WithExpectLastSequencePerSubject(revision))
 		if err == nil {
 			return ack.Sequence, nil
 		}
-		if !wrongSequence(err) {
+		if !WrongSequence(err) {
 			return 0, err
 		}
 		stored, readErr := stream.GetLastMsgForSubject(ctx, message.Subject)
@@ -86,7 +86,7 @@ func (b *Bus) swap(ctx context.Context, message *nats.Msg, revision uint64) (uin
 
 // Has reports whether anything is stored under a subject.
 func (b *Bus) Has(ctx context.Context, subject string) (bool, error) {
-	_, err := b.last(ctx, subject)
+	_, err := b.Last(ctx, subject)
 	return err == nil, Ignore(err, ErrNotFound)
 }
 
@@ -97,7 +97,7 @@ func (b *Bus) Purge(ctx context.Context, filters ...string) error {
 		if err != nil {
 			return err
 		}
-		_, err = retry(ctx, b, "delete "+filter, func(ctx context.Context) (any, error) {
+		_, err = Retry(ctx, b, "delete "+filter, func(ctx context.Context) (any, error) {
 			return nil, stream.Purge(ctx, jetstream.WithPurgeSubject(filter))
 		})
 		if err != nil {

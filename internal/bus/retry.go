@@ -39,8 +39,8 @@ const (
 	codeStoreFailed   jetstream.ErrorCode = 10077
 )
 
-// retry repeats a request through restarts and elections, until it has an answer that repeating cannot change.
-func retry[T any](ctx context.Context, b *Bus, what string, request func(context.Context) (T, error)) (T, error) {
+// Retry repeats a request through restarts and elections, until it has an answer that repeating cannot change.
+func Retry[T any](ctx context.Context, b *Bus, what string, request func(context.Context) (T, error)) (T, error) {
 	start, timeout := time.Now(), firstTimeout
 	if b.options.SlowLink {
 		timeout = slowTimeout
@@ -93,7 +93,8 @@ func full(err error) bool {
 	return false
 }
 
-func wrongSequence(err error) bool {
+// WrongSequence reports whether the server refused a write because its subject stood at another revision.
+func WrongSequence(err error) bool {
 	return code(err) == jetstream.JSErrCodeStreamWrongLastSequence || code(err) == jetstream.JSErrCodeStreamWrongLastSequenceConstant
 }
 

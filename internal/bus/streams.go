@@ -27,7 +27,7 @@ func (b *Bus) Prepare(ctx context.Context) error {
 	for _, config := range older {
 		config.Metadata = maps.Clone(config.Metadata)
 		config.Metadata[schemas.FormatKey] = schemas.Format
-		_, err := retry(ctx, b, "upgrade stream "+config.Name, func(ctx context.Context) (jetstream.Stream, error) {
+		_, err := Retry(ctx, b, "upgrade stream "+config.Name, func(ctx context.Context) (jetstream.Stream, error) {
 			return b.js.UpdateStream(ctx, config)
 		})
 		if err != nil {
@@ -42,7 +42,7 @@ func (b *Bus) Stream(ctx context.Context, name schemas.Stream) (jetstream.Stream
 	if stream, ok := b.streams.Load(name); ok {
 		return stream.(jetstream.Stream), nil
 	}
-	stream, err := retry(ctx, b, "open stream "+string(name), func(ctx context.Context) (jetstream.Stream, error) {
+	stream, err := Retry(ctx, b, "open stream "+string(name), func(ctx context.Context) (jetstream.Stream, error) {
 		stream, err := b.js.Stream(ctx, string(name))
 		if errors.Is(err, jetstream.ErrStreamNotFound) {
 			return b.js.CreateStream(ctx, b.streamConfig(name))
@@ -66,15 +66,13 @@ func (b *Bus) streamConfig(name schemas.Stream) jetstream.StreamConfig {
 		Name:     string(name),
 		Subjects: []string{all},
 		Replicas: b.options.Replicas,
+		Storage:  b.options.Storage,
 		// Should an operator set a limit, it refuses new data and deletes none.
 		Discard: jetstream.DiscardNew,
 		// A direct read is cheaper, but in a cluster it may come from a replica that is behind.
 		AllowDirect: b.options.Replicas == 1,
 		RePublish:   &jetstream.RePublish{Source: all, Destination: schemas.StoredSubject(all), HeadersOnly: true},
 		Metadata:    map[string]string{schemas.FormatKey: schemas.Format},
-	}
-	if b.options.Scratch {
-		config.Storage = jetstream.MemoryStorage
 	}
 	switch name {
 	case schemas.StreamRecords, schemas.StreamCheckpoints:

@@ -6,12 +6,13 @@ import (
 	"testing"
 	"time"
 
-	"github.com/nats-io/nats-server/v2/server"
+	natsd "github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"bushel/internal/broker"
-	. "bushel/internal/broker/brokertest"
 	"bushel/internal/bus"
+	"bushel/internal/server"
+	. "bushel/internal/server/servertest"
+	"bushel/internal/store"
 	"bushel/schemas"
 )
 
@@ -42,32 +43,32 @@ func TestAFullStreamRefusesVideoAndDeletesNone(t *testing.T) {
 	_, err = js.UpdateStream(ctx, config)
 	Must(t, err)
 	put := func(number uint32) error {
-		return b.PutSegment(ctx, flight, &schemas.Segment{Number: number, Packets: []*schemas.Packet{{Data: noise(100_000, 1)}}})
+		return store.PutSegment(ctx, b, flight, &schemas.Segment{Number: number, Packets: []*schemas.Packet{{Data: noise(100_000, 1)}}})
 	}
 	Must(t, errors.Join(put(0), put(1)))
 	if err := put(2); !errors.Is(err, bus.ErrFull) {
 		t.Errorf("a segment past the limit gave %v", err)
 	}
-	if first, err := b.Segment(ctx, flight, 0); first == nil {
+	if first, err := store.Segment(ctx, b, flight, 0); first == nil {
 		t.Errorf("the first segment is gone: %v", err)
 	}
 }
 
 func TestVideoLeavesRoomInAnAccountForItsCount(t *testing.T) {
-	limited, err := broker.Durable(t.Context(), broker.Options{
+	limited, err := server.Durable(t.Context(), server.Options{
 		Folder: t.TempDir(), Listen: "127.0.0.1:0",
-		Configure: func(options *server.Options) error {
+		Configure: func(options *natsd.Options) error {
 			return options.ProcessConfigString(`accounts {farm {jetstream {max_file: 1000000}, users [{user: u}]}}, no_auth_user: u`)
 		},
 	})
 	Must(t, err)
 	t.Cleanup(limited.Close)
 	b := Connect(t, limited)
-	Must(t, b.PutBlob(t.Context(), schemas.StreamVideo.Subject("filler"), noise(950_000, 1)))
-	if err := b.CheckRoom(t.Context()); !errors.Is(err, bus.ErrFull) {
+	Must(t, store.PutBlob(t.Context(), b, schemas.StreamVideo.Subject("filler"), noise(950_000, 1)))
+	if err := b.CheckSpace(t.Context()); !errors.Is(err, bus.ErrFull) {
 		t.Errorf("at 95 %% of the limit, got %v", err)
 	}
-	Must(t, b.PutBlob(t.Context(), schemas.StreamFruit.Subject("count"), noise(1000, 1)))
+	Must(t, store.PutBlob(t.Context(), b, schemas.StreamFruit.Subject("count"), noise(1000, 1)))
 }
 
 func TestAClientGivesUpOnAServerThatStaysAway(t *testing.T) {
@@ -76,7 +77,7 @@ func TestAClientGivesUpOnAServerThatStaysAway(t *testing.T) {
 	Must(t, err)
 	defer b.Close()
 	server.Close()
-	if _, err := b.Flights(t.Context(), "*"); err == nil {
+	if _, err := store.Flights(t.Context(), b, "*"); err == nil {
 		t.Error("flights were listed without a server")
 	}
 }

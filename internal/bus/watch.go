@@ -87,12 +87,3 @@ func (b *Bus) UntilAny(ctx context.Context, filters []string, check func() (bool
 func (b *Bus) AwaitStored(ctx context.Context, subject string) error {
 	return b.Until(ctx, subject, func() (bool, error) { return b.Has(ctx, subject) })
 }
-
-// Await gives the JSON value under a subject once there is one that is ready.
-func Await[T any](ctx context.Context, b *Bus, subject string, ready func(*T) bool) (value *T, err error) {
-	err = b.Until(ctx, subject, func() (bool, error) {
-		value, _, err = Load[T](ctx, b, subject)
-		return value != nil && ready(value), err
-	})
-	return value, err
-}

@@ -12,7 +12,7 @@ func TestOnlyLoopbackGoesWithoutCredentials(t *testing.T) {
 		"127.0.0.1:80": true, "127.8.0.1:0": true, "[::1]:80": true, "localhost:80": true, "8080": true,
 		":80": false, "0.0.0.0:80": false, "[::]:80": false, "192.0.2.1:80": false,
 	} {
-		door := Door{Flag: "--x-listen", Address: address, Remedy: "set X"}
+		door := Listener{Flag: "--x-listen", Address: address, Remedy: "set X"}
 		if _, err := door.Resolve(); (err == nil) != local || err != nil && !strings.Contains(err.Error(), "set X") {
 			t.Errorf("%s without credentials: %v", address, err)
 		}
@@ -25,7 +25,7 @@ func TestOnlyLoopbackGoesWithoutCredentials(t *testing.T) {
 
 func TestMalformedAddressNamesTheFlagAlone(t *testing.T) {
 	for _, address := range []string{"", "127.0.0.1", "127.0.0.1:", "127.0.0.1:99999", "nats://ann:hunter2@127.0.0.1:4222"} {
-		_, err := Door{Flag: "--x-listen", Address: address, Locked: true}.Resolve()
+		_, err := Listener{Flag: "--x-listen", Address: address, Locked: true}.Resolve()
 		if err == nil || !strings.Contains(err.Error(), "--x-listen") || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%q: %v", address, err)
 		}

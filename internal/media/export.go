@@ -19,8 +19,8 @@ import (
 	"slices"
 	"unsafe"
 
+	"bushel/internal/files/outfile"
 	"bushel/internal/media/nal"
-	"bushel/internal/outfile"
 	"bushel/schemas"
 )
 

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"bushel/internal/bus"
+	"bushel/internal/store"
 	"bushel/schemas"
 )
 
@@ -72,7 +73,7 @@ func (k *backlog) read(ctx context.Context) (map[schemas.Priority][]map[Stage]in
 	defer k.mutex.Unlock()
 	counting := func(run schemas.Run) bool { return run.State == schemas.StateCounting }
 	err := k.records.Read(ctx, func(record *bus.Message) error {
-		if flight, err := bus.Decode[schemas.Flight](record); err == nil {
+		if flight, err := store.Decode[schemas.Flight](record); err == nil {
 			if k.open[flight.FlightKey] = flight; !slices.ContainsFunc(flight.Runs, counting) {
 				delete(k.open, flight.FlightKey)
 			}
@@ -96,10 +97,10 @@ func (k *backlog) read(ctx context.Context) (map[schemas.Priority][]map[Stage]in
 
 func (k *backlog) readRun(ctx context.Context, flight *schemas.Flight, number int, waitMS map[Stage]int64) error {
 	run := schemas.RunKey{Flight: flight.FlightKey, Number: number}
-	tally, tallyErr := k.bus.LastTally(ctx, run)
-	detections, detectionsErr := bus.Get[schemas.Detections](ctx, k.bus, schemas.StreamDetections.Subject(run, "*"))
-	archived, archiveErr := k.bus.LastOutline(ctx, run.Flight)
-	count, _, countErr := bus.Load[schemas.FlightCount](ctx, k.bus, flight.CountSubject())
+	tally, tallyErr := store.LastTally(ctx, k.bus, run)
+	detections, detectionsErr := store.Get[schemas.Detections](ctx, k.bus, schemas.StreamDetections.Subject(run, "*"))
+	archived, archiveErr := store.LastHeader(ctx, k.bus, run.Flight)
+	count, _, countErr := store.Load[schemas.FlightCount](ctx, k.bus, flight.CountSubject())
 	detectedMS := max(detections.GetEndMs(), tally.GetTimeMs())
 	waitMS[Detect], waitMS[Track] = max(0, archived.GetEndMs()-detectedMS), detectedMS-tally.GetTimeMs()
 	if count != nil && count.Run == number {

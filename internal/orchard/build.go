@@ -13,7 +13,7 @@ import (
 	"github.com/paulmach/orb/planar"
 	"gonum.org/v1/gonum/spatial/r2"
 
-	"bushel/internal/table"
+	"bushel/internal/files/table"
 	"bushel/schemas"
 )
 

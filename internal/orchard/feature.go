@@ -7,7 +7,7 @@ import (
 
 	"github.com/paulmach/orb"
 
-	"bushel/internal/table"
+	"bushel/internal/files/table"
 )
 
 // drawing is a file's shapes, whatever its format.

@@ -14,7 +14,7 @@ import (
 
 	"github.com/paulmach/orb"
 
-	"bushel/internal/document"
+	"bushel/internal/files/document"
 )
 
 var (

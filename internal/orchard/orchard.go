@@ -10,7 +10,7 @@ import (
 
 	"github.com/paulmach/orb"
 
-	"bushel/internal/document"
+	"bushel/internal/files/document"
 )
 
 // Limits on input, each well above an orchard of 1,000 ha.

@@ -6,7 +6,7 @@ import (
 	"io"
 	"math"
 
-	"bushel/internal/table"
+	"bushel/internal/files/table"
 )
 
 // panelSlackM is how far a panel may reach past its row's end, as the tape and the map seldom agree.

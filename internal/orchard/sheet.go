@@ -12,8 +12,8 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
-	"bushel/internal/document"
-	"bushel/internal/table"
+	"bushel/internal/files/document"
+	"bushel/internal/files/table"
 )
 
 // maxRecords is the most lines of hand counts or weights in a file.

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"bushel/internal/table"
+	"bushel/internal/files/table"
 	"bushel/schemas"
 )
 

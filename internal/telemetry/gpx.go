@@ -7,7 +7,7 @@ import (
 	"io"
 	"strings"
 
-	"bushel/internal/document"
+	"bushel/internal/files/document"
 	"bushel/schemas"
 )
 

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"bushel/internal/table"
+	"bushel/internal/files/table"
 	"bushel/schemas"
 )
 

@@ -13,7 +13,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"bushel/internal/document"
+	"bushel/internal/files/document"
 	"bushel/schemas"
 )
 

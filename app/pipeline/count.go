@@ -1,0 +1,167 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"bushel/app/progress"
+	"bushel/ingest"
+	"bushel/internal/bus"
+	"bushel/internal/store"
+	"bushel/schemas"
+)
+
+// Result is what Count found.
+type Result struct {
+	// Count adds up the flights. Fruit that two flights saw is in it twice.
+	Count uint32 `json:"count"`
+	// Windfalls adds up the flights' fruit on the ground, which is no part of Count.
+	Windfalls uint32         `json:"windfalls"`
+	Partial   bool           `json:"partial"`
+	Flights   []FlightResult `json:"flights"`
+	Device    string         `json:"device"`
+	// DeviceReason says why that device was chosen.
+	DeviceReason string `json:"device_reason"`
+
+	elapsed time.Duration // not in JSON, which is the same on every run
+}
+
+// FlightResult is the count of one input or, in Error, why it has none or why its files were not written.
+type FlightResult struct {
+	ID        string `json:"id"`
+	File      string `json:"file"`
+	Count     uint32 `json:"count"`
+	Windfalls uint32 `json:"windfalls"`
+	schemas.Counted
+	Files
+}
+
+// Err joins the flights' errors.
+func (r *Result) Err() error {
+	var failures []error
+	for _, flight := range r.Flights {
+		if flight.Error != "" {
+			failures = append(failures, errors.New(flight.Error))
+		}
+	}
+	return errors.Join(failures...)
+}
+
+// Frames adds up the flights' frames.
+func (r *Result) Frames() (frames uint32) {
+	for _, flight := range r.Flights {
+		frames += flight.Frames
+	}
+	return frames
+}
+
+// Count counts flights, several at once, and writes their files. A flight that fails says so in its own result; an
+// error means that the pipeline was stopped. The bar may be nil.
+func (l *Local) Count(inputs []Input, bar *progress.Bar) (*Result, error) {
+	start, ctx := time.Now(), l.running
+	result := &Result{Flights: make([]FlightResult, len(inputs)), Device: l.Detector.Device(), DeviceReason: l.Detector.Reason()}
+	var counting []func() error
+	for i, input := range inputs {
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
+		flight := &result.Flights[i]
+		flight.ID, flight.File = input.Flight.ID, input.Paths[0]
+		recording, err := input.open()
+		if err != nil {
+			flight.Error = err.Error()
+			continue
+		}
+		task, drawing := bar.Add(recording.Frames()), bar.Add(0)
+		if input.Annotated != "" {
+			drawing = bar.Add(recording.Frames())
+		}
+		counting = append(counting, func() error {
+			defer task.Finish()
+			defer drawing.Finish()
+			if err := l.countFlight(ctx, input, recording, flight, task, drawing); err != nil {
+				flight.Error = err.Error()
+			}
+			return context.Cause(ctx)
+		})
+	}
+	var group errgroup.Group
+	// A video with a single GOP can use only one slot; the extra flight covers the start and end of the others.
+	group.SetLimit(l.Detector.Slots() + 1)
+	for _, count := range counting {
+		group.Go(count)
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	for _, flight := range result.Flights {
+		result.Count += flight.Count
+		result.Windfalls += flight.Windfalls
+		result.Partial = result.Partial || flight.Partial || flight.Error != ""
+	}
+	result.elapsed = time.Since(start)
+	return result, nil
+}
+
+func (l *Local) countFlight(ctx context.Context, input Input, recording *ingest.Recording, result *FlightResult, task, drawing *progress.Task) error {
+	flight := schemas.NewFlight(input.Flight, filepath.Base(input.Paths[0]), schemas.PriorityUpload, time.Now())
+	if err := store.CreateFlight(ctx, l.Bus, flight); err != nil {
+		return err
+	}
+	run := flight.CurrentKey()
+	count, err := l.send(ctx, run, recording, task)
+	if err != nil {
+		return err
+	}
+	result.Count, result.Windfalls, result.Counted = count.Count, count.Windfalls, count.Counted
+	if count.Error != "" {
+		return fmt.Errorf("%s: %s", result.File, count.Error)
+	}
+	if err := input.write(ctx, l.Bus, run, recording.Segments(), drawing); err != nil {
+		return err
+	}
+	result.Files = input.Files
+	return l.Bus.Purge(ctx, schemas.StreamTracks.Subject(run, ">"))
+}
+
+// send feeds a recording to the workers no faster than they count it, and gives the final count.
+func (l *Local) send(ctx context.Context, run schemas.RunKey, recording *ingest.Recording, task *progress.Task) (*schemas.FlightCount, error) {
+	l.sending.Add(1)
+	defer l.sending.Add(-1)
+	sending, stop := context.WithCancel(ctx)
+	defer stop()
+	var sender errgroup.Group
+	sender.Go(func() error {
+		err := ingest.Send(sending, l.Bus, run.Flight, recording.Segments(), func(segment *schemas.Segment) error {
+			// Two segments a slot keep the slots busy while the tracker waits for the slowest.
+			ahead := uint32(2*l.Detector.Slots())/uint32(l.sending.Load()) + 1
+			if segment.Number < ahead {
+				return nil
+			}
+			return l.Bus.AwaitStored(sending, run.TallySubject(segment.Number-ahead))
+		})
+		if err = bus.Ignore(err, context.Canceled); err == nil {
+			return nil
+		}
+		return errors.Join(err, store.FailRun(ctx, l.Bus, run, err))
+	})
+	count, err := awaitCount(ctx, l.Bus, run.Flight, task)
+	stop()
+	if err := errors.Join(err, sender.Wait(), l.Bus.Purge(ctx, schemas.StreamVideo.Subject(run.Flight, ">"))); err != nil {
+		return nil, err
+	}
+	return count, nil
+}
+
+// awaitCount gives a flight's count once it has settled.
+func awaitCount(ctx context.Context, b *bus.Bus, flight schemas.FlightKey, task *progress.Task) (*schemas.FlightCount, error) {
+	return store.Await(ctx, b, flight.CountSubject(), func(count *schemas.FlightCount) bool {
+		task.Set(int(count.Frames), int(count.Count))
+		return count.State.Settled()
+	})
+}
