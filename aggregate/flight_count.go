@@ -14,7 +14,7 @@ func FlightCount(flight *schemas.Flight, run int, tally *schemas.Tally) *schemas
 		Orchard: flight.Orchard, Flight: flight.ID, Name: flight.Name, Run: run,
 		Count: tally.GetCount(), Windfalls: tally.GetWindfalls(), State: flightState(flight, run, tally),
 		Counted: schemas.Counted{
-			Frames: tally.GetFrames(), LookedFrames: tally.GetLookedFrames(), LostFrames: tally.GetLostFrames(),
+			Frames: tally.GetFrames(), SampledFrames: tally.GetSampledFrames(), LostFrames: tally.GetLostFrames(),
 			Seconds: float64(tally.GetTimeMs()) / 1000, Warnings: tally.GetWarnings(), Error: flight.Run(run).Error,
 		},
 	}

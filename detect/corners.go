@@ -55,7 +55,7 @@ func findCorners(frame *decode.Frame, fruit []*schemas.Detection) ([]*schemas.Co
 	corners := make([]*schemas.Corner, len(points))
 	for i, k := range points {
 		at := inSource(k)
-		corners[i] = &schemas.Corner{X: float32(at.X), Y: float32(at.Y), Bits: bits[i*length:][:length]}
+		corners[i] = &schemas.Corner{X: float32(at.X), Y: float32(at.Y), Orb: bits[i*length:][:length]}
 	}
 	return corners, nil
 }

@@ -32,7 +32,7 @@ func TestCornersAreSpreadAndNotOnFruit(t *testing.T) {
 	for _, c := range frame.Corners {
 		quarters[2*int(2*c.Y/float32(frame.Height))+int(2*c.X/float32(frame.Width))]++
 		for _, d := range fruitIn(frame) {
-			if geometry.Centre(d.Box).Minus(geometry.Point{X: float64(c.X), Y: float64(c.Y)}).Length() < geometry.Diameter(d.Box)/2.1 || len(c.Bits) != 32 {
+			if geometry.Centre(d.Box).Minus(geometry.Point{X: float64(c.X), Y: float64(c.Y)}).Length() < geometry.Diameter(d.Box)/2.1 || len(c.Orb) != 32 {
 				t.Fatalf("%v lies on %v, or has no descriptor", c, d.Box)
 			}
 		}

@@ -150,7 +150,7 @@ func (r *Reader) consider(frame *decode.Frame, result *schemas.Detections) error
 	r.pace.costly = r.scale.longSide > 3*usualSide
 	looked.Motion = moved.affine
 	now.follow(looked)
-	result.Looked = append(result.Looked, looked)
+	result.Sampled = append(result.Sampled, looked)
 	return nil
 }
 
@@ -161,6 +161,6 @@ func (r *Reader) considerStill(frame *decode.Frame, result *schemas.Detections) 
 		return err
 	}
 	looked.Still, looked.FocalMm = true, r.focalMM[frame.Number]
-	result.Looked = append(result.Looked, looked)
+	result.Sampled = append(result.Sampled, looked)
 	return nil
 }

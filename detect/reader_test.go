@@ -58,7 +58,7 @@ func read(t *testing.T, model *Model, settings *schemas.Settings, chain ...*sche
 		if err != nil || found.Damage != "" {
 			t.Fatal(err, found.GetDamage())
 		}
-		looked = append(looked, found.Looked...)
+		looked = append(looked, found.Sampled...)
 	}
 	return looked
 }

@@ -42,10 +42,10 @@ type FlightCount struct {
 
 // Counted says how much video stands behind a count, and how far it can be trusted.
 type Counted struct {
-	Frames       uint32  `json:"frames"`
-	LookedFrames uint32  `json:"looked_frames"`
-	LostFrames   uint32  `json:"lost_frames"`
-	Seconds      float64 `json:"seconds"`
+	Frames        uint32  `json:"frames"`
+	SampledFrames uint32  `json:"looked_frames"`
+	LostFrames    uint32  `json:"lost_frames"`
+	Seconds       float64 `json:"seconds"`
 	// Partial says that video is missing, so that the count is too low. Gaps lists the first few places.
 	Partial  bool      `json:"partial"`
 	Gaps     []Missing `json:"gaps,omitempty"`

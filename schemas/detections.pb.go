@@ -7,11 +7,12 @@
 package schemas
 
 import (
-	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
-	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
+
+	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
+	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 )
 
 const (
@@ -178,8 +179,8 @@ type Detections struct {
 	EndMs         int64                  `protobuf:"varint,5,opt,name=end_ms,json=endMs,proto3" json:"end_ms,omitempty"`
 	Last          bool                   `protobuf:"varint,6,opt,name=last,proto3" json:"last,omitempty"`
 	ArrivedUnixMs int64                  `protobuf:"varint,7,opt,name=arrived_unix_ms,json=arrivedUnixMs,proto3" json:"arrived_unix_ms,omitempty"`
-	// The frames that the detector looked at, in order.
-	Looked []*Frame `protobuf:"bytes,8,rep,name=looked,proto3" json:"looked,omitempty"`
+	// The frames that were sampled for the detector, in order.
+	Sampled []*Frame `protobuf:"bytes,8,rep,name=sampled,proto3" json:"sampled,omitempty"`
 	// The segment's damage, or why it could not be decoded.
 	Damage string `protobuf:"bytes,9,opt,name=damage,proto3" json:"damage,omitempty"`
 	// How many of the segment's frames were lost to that.
@@ -267,9 +268,9 @@ func (x *Detections) GetArrivedUnixMs() int64 {
 	return 0
 }
 
-func (x *Detections) GetLooked() []*Frame {
+func (x *Detections) GetSampled() []*Frame {
 	if x != nil {
-		return x.Looked
+		return x.Sampled
 	}
 	return nil
 }
@@ -300,7 +301,7 @@ type Frame struct {
 	Detections []*Detection `protobuf:"bytes,5,rep,name=detections,proto3" json:"detections,omitempty"`
 	// The score at which misses and false detections balance on one picture.
 	Threshold float32 `protobuf:"fixed32,6,opt,name=threshold,proto3" json:"threshold,omitempty"`
-	// The affine map a, b, tx, c, d, ty from the pixels of the frame looked at before to this one's; empty if unknown.
+	// The affine map a, b, tx, c, d, ty from the pixels of the sampled frame before to this one's; empty if unknown.
 	Motion []float32 `protobuf:"fixed32,7,rep,packed,name=motion,proto3" json:"motion,omitempty"`
 	// Width of the picture's edges in pixels: about 1 when sharp; 0 if unknown.
 	Blur float32 `protobuf:"fixed32,8,opt,name=blur,proto3" json:"blur,omitempty"`
@@ -446,7 +447,7 @@ type Calibration struct {
 	Bias  float32                `protobuf:"fixed32,1,opt,name=bias,proto3" json:"bias,omitempty"`
 	// The logarithm of its mean score where it was detected, in thresholds.
 	Score float32 `protobuf:"fixed32,2,opt,name=score,proto3" json:"score,omitempty"`
-	// The logarithm of the share of the looks at its place that detected it.
+	// The logarithm of the share of the sampled frames of its place that detected it.
 	Presence float32 `protobuf:"fixed32,3,opt,name=presence,proto3" json:"presence,omitempty"`
 	// One over the number of its detections on one pass; 0 in stills.
 	Brevity float32 `protobuf:"fixed32,4,opt,name=brevity,proto3" json:"brevity,omitempty"`
@@ -545,8 +546,8 @@ type Corner struct {
 	// In the source's upright pixels.
 	X float32 `protobuf:"fixed32,1,opt,name=x,proto3" json:"x,omitempty"`
 	Y float32 `protobuf:"fixed32,2,opt,name=y,proto3" json:"y,omitempty"`
-	// ORB's 256 bits, without a turn.
-	Bits          []byte `protobuf:"bytes,3,opt,name=bits,proto3" json:"bits,omitempty"`
+	// The upright ORB descriptor, of 256 bits.
+	Orb           []byte `protobuf:"bytes,3,opt,name=orb,proto3" json:"orb,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -595,9 +596,9 @@ func (x *Corner) GetY() float32 {
 	return 0
 }
 
-func (x *Corner) GetBits() []byte {
+func (x *Corner) GetOrb() []byte {
 	if x != nil {
-		return x.Bits
+		return x.Orb
 	}
 	return nil
 }
@@ -608,8 +609,8 @@ type Detection struct {
 	Box   *Box                   `protobuf:"bytes,1,opt,name=box,proto3" json:"box,omitempty"`
 	Score float32                `protobuf:"fixed32,2,opt,name=score,proto3" json:"score,omitempty"`
 	// A unit vector times 256, as signed bytes; empty for a faint candidate, without pixels, and on most frames
-	// where all are looked at.
-	Appearance    []byte `protobuf:"bytes,3,opt,name=appearance,proto3" json:"appearance,omitempty"`
+	// where all are sampled.
+	Embedding     []byte `protobuf:"bytes,3,opt,name=embedding,proto3" json:"embedding,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -658,9 +659,9 @@ func (x *Detection) GetScore() float32 {
 	return 0
 }
 
-func (x *Detection) GetAppearance() []byte {
+func (x *Detection) GetEmbedding() []byte {
 	if x != nil {
-		return x.Appearance
+		return x.Embedding
 	}
 	return nil
 }
@@ -748,7 +749,7 @@ const file_schemas_detections_proto_rawDesc = "" +
 	"\x06method\x18\x05 \x01(\rR\x06method\x12\x1d\n" +
 	"\n" +
 	"dull_model\x18\x06 \x01(\tR\tdullModel\x12\x1a\n" +
-	"\bembedder\x18\a \x01(\tR\bembedder\"\xb0\x02\n" +
+	"\bembedder\x18\a \x01(\tR\bembedder\"\xb2\x02\n" +
 	"\n" +
 	"Detections\x12\x18\n" +
 	"\asegment\x18\x01 \x01(\rR\asegment\x12\x1f\n" +
@@ -758,8 +759,8 @@ const file_schemas_detections_proto_rawDesc = "" +
 	"\bstart_ms\x18\x04 \x01(\x03R\astartMs\x12\x15\n" +
 	"\x06end_ms\x18\x05 \x01(\x03R\x05endMs\x12\x12\n" +
 	"\x04last\x18\x06 \x01(\bR\x04last\x12&\n" +
-	"\x0farrived_unix_ms\x18\a \x01(\x03R\rarrivedUnixMs\x12(\n" +
-	"\x06looked\x18\b \x03(\v2\x10.bushel.v1.FrameR\x06looked\x12\x16\n" +
+	"\x0farrived_unix_ms\x18\a \x01(\x03R\rarrivedUnixMs\x12*\n" +
+	"\asampled\x18\b \x03(\v2\x10.bushel.v1.FrameR\asampled\x12\x16\n" +
 	"\x06damage\x18\t \x01(\tR\x06damage\x12\x1f\n" +
 	"\vlost_frames\x18\n" +
 	" \x01(\rR\n" +
@@ -788,17 +789,15 @@ const file_schemas_detections_proto_rawDesc = "" +
 	"\abrevity\x18\x04 \x01(\x02R\abrevity\x12\x1c\n" +
 	"\tsmallness\x18\x05 \x01(\x02R\tsmallness\x12\x16\n" +
 	"\x06pixels\x18\x06 \x01(\x02R\x06pixels\x12\x14\n" +
-	"\x05still\x18\a \x01(\x02R\x05still\"8\n" +
+	"\x05still\x18\a \x01(\x02R\x05still\"6\n" +
 	"\x06Corner\x12\f\n" +
 	"\x01x\x18\x01 \x01(\x02R\x01x\x12\f\n" +
-	"\x01y\x18\x02 \x01(\x02R\x01y\x12\x12\n" +
-	"\x04bits\x18\x03 \x01(\fR\x04bits\"c\n" +
+	"\x01y\x18\x02 \x01(\x02R\x01y\x12\x10\n" +
+	"\x03orb\x18\x03 \x01(\fR\x03orb\"a\n" +
 	"\tDetection\x12 \n" +
 	"\x03box\x18\x01 \x01(\v2\x0e.bushel.v1.BoxR\x03box\x12\x14\n" +
-	"\x05score\x18\x02 \x01(\x02R\x05score\x12\x1e\n" +
-	"\n" +
-	"appearance\x18\x03 \x01(\fR\n" +
-	"appearance\"Y\n" +
+	"\x05score\x18\x02 \x01(\x02R\x05score\x12\x1c\n" +
+	"\tembedding\x18\x03 \x01(\fR\tembedding\"Y\n" +
 	"\x03Box\x12\x12\n" +
 	"\x04left\x18\x01 \x01(\x02R\x04left\x12\x10\n" +
 	"\x03top\x18\x02 \x01(\x02R\x03top\x12\x14\n" +
@@ -834,7 +833,7 @@ var file_schemas_detections_proto_goTypes = []any{
 }
 var file_schemas_detections_proto_depIdxs = []int32{
 	0, // 0: bushel.v1.Settings.tracker:type_name -> bushel.v1.Tracker
-	3, // 1: bushel.v1.Detections.looked:type_name -> bushel.v1.Frame
+	3, // 1: bushel.v1.Detections.sampled:type_name -> bushel.v1.Frame
 	6, // 2: bushel.v1.Frame.detections:type_name -> bushel.v1.Detection
 	5, // 3: bushel.v1.Frame.corners:type_name -> bushel.v1.Corner
 	4, // 4: bushel.v1.Frame.calibration:type_name -> bushel.v1.Calibration

@@ -7,11 +7,12 @@
 package schemas
 
 import (
-	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
-	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
+
+	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
+	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 )
 
 const (
@@ -23,9 +24,9 @@ const (
 
 // Tracks gives identities to the detections of one segment. Only a Tally says which identities count.
 type Tracks struct {
-	state     protoimpl.MessageState `protogen:"open.v1"`
-	Segment   uint32                 `protobuf:"varint,1,opt,name=segment,proto3" json:"segment,omitempty"`
-	Sightings []*Sighting            `protobuf:"bytes,2,rep,name=sightings,proto3" json:"sightings,omitempty"`
+	state        protoimpl.MessageState `protogen:"open.v1"`
+	Segment      uint32                 `protobuf:"varint,1,opt,name=segment,proto3" json:"segment,omitempty"`
+	Observations []*Observation         `protobuf:"bytes,2,rep,name=observations,proto3" json:"observations,omitempty"`
 	// Identities that turned out to be one fruit. A merge holds for all earlier segments too.
 	Merges        []*Merge `protobuf:"bytes,3,rep,name=merges,proto3" json:"merges,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -69,9 +70,9 @@ func (x *Tracks) GetSegment() uint32 {
 	return 0
 }
 
-func (x *Tracks) GetSightings() []*Sighting {
+func (x *Tracks) GetObservations() []*Observation {
 	if x != nil {
-		return x.Sightings
+		return x.Observations
 	}
 	return nil
 }
@@ -83,8 +84,8 @@ func (x *Tracks) GetMerges() []*Merge {
 	return nil
 }
 
-// Sighting is one identity's box on one frame.
-type Sighting struct {
+// Observation is one identity's box on one frame.
+type Observation struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Frame         uint32                 `protobuf:"varint,1,opt,name=frame,proto3" json:"frame,omitempty"`
 	TimeMs        int64                  `protobuf:"varint,2,opt,name=time_ms,json=timeMs,proto3" json:"time_ms,omitempty"`
@@ -95,20 +96,20 @@ type Sighting struct {
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *Sighting) Reset() {
-	*x = Sighting{}
+func (x *Observation) Reset() {
+	*x = Observation{}
 	mi := &file_schemas_tracks_proto_msgTypes[1]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *Sighting) String() string {
+func (x *Observation) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*Sighting) ProtoMessage() {}
+func (*Observation) ProtoMessage() {}
 
-func (x *Sighting) ProtoReflect() protoreflect.Message {
+func (x *Observation) ProtoReflect() protoreflect.Message {
 	mi := &file_schemas_tracks_proto_msgTypes[1]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -120,47 +121,47 @@ func (x *Sighting) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use Sighting.ProtoReflect.Descriptor instead.
-func (*Sighting) Descriptor() ([]byte, []int) {
+// Deprecated: Use Observation.ProtoReflect.Descriptor instead.
+func (*Observation) Descriptor() ([]byte, []int) {
 	return file_schemas_tracks_proto_rawDescGZIP(), []int{1}
 }
 
-func (x *Sighting) GetFrame() uint32 {
+func (x *Observation) GetFrame() uint32 {
 	if x != nil {
 		return x.Frame
 	}
 	return 0
 }
 
-func (x *Sighting) GetTimeMs() int64 {
+func (x *Observation) GetTimeMs() int64 {
 	if x != nil {
 		return x.TimeMs
 	}
 	return 0
 }
 
-func (x *Sighting) GetFruit() uint32 {
+func (x *Observation) GetFruit() uint32 {
 	if x != nil {
 		return x.Fruit
 	}
 	return 0
 }
 
-func (x *Sighting) GetBox() *Box {
+func (x *Observation) GetBox() *Box {
 	if x != nil {
 		return x.Box
 	}
 	return nil
 }
 
-func (x *Sighting) GetScore() float32 {
+func (x *Observation) GetScore() float32 {
 	if x != nil {
 		return x.Score
 	}
 	return 0
 }
 
-// Merge ends the identity `from`; its sightings belong to `into`, which is the older.
+// Merge ends the identity `from`; its observations belong to `into`, which is the older.
 type Merge struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	From          uint32                 `protobuf:"varint,1,opt,name=from,proto3" json:"from,omitempty"`
@@ -220,10 +221,10 @@ type Tally struct {
 	Last    bool                   `protobuf:"varint,2,opt,name=last,proto3" json:"last,omitempty"`
 	// Unique fruit so far.
 	Count uint32 `protobuf:"varint,3,opt,name=count,proto3" json:"count,omitempty"`
-	// Frames so far: all, those that the detector looked at, and those that could not be decoded.
-	Frames       uint32 `protobuf:"varint,4,opt,name=frames,proto3" json:"frames,omitempty"`
-	LookedFrames uint32 `protobuf:"varint,5,opt,name=looked_frames,json=lookedFrames,proto3" json:"looked_frames,omitempty"`
-	LostFrames   uint32 `protobuf:"varint,6,opt,name=lost_frames,json=lostFrames,proto3" json:"lost_frames,omitempty"`
+	// Frames so far: all, those that were sampled for the detector, and those that could not be decoded.
+	Frames        uint32 `protobuf:"varint,4,opt,name=frames,proto3" json:"frames,omitempty"`
+	SampledFrames uint32 `protobuf:"varint,5,opt,name=sampled_frames,json=sampledFrames,proto3" json:"sampled_frames,omitempty"`
+	LostFrames    uint32 `protobuf:"varint,6,opt,name=lost_frames,json=lostFrames,proto3" json:"lost_frames,omitempty"`
 	// Length of the video so far.
 	TimeMs int64 `protobuf:"varint,7,opt,name=time_ms,json=timeMs,proto3" json:"time_ms,omitempty"`
 	// The first few places where video is missing so far. With any, the count is partial.
@@ -232,7 +233,7 @@ type Tally struct {
 	Warnings []string `protobuf:"bytes,9,rep,name=warnings,proto3" json:"warnings,omitempty"`
 	// Every fruit whose record changed in this segment, as it now stands.
 	Changed []*Fruit `protobuf:"bytes,10,rep,name=changed,proto3" json:"changed,omitempty"`
-	// The camera on each frame of this segment that was looked at.
+	// The camera on each sampled frame of this segment.
 	Path []*Pose `protobuf:"bytes,11,rep,name=path,proto3" json:"path,omitempty"`
 	// The segment's own start and, when live, its arrival: together they tie the video's time to the clock.
 	StartMs       int64 `protobuf:"varint,12,opt,name=start_ms,json=startMs,proto3" json:"start_ms,omitempty"`
@@ -303,9 +304,9 @@ func (x *Tally) GetFrames() uint32 {
 	return 0
 }
 
-func (x *Tally) GetLookedFrames() uint32 {
+func (x *Tally) GetSampledFrames() uint32 {
 	if x != nil {
-		return x.LookedFrames
+		return x.SampledFrames
 	}
 	return 0
 }
@@ -650,12 +651,12 @@ var File_schemas_tracks_proto protoreflect.FileDescriptor
 
 const file_schemas_tracks_proto_rawDesc = "" +
 	"\n" +
-	"\x14schemas/tracks.proto\x12\tbushel.v1\x1a\x18schemas/detections.proto\"\x7f\n" +
+	"\x14schemas/tracks.proto\x12\tbushel.v1\x1a\x18schemas/detections.proto\"\x88\x01\n" +
 	"\x06Tracks\x12\x18\n" +
-	"\asegment\x18\x01 \x01(\rR\asegment\x121\n" +
-	"\tsightings\x18\x02 \x03(\v2\x13.bushel.v1.SightingR\tsightings\x12(\n" +
-	"\x06merges\x18\x03 \x03(\v2\x10.bushel.v1.MergeR\x06merges\"\x87\x01\n" +
-	"\bSighting\x12\x14\n" +
+	"\asegment\x18\x01 \x01(\rR\asegment\x12:\n" +
+	"\fobservations\x18\x02 \x03(\v2\x16.bushel.v1.ObservationR\fobservations\x12(\n" +
+	"\x06merges\x18\x03 \x03(\v2\x10.bushel.v1.MergeR\x06merges\"\x8a\x01\n" +
+	"\vObservation\x12\x14\n" +
 	"\x05frame\x18\x01 \x01(\rR\x05frame\x12\x17\n" +
 	"\atime_ms\x18\x02 \x01(\x03R\x06timeMs\x12\x14\n" +
 	"\x05fruit\x18\x03 \x01(\rR\x05fruit\x12 \n" +
@@ -663,13 +664,13 @@ const file_schemas_tracks_proto_rawDesc = "" +
 	"\x05score\x18\x05 \x01(\x02R\x05score\"/\n" +
 	"\x05Merge\x12\x12\n" +
 	"\x04from\x18\x01 \x01(\rR\x04from\x12\x12\n" +
-	"\x04into\x18\x02 \x01(\rR\x04into\"\xe4\x03\n" +
+	"\x04into\x18\x02 \x01(\rR\x04into\"\xe6\x03\n" +
 	"\x05Tally\x12\x18\n" +
 	"\asegment\x18\x01 \x01(\rR\asegment\x12\x12\n" +
 	"\x04last\x18\x02 \x01(\bR\x04last\x12\x14\n" +
 	"\x05count\x18\x03 \x01(\rR\x05count\x12\x16\n" +
-	"\x06frames\x18\x04 \x01(\rR\x06frames\x12#\n" +
-	"\rlooked_frames\x18\x05 \x01(\rR\flookedFrames\x12\x1f\n" +
+	"\x06frames\x18\x04 \x01(\rR\x06frames\x12%\n" +
+	"\x0esampled_frames\x18\x05 \x01(\rR\rsampledFrames\x12\x1f\n" +
 	"\vlost_frames\x18\x06 \x01(\rR\n" +
 	"lostFrames\x12\x17\n" +
 	"\atime_ms\x18\a \x01(\x03R\x06timeMs\x12\"\n" +
@@ -719,19 +720,19 @@ func file_schemas_tracks_proto_rawDescGZIP() []byte {
 
 var file_schemas_tracks_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
 var file_schemas_tracks_proto_goTypes = []any{
-	(*Tracks)(nil),   // 0: bushel.v1.Tracks
-	(*Sighting)(nil), // 1: bushel.v1.Sighting
-	(*Merge)(nil),    // 2: bushel.v1.Merge
-	(*Tally)(nil),    // 3: bushel.v1.Tally
-	(*Gap)(nil),      // 4: bushel.v1.Gap
-	(*Fruit)(nil),    // 5: bushel.v1.Fruit
-	(*Pose)(nil),     // 6: bushel.v1.Pose
-	(*Box)(nil),      // 7: bushel.v1.Box
+	(*Tracks)(nil),      // 0: bushel.v1.Tracks
+	(*Observation)(nil), // 1: bushel.v1.Observation
+	(*Merge)(nil),       // 2: bushel.v1.Merge
+	(*Tally)(nil),       // 3: bushel.v1.Tally
+	(*Gap)(nil),         // 4: bushel.v1.Gap
+	(*Fruit)(nil),       // 5: bushel.v1.Fruit
+	(*Pose)(nil),        // 6: bushel.v1.Pose
+	(*Box)(nil),         // 7: bushel.v1.Box
 }
 var file_schemas_tracks_proto_depIdxs = []int32{
-	1, // 0: bushel.v1.Tracks.sightings:type_name -> bushel.v1.Sighting
+	1, // 0: bushel.v1.Tracks.observations:type_name -> bushel.v1.Observation
 	2, // 1: bushel.v1.Tracks.merges:type_name -> bushel.v1.Merge
-	7, // 2: bushel.v1.Sighting.box:type_name -> bushel.v1.Box
+	7, // 2: bushel.v1.Observation.box:type_name -> bushel.v1.Box
 	4, // 3: bushel.v1.Tally.gaps:type_name -> bushel.v1.Gap
 	5, // 4: bushel.v1.Tally.changed:type_name -> bushel.v1.Fruit
 	6, // 5: bushel.v1.Tally.path:type_name -> bushel.v1.Pose

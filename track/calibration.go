@@ -54,13 +54,13 @@ func conditions(c *schemas.Calibration, frame *schemas.Frame, size float64) floa
 }
 
 // likely says that the track is more likely a fruit than not.
-func (e *evidence) likely(c *schemas.Calibration, sightings uint32, still bool) bool {
+func (e *evidence) likely(c *schemas.Calibration, observations uint32, still bool) bool {
 	log := func(x float32) float32 { return float32(math.Log(float64(x))) }
 	size, presence := log(min(e.Sizes/e.Hits, 1)), min(e.Hits/e.Looks, 1)
 	odds := e.Conditions/e.Hits + c.Score*log(e.Scores/e.Hits) + c.Presence*log(presence) + c.Smallness*size*size
 	if !still {
 		// The looks of one pass weigh about 1. Another pass, a hover or more frames show the same views, and confirm nothing.
-		odds += c.Brevity / max(min(float32(sightings)/max(e.Looks, 1), presence*viewsInPass), 1)
+		odds += c.Brevity / max(min(float32(observations)/max(e.Looks, 1), presence*viewsInPass), 1)
 	}
 	return odds >= 0
 }

@@ -7,11 +7,11 @@ import (
 	"bushel/schemas"
 )
 
-// Counted collects a flight's output, to give the sightings of the fruit that counts in the end, and of the windfalls.
+// Counted collects a flight's output, to give the observations of the fruit that counts in the end, and of the windfalls.
 type Counted struct {
-	sightings []*schemas.Sighting
-	into      map[uint32]uint32
-	latest    map[uint32]*schemas.Fruit
+	observations []*schemas.Observation
+	into         map[uint32]uint32
+	latest       map[uint32]*schemas.Fruit
 }
 
 // Add takes the output of the next segment.
@@ -19,7 +19,7 @@ func (c *Counted) Add(tracks *schemas.Tracks, tally *schemas.Tally) {
 	if c.into == nil {
 		c.into, c.latest = map[uint32]uint32{}, map[uint32]*schemas.Fruit{}
 	}
-	c.sightings = append(c.sightings, tracks.GetSightings()...)
+	c.observations = append(c.observations, tracks.GetObservations()...)
 	for _, m := range tracks.GetMerges() {
 		c.into[m.From] = m.Into
 	}
@@ -28,17 +28,17 @@ func (c *Counted) Add(tracks *schemas.Tracks, tally *schemas.Tally) {
 	}
 }
 
-// Sightings returns the counted fruit's sightings by frame and identity. Merges are applied, and identities are
+// Observations returns the counted fruit's observations by frame and identity. Merges are applied, and identities are
 // numbered from 1 in the order they appear.
-func (c *Counted) Sightings() []*schemas.Sighting { return c.of((*schemas.Fruit).GetCounted) }
+func (c *Counted) Observations() []*schemas.Observation { return c.of((*schemas.Fruit).GetCounted) }
 
-// Windfalls is Sightings for the fruit on the ground, which is numbered apart.
-func (c *Counted) Windfalls() []*schemas.Sighting { return c.of((*schemas.Fruit).GetWindfall) }
+// Windfalls is Observations for the fruit on the ground, which is numbered apart.
+func (c *Counted) Windfalls() []*schemas.Observation { return c.of((*schemas.Fruit).GetWindfall) }
 
-func (c *Counted) of(wanted func(*schemas.Fruit) bool) []*schemas.Sighting {
+func (c *Counted) of(wanted func(*schemas.Fruit) bool) []*schemas.Observation {
 	numbers := map[uint32]uint32{}
-	var kept []*schemas.Sighting
-	for _, s := range c.sightings {
+	var kept []*schemas.Observation
+	for _, s := range c.observations {
 		id := s.Fruit
 		for c.into[id] != 0 {
 			id = c.into[id]
@@ -49,11 +49,11 @@ func (c *Counted) of(wanted func(*schemas.Fruit) bool) []*schemas.Sighting {
 		if numbers[id] == 0 {
 			numbers[id] = uint32(len(numbers) + 1)
 		}
-		kept = append(kept, &schemas.Sighting{Frame: s.Frame, TimeMs: s.TimeMs, Fruit: numbers[id], Box: s.Box, Score: s.Score})
+		kept = append(kept, &schemas.Observation{Frame: s.Frame, TimeMs: s.TimeMs, Fruit: numbers[id], Box: s.Box, Score: s.Score})
 	}
-	slices.SortStableFunc(kept, func(a, b *schemas.Sighting) int {
+	slices.SortStableFunc(kept, func(a, b *schemas.Observation) int {
 		return cmp.Or(cmp.Compare(a.Frame, b.Frame), cmp.Compare(a.Fruit, b.Fruit), cmp.Compare(b.Score, a.Score))
 	})
 	// Two identities that were merged may have shared a frame, one of them on a leaf.
-	return slices.CompactFunc(kept, func(a, b *schemas.Sighting) bool { return a.Frame == b.Frame && a.Fruit == b.Fruit })
+	return slices.CompactFunc(kept, func(a, b *schemas.Observation) bool { return a.Frame == b.Frame && a.Fruit == b.Fruit })
 }

@@ -28,7 +28,7 @@ func (s *scene) weigh(now *sight, seen []*spot, places []odometry.Place, moved *
 		r, e, p := &t.Record, &t.Record.Evidence, seen[i]
 		switch {
 		case p != nil:
-			if r.Sightings == 0 {
+			if r.Observations == 0 {
 				r.FirstLook, e.Looks = s.Looks, s.Trail.missed(p, s.Corner)
 			}
 			// A fruit that parallax puts deep in the canopy is larger than it looks.
@@ -46,14 +46,14 @@ func (s *scene) weigh(now *sight, seen []*spot, places []odometry.Place, moved *
 		default:
 			continue
 		}
-		r.Likely = e.likely(calibration, r.Sightings, now.frame.Still)
+		r.Likely = e.likely(calibration, r.Observations, now.frame.Still)
 	}
 }
 
 // sight records when and where a fruit was seen.
 func (s *scene) sight(t *track, p *spot, depth float64) {
 	r := &t.Record
-	r.Sightings, r.Seen, r.LastLook = r.Sightings+1, r.Seen<<(s.Looks-r.LastLook)|uint64(one(!t.Unsure)), s.Looks
+	r.Observations, r.Seen, r.LastLook = r.Observations+1, r.Seen<<(s.Looks-r.LastLook)|uint64(one(!t.Unsure)), s.Looks
 	r.Whole, r.Absence = r.Whole+one(!p.clipped), 0
 	at := place{s.TimeMS, float32(p.at.X), float32(p.at.Y), float32(t.Size), float32(depth), t.Size < nearShare*s.Row.Size}
 	if !at.Afar {

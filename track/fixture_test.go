@@ -23,12 +23,12 @@ import (
 
 const testThreshold, segmentFrames = 0.2, 5
 
-// scenario is a flight's detections, made from known fruit instead of pixels, and the sightings that should count.
+// scenario is a flight's detections, made from known fruit instead of pixels, and the observations that should count.
 type scenario struct {
 	frames []*schemas.Frame
-	truth  []*schemas.Sighting
-	// windfalls are the sightings of fruit on the ground beside the drone.
-	windfalls []*schemas.Sighting
+	truth  []*schemas.Observation
+	// windfalls are the observations of fruit on the ground beside the drone.
+	windfalls []*schemas.Observation
 }
 
 // shippedCalibration is scout's, so that the tests count by the rule that video gets.
@@ -56,7 +56,7 @@ func videoFrame(number int, timeMS int64, width, height int) *schemas.Frame {
 func corner(id uint64, x, y float64, random *rand.Rand) *schemas.Corner {
 	own, c := rand.New(rand.NewPCG(id, 5)), &schemas.Corner{X: float32(x + 1.2*random.NormFloat64()), Y: float32(y + 1.2*random.NormFloat64())}
 	for range 4 {
-		c.Bits = binary.LittleEndian.AppendUint64(c.Bits, own.Uint64()^random.Uint64()&random.Uint64()&random.Uint64()&random.Uint64())
+		c.Orb = binary.LittleEndian.AppendUint64(c.Orb, own.Uint64()^random.Uint64()&random.Uint64()&random.Uint64()&random.Uint64())
 	}
 	return c
 }
@@ -88,8 +88,8 @@ func (s scenario) withFlow() scenario {
 	for i := range centres {
 		centres[i] = map[uint32]complex128{}
 	}
-	for _, sighting := range s.truth {
-		centres[sighting.Frame][sighting.Fruit] = complexOf(geometry.Centre(sighting.Box))
+	for _, observation := range s.truth {
+		centres[observation.Frame][observation.Fruit] = complexOf(geometry.Centre(observation.Box))
 	}
 	for i, frame := range s.frames {
 		if i%segmentFrames > 0 {
@@ -120,7 +120,7 @@ func detection(id uint32, b *schemas.Box, score float64, random *rand.Rand) *sch
 	jitter := func() float32 { return 0.05 * b.Width * float32(random.NormFloat64()) }
 	return &schemas.Detection{
 		Box:   &schemas.Box{Left: b.Left + jitter(), Top: b.Top + jitter(), Width: b.Width + jitter(), Height: b.Height + jitter()},
-		Score: float32(score), Appearance: looksOf(id, 0, random),
+		Score: float32(score), Embedding: looksOf(id, 0, random),
 	}
 }
 
@@ -155,14 +155,14 @@ func detected(flight sim.Flight) scenario {
 				continue
 			}
 			found, drone := detection(b.Fruit.ID, b.Box, 0.4+0.4*b.Visible, random), flight.Pose(number).At
-			found.Appearance = looksOf(b.Fruit.ID, math.Atan2(b.Fruit.At.Y-drone.Y, b.Fruit.At.X-drone.X), random)
+			found.Embedding = looksOf(b.Fruit.ID, math.Atan2(b.Fruit.At.Y-drone.Y, b.Fruit.At.X-drone.X), random)
 			frame.Detections = append(frame.Detections, found)
-			switch sighting := (&schemas.Sighting{Frame: frame.Number, Fruit: b.Fruit.ID, Box: b.Box, Score: 1}); {
+			switch observation := (&schemas.Observation{Frame: frame.Number, Fruit: b.Fruit.ID, Box: b.Box, Score: 1}); {
 			case b.Behind:
 			case b.Windfall:
-				s.windfalls = append(s.windfalls, sighting)
+				s.windfalls = append(s.windfalls, observation)
 			default:
-				s.truth = append(s.truth, sighting)
+				s.truth = append(s.truth, observation)
 				near[b.Fruit.ID] += int(one(b.DepthM < 5*max(flight.FocalMM/24, 1)))
 			}
 		}
@@ -177,7 +177,7 @@ func detected(flight sim.Flight) scenario {
 		}
 		s.frames = append(s.frames, frame)
 	}
-	s.truth = slices.DeleteFunc(s.truth, func(sighting *schemas.Sighting) bool { return near[sighting.Fruit] < 2 })
+	s.truth = slices.DeleteFunc(s.truth, func(observation *schemas.Observation) bool { return near[observation.Fruit] < 2 })
 	return s.withFlow()
 }
 
@@ -187,7 +187,7 @@ func (s scenario) stills(every int) (photos scenario) {
 		s.frames[i].Still, s.frames[i].Motion = true, nil
 		photos.frames = append(photos.frames, s.frames[i])
 	}
-	photos.truth = slices.DeleteFunc(s.truth, func(sighting *schemas.Sighting) bool { return int(sighting.Frame)%every > 0 })
+	photos.truth = slices.DeleteFunc(s.truth, func(observation *schemas.Observation) bool { return int(observation.Frame)%every > 0 })
 	return photos
 }
 
@@ -198,9 +198,9 @@ type wall struct {
 }
 
 // frame returns the wall's detections when the camera is so many picture widths along it.
-func (w wall) frame(number int, fps, along float64, random *rand.Rand) (*schemas.Frame, []*schemas.Sighting) {
+func (w wall) frame(number int, fps, along float64, random *rand.Rand) (*schemas.Frame, []*schemas.Observation) {
 	frame := videoFrame(number, int64(1000*float64(number)/fps), 1920, 1080)
-	var truth []*schemas.Sighting
+	var truth []*schemas.Observation
 	for id := max(1, int((along-0.7)*float64(w.fruitPerWidth))); id < int((along+0.7)*float64(w.fruitPerWidth)); id++ {
 		kind := id % cmp.Or(w.period, math.MaxInt)
 		own := rand.New(rand.NewPCG(uint64(kind), 3))
@@ -209,7 +209,7 @@ func (w wall) frame(number int, fps, along float64, random *rand.Rand) (*schemas
 		if size := nearness * (24 + 8*own.Float64()); x > size && x < 1920-size {
 			box := &schemas.Box{Left: float32(x - size/2), Top: float32(y - size/2), Width: float32(size), Height: float32(size)}
 			frame.Detections = append(frame.Detections, detection(uint32(kind), box, 0.5+0.3*own.Float64(), random))
-			truth = append(truth, &schemas.Sighting{Frame: frame.Number, Fruit: uint32(id), Box: box, Score: 1})
+			truth = append(truth, &schemas.Observation{Frame: frame.Number, Fruit: uint32(id), Box: box, Score: 1})
 		}
 	}
 	return frame, truth
@@ -234,7 +234,7 @@ func (w wall) film(places ...float64) scenario {
 	return s.withFlow()
 }
 
-// resized scales the boxes of some fruit about their centres. It needs a detection for each true sighting, in order.
+// resized scales the boxes of some fruit about their centres. It needs a detection for each true observation, in order.
 func (s scenario) resized(by func(fruit uint32) float32) scenario {
 	truth := s.truth
 	for _, frame := range s.frames {
@@ -267,7 +267,7 @@ func (s scenario) withoutLooks() scenario {
 	for _, frame := range s.frames {
 		frame.Scale, frame.Motion, frame.Corners, frame.Calibration = 0, nil, nil, nil
 		for _, d := range frame.Detections {
-			d.Appearance = nil
+			d.Embedding = nil
 		}
 	}
 	return s
@@ -276,14 +276,14 @@ func (s scenario) withoutLooks() scenario {
 func (s scenario) segments() (segments []*schemas.Detections) {
 	for frames := range slices.Chunk(s.frames, segmentFrames) {
 		segments = append(segments, &schemas.Detections{
-			Segment: uint32(len(segments)), Frames: uint32(len(frames)), StartMs: frames[0].TimeMs, EndMs: frames[len(frames)-1].TimeMs, Looked: frames,
+			Segment: uint32(len(segments)), Frames: uint32(len(frames)), StartMs: frames[0].TimeMs, EndMs: frames[len(frames)-1].TimeMs, Sampled: frames,
 		})
 	}
 	segments[len(segments)-1].Last = true
 	return segments
 }
 
-func (s scenario) run(settings *schemas.Settings) (*schemas.Tally, []*schemas.Sighting) {
+func (s scenario) run(settings *schemas.Settings) (*schemas.Tally, []*schemas.Observation) {
 	flight := New(settings)
 	var counted Counted
 	var tally *schemas.Tally
@@ -292,15 +292,15 @@ func (s scenario) run(settings *schemas.Settings) (*schemas.Tally, []*schemas.Si
 		tracks, tally = flight.Advance(d)
 		counted.Add(tracks, tally)
 	}
-	return tally, counted.Sightings()
+	return tally, counted.Observations()
 }
 
 // expect fails unless the count is within a share of the truth, and nearly every fruit has exactly one identity.
 func (s scenario) expect(t *testing.T, share float64) *schemas.Tally {
 	t.Helper()
-	tally, sightings := s.run(nil)
-	slices.SortStableFunc(s.truth, func(a, b *schemas.Sighting) int { return cmp.Compare(a.Frame, b.Frame) })
-	got, err := score.Tracks(s.truth, sightings)
+	tally, observations := s.run(nil)
+	slices.SortStableFunc(s.truth, func(a, b *schemas.Observation) int { return cmp.Compare(a.Frame, b.Frame) })
+	got, err := score.Tracks(s.truth, observations)
 	if err != nil {
 		t.Fatal(err)
 	}

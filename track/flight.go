@@ -32,7 +32,7 @@ type report struct {
 }
 
 func (r *report) sight(frame *schemas.Frame, id uint32, d *schemas.Detection) {
-	r.tracks.Sightings = append(r.tracks.Sightings, &schemas.Sighting{Frame: frame.Number, TimeMs: frame.TimeMs, Fruit: id, Box: d.Box, Score: d.Score})
+	r.tracks.Observations = append(r.tracks.Observations, &schemas.Observation{Frame: frame.Number, TimeMs: frame.TimeMs, Fruit: id, Box: d.Box, Score: d.Score})
 }
 
 // Flight follows one run over one flight.
@@ -45,11 +45,11 @@ type Flight struct {
 
 // progress is what a flight adds up, whichever linker it uses.
 type progress struct {
-	Next                 uint32
-	Frames, Looked, Lost uint32
-	TimeMS               int64
-	Gaps                 []gap
-	Clarity              clarity
+	Next                  uint32
+	Frames, Sampled, Lost uint32
+	TimeMS                int64
+	Gaps                  []gap
+	Clarity               clarity
 }
 
 type gap struct {
@@ -76,7 +76,7 @@ func (f *Flight) Advance(d *schemas.Detections) (*schemas.Tracks, *schemas.Tally
 	}
 	out := &report{&schemas.Tracks{Segment: d.Segment}, &schemas.Tally{Segment: d.Segment, Last: d.Last, StartMs: d.StartMs, ArrivedUnixMs: d.ArrivedUnixMs}}
 	p := &f.progress
-	for _, frame := range d.Looked {
+	for _, frame := range d.Sampled {
 		if frame.Width > 0 && frame.Height > 0 {
 			link.step(frame, out)
 			p.Clarity.add(frame)
@@ -85,7 +85,7 @@ func (f *Flight) Advance(d *schemas.Detections) (*schemas.Tracks, *schemas.Tally
 	p.add(d)
 	tally := out.tally
 	tally.Count = link.settle(out)
-	tally.Frames, tally.LookedFrames, tally.LostFrames, tally.TimeMs = p.Frames, p.Looked, p.Lost, p.TimeMS
+	tally.Frames, tally.SampledFrames, tally.LostFrames, tally.TimeMs = p.Frames, p.Sampled, p.Lost, p.TimeMS
 	for _, g := range p.Gaps {
 		tally.Gaps = append(tally.Gaps, &schemas.Gap{StartMs: g.StartMS, EndMs: g.EndMS, Cause: g.Cause})
 	}
@@ -97,7 +97,7 @@ func (f *Flight) Advance(d *schemas.Detections) (*schemas.Tracks, *schemas.Tally
 func (p *progress) add(d *schemas.Detections) {
 	p.Next = d.Segment + 1
 	p.Frames += d.Frames
-	p.Looked += uint32(len(d.Looked))
+	p.Sampled += uint32(len(d.Sampled))
 	p.Lost += d.LostFrames
 	p.TimeMS = max(p.TimeMS, d.EndMs)
 	if d.Damage != "" && len(p.Gaps) < maxGaps {

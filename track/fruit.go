@@ -11,8 +11,8 @@ type fruit struct {
 	Evidence evidence
 	// Absence is the weight of the looks since it was last seen.
 	Absence float32
-	// Sightings counts the frames that it was seen on, and Whole those on which the picture's edge did not cut it.
-	Sightings, Whole uint32
+	// Observations counts the frames that it was seen on, and Whole those on which the picture's edge did not cut it.
+	Observations, Whole uint32
 	// FirstLook and LastLook number the frames that it was seen on. Bit n of Seen says that it surely was, n
 	// frames before LastLook.
 	FirstLook, LastLook uint32
@@ -35,7 +35,7 @@ type fruit struct {
 	Views []uint32
 }
 
-// place is a fruit's sighting nearest to the picture's centre.
+// place is a fruit's observation nearest to the picture's centre.
 type place struct {
 	TimeMS                   int64
 	Right, Down, Size, Depth float32
@@ -66,7 +66,7 @@ func (f *fruit) at(p place) *schemas.Fruit {
 // judge brings the totals up to date with what is known of a fruit.
 func (s *scene) judge(f *fruit, out *report) {
 	// A sliver at the edge has too little of a place or a look to rule out that it is known.
-	sliver := f.Whole == 0 && f.Sightings < 3
+	sliver := f.Whole == 0 && f.Observations < 3
 	near := f.Into == 0 && f.Likely && !sliver && !s.Survey.depth(f).behind()
 	counted, windfall := near && !f.Height.windfall(), near && f.Height.windfall()
 	if counted == f.Counted && windfall == f.Windfall && (!near || !f.Moved) {

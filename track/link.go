@@ -24,14 +24,14 @@ const (
 
 // Boxes is a detector's output without the video.
 type Boxes struct {
-	// Sightings may come in any order; their identities are ignored.
-	Sightings []*schemas.Sighting
-	Size      image.Point
-	FPS       float64
+	// Observations may come in any order; their identities are ignored.
+	Observations []*schemas.Observation
+	Size         image.Point
+	FPS          float64
 }
 
-// Link tracks boxes by their pattern alone. It returns the last tally and the counted fruit's sightings.
-func Link(ctx context.Context, boxes Boxes, settings *schemas.Settings) (*schemas.Tally, []*schemas.Sighting, error) {
+// Link tracks boxes by their pattern alone. It returns the last tally and the counted fruit's observations.
+func Link(ctx context.Context, boxes Boxes, settings *schemas.Settings) (*schemas.Tally, []*schemas.Observation, error) {
 	if min(boxes.Size.X, boxes.Size.Y) < 1 || max(boxes.Size.X, boxes.Size.Y) > largestSide {
 		return nil, nil, fmt.Errorf("the size is %dx%d, and each side must be from 1 to %d pixels", boxes.Size.X, boxes.Size.Y, largestSide)
 	}
@@ -51,16 +51,16 @@ func Link(ctx context.Context, boxes Boxes, settings *schemas.Settings) (*schema
 		}
 		last := some[len(some)-1]
 		var tracks *schemas.Tracks
-		tracks, tally = flight.Advance(&schemas.Detections{Segment: flight.Next(), Frames: last.Number + 1 - tally.Frames, EndMs: last.TimeMs, Looked: some})
+		tracks, tally = flight.Advance(&schemas.Detections{Segment: flight.Next(), Frames: last.Number + 1 - tally.Frames, EndMs: last.TimeMs, Sampled: some})
 		counted.Add(tracks, tally)
 	}
-	return tally, counted.Sightings(), nil
+	return tally, counted.Observations(), nil
 }
 
 // frames leaves out the frames without a box, since a detector may have skipped them.
 func (b Boxes) frames(threshold float32) ([]*schemas.Frame, error) {
 	// The order within a frame is fixed too, so that the order of a file's rows changes nothing.
-	sorted := slices.SortedFunc(slices.Values(b.Sightings), func(p, q *schemas.Sighting) int {
+	sorted := slices.SortedFunc(slices.Values(b.Observations), func(p, q *schemas.Observation) int {
 		return cmp.Or(cmp.Compare(p.Frame, q.Frame), cmp.Compare(p.Box.Left, q.Box.Left), cmp.Compare(p.Box.Top, q.Box.Top),
 			cmp.Compare(p.Box.Width, q.Box.Width), cmp.Compare(p.Box.Height, q.Box.Height))
 	})

@@ -23,9 +23,9 @@ func TestLinkFollowsRealDroneMotion(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		var anonymous []*schemas.Sighting
+		var anonymous []*schemas.Observation
 		for _, s := range truth {
-			anonymous = append(anonymous, &schemas.Sighting{Frame: s.Frame, Box: s.Box, Score: 1})
+			anonymous = append(anonymous, &schemas.Observation{Frame: s.Frame, Box: s.Box, Score: 1})
 		}
 		_, linked, err := Link(t.Context(), Boxes{anonymous, image.Pt(3840, 2160), 15}, nil)
 		if err != nil {
@@ -40,18 +40,18 @@ func TestLinkFollowsRealDroneMotion(t *testing.T) {
 func TestLinkIgnoresTheOrderOfRows(t *testing.T) {
 	boxes := Boxes{wall{fruitPerWidth: 30}.film(1, 3).truth, image.Pt(1920, 1080), 5}
 	_, want, _ := Link(t.Context(), boxes, nil)
-	rand.New(rand.NewPCG(1, 1)).Shuffle(len(boxes.Sightings), func(i, j int) {
-		boxes.Sightings[i], boxes.Sightings[j] = boxes.Sightings[j], boxes.Sightings[i]
+	rand.New(rand.NewPCG(1, 1)).Shuffle(len(boxes.Observations), func(i, j int) {
+		boxes.Observations[i], boxes.Observations[j] = boxes.Observations[j], boxes.Observations[i]
 	})
 	_, got, err := Link(t.Context(), boxes, nil)
-	if err != nil || len(want) == 0 || !slices.EqualFunc(got, want, func(a, b *schemas.Sighting) bool { return proto.Equal(a, b) }) {
-		t.Errorf("%d sightings in order, %d different ones shuffled; %v", len(want), len(got), err)
+	if err != nil || len(want) == 0 || !slices.EqualFunc(got, want, func(a, b *schemas.Observation) bool { return proto.Equal(a, b) }) {
+		t.Errorf("%d observations in order, %d different ones shuffled; %v", len(want), len(got), err)
 	}
 }
 
 func TestLinkNamesMistakes(t *testing.T) {
-	one := func(left, size, score float32) []*schemas.Sighting {
-		return []*schemas.Sighting{{Box: &schemas.Box{Left: left, Width: size, Height: size}, Score: score}}
+	one := func(left, size, score float32) []*schemas.Observation {
+		return []*schemas.Observation{{Box: &schemas.Box{Left: left, Width: size, Height: size}, Score: score}}
 	}
 	size := image.Pt(640, 360)
 	for cause, boxes := range map[string]Boxes{
@@ -70,14 +70,14 @@ func TestLinkNamesMistakes(t *testing.T) {
 
 func TestAnyBoxesGiveConsistentTracks(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		sighting := rapid.Custom(func(t *rapid.T) *schemas.Sighting {
+		observation := rapid.Custom(func(t *rapid.T) *schemas.Observation {
 			draw := func(low, high int) float32 { return float32(rapid.IntRange(low, high).Draw(t, "")) }
-			return &schemas.Sighting{
+			return &schemas.Observation{
 				Frame: uint32(draw(0, 12)), Score: draw(0, 10) / 10,
 				Box: &schemas.Box{Left: draw(0, 199), Top: draw(0, 99), Width: draw(2, 60), Height: draw(2, 60)},
 			}
 		})
-		boxes := Boxes{rapid.SliceOfN(sighting, 0, 200).Draw(t, "boxes"), image.Pt(200, 100), rapid.SampledFrom([]float64{0.01, 5, 1000}).Draw(t, "fps")}
+		boxes := Boxes{rapid.SliceOfN(observation, 0, 200).Draw(t, "boxes"), image.Pt(200, 100), rapid.SampledFrom([]float64{0.01, 5, 1000}).Draw(t, "fps")}
 		tally, linked, err := Link(t.Context(), boxes, &schemas.Settings{Tracker: schemas.Tracker(rapid.Int32Range(0, 1).Draw(t, "tracker"))})
 		if err != nil {
 			t.Fatal(err)
@@ -87,7 +87,7 @@ func TestAnyBoxesGiveConsistentTracks(t *testing.T) {
 			identities[s.Fruit], rows[[2]uint32{s.Frame, s.Fruit}] = true, true
 		}
 		if len(identities) != int(tally.Count) || len(rows) != len(linked) {
-			t.Fatalf("a count of %d has %d identities; %d sightings are on %d frames and identities", tally.Count, len(identities), len(linked), len(rows))
+			t.Fatalf("a count of %d has %d identities; %d observations are on %d frames and identities", tally.Count, len(identities), len(linked), len(rows))
 		}
 	})
 }

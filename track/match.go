@@ -25,7 +25,7 @@ const (
 	sizeJitter = 0.22
 )
 
-// odds returns the log odds that two sightings are one fruit. Cosine is NaN if either's looks are unknown.
+// odds returns the log odds that two observations are one fruit. Cosine is NaN if either's looks are unknown.
 func (s *sight) odds(offset point, doubt spread, size, otherSize, cosine float64) float64 {
 	place := math.Log(elbowRoom*size*otherSize/(2*math.Pi*math.Sqrt(doubt.determinant()))) - 4*math.Log1p(doubt.mahalanobis(offset)/6)
 	sized := min(square(math.Log(size/otherSize)/sizeJitter)/2, 5)

@@ -54,7 +54,7 @@ func (t *tracker) join(present, absent *track, out *report) {
 		older, younger = younger, older
 	}
 	older.Evidence = older.Evidence.plus(&younger.Evidence, !older.Settled)
-	older.Sightings, older.Whole, older.Absence = older.Sightings+younger.Sightings, older.Whole+younger.Whole, 0
+	older.Observations, older.Whole, older.Absence = older.Observations+younger.Observations, older.Whole+younger.Whole, 0
 	older.Seen, older.LastLook = present.Record.Seen|absent.Record.Seen<<(t.Looks-absent.Record.LastLook), t.Looks
 	older.Depth, older.Height = older.Depth.or(younger.Depth), older.Height.plus(younger.Height)
 	older.Passed, older.Surveyed, older.Likely = older.Passed || younger.Passed, older.Surveyed || younger.Surveyed, older.Likely || younger.Likely

@@ -54,7 +54,7 @@ func newSight(frame *schemas.Frame) *sight {
 	}
 	for _, c := range frame.Corners {
 		corner := odometry.Corner{At: point{X: float64(c.X), Y: float64(c.Y)}.Times(1 / width).Minus(s.corner)}
-		if _, err := binary.Decode(c.Bits, binary.LittleEndian, corner.Descriptor[:]); err == nil {
+		if _, err := binary.Decode(c.Orb, binary.LittleEndian, corner.Descriptor[:]); err == nil {
 			s.corners = append(s.corners, corner)
 		}
 	}
@@ -70,7 +70,7 @@ func (s *sight) spot(d *schemas.Detection) spot {
 	b, width := d.Box, float64(s.frame.Width)
 	p := spot{
 		at: geometry.Centre(b).Times(1 / width).Minus(s.corner), size: geometry.Diameter(b) / width,
-		score: float64(d.Score / s.frame.Threshold), look: appearanceOf(d.Appearance), detection: d,
+		score: float64(d.Score / s.frame.Threshold), look: appearanceOf(d.Embedding), detection: d,
 	}
 	p.noise = round(boxJitter * p.size)
 	longer := max(b.Width, b.Height)

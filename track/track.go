@@ -19,7 +19,7 @@ type track struct {
 	// Size is the diameter now. Clipped says that only boxes cut by the picture's edge have measured it.
 	Size    float64
 	Clipped bool
-	// Score is that of the last sighting, in thresholds.
+	// Score is that of the last observation, in thresholds.
 	Score float64
 	Look  appearance
 	// Coarse says that Look was made from a signature, and not yet refreshed.
@@ -68,7 +68,7 @@ func (t *track) correct(p *spot) {
 
 // see takes a spot's size and looks.
 func (t *track) see(p *spot) {
-	// A clear sighting replaces more of the past than a faint one.
+	// A clear observation replaces more of the past than a faint one.
 	share := min(max(0.3*p.score/max(t.Record.Evidence.mean(), 1), 0.1), 0.5)
 	switch {
 	case t.Clipped:
@@ -77,7 +77,7 @@ func (t *track) see(p *spot) {
 		t.Size += share * (p.size - t.Size)
 	}
 	if len(p.look) > 0 && !t.Unsure {
-		if t.Coarse || t.Record.Sightings == 1 {
+		if t.Coarse || t.Record.Observations == 1 {
 			share = 0.5
 		}
 		t.Look, t.Coarse = t.Look.blend(p.look, share), false

@@ -177,8 +177,8 @@ func TestTheBaselineFollowsSlowFruitAndForgetsIt(t *testing.T) {
 	for number := range 1200 {
 		frame, truth := wall{fruitPerWidth: 20}.frame(number, 30, 1+0.003*float64(min(number, 1200-number)), random)
 		s.frames = append(s.frames, frame)
-		for _, sighting := range truth {
-			seen[sighting.Fruit] = true
+		for _, observation := range truth {
+			seen[observation.Fruit] = true
 		}
 	}
 	out, _ := scenario{frames: s.frames[:600]}.run(baseline)
@@ -197,7 +197,7 @@ func BenchmarkLongFlight(b *testing.B) {
 		for number := range frames {
 			frame, _ := wall{fruitPerWidth: 112}.frame(number, 5, 1+0.1*float64(number), random)
 			began := b.Elapsed()
-			flight.Advance(&schemas.Detections{Segment: uint32(number), Looked: []*schemas.Frame{frame}})
+			flight.Advance(&schemas.Detections{Segment: uint32(number), Sampled: []*schemas.Frame{frame}})
 			tenths[number/tenth] += (b.Elapsed() - began).Seconds()
 			if number%25 == 24 {
 				b.ReportMetric(float64(len(flight.Delta()))/1e3, "delta-kB")

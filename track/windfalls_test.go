@@ -10,10 +10,10 @@ import (
 	"bushel/schemas"
 )
 
-// identities counts the fruit that has so many sightings.
-func identities(sightings []*schemas.Sighting, least int) (n uint32) {
+// identities counts the fruit that has so many observations.
+func identities(observations []*schemas.Observation, least int) (n uint32) {
 	seen := map[uint32]int{}
-	for _, s := range sightings {
+	for _, s := range observations {
 		seen[s.Fruit]++
 		n += one(seen[s.Fruit] == least)
 	}

@@ -53,7 +53,7 @@ type Recorded struct {
 // Morning is when flights begin by default.
 func Morning() time.Time { return time.Date(2026, time.September, 10, 10, 0, 0, 0, time.UTC) }
 
-type sighting struct {
+type observation struct {
 	*schemas.Fruit
 	lastMS      int64
 	right, down float64
@@ -70,7 +70,7 @@ func (f *Field) Fly(flight Flight) Recorded {
 	camera, random := sim.Flight{Path: flight.Path, FPS: 1000 / stepMS, Take: flight.Seed}, rand.New(rand.NewPCG(flight.Seed, 2))
 	spreadM, kept := flight.GPSErrorM/math.Sqrt2, math.Exp(-stepMS/90_000.0)
 	errorX, errorY := spreadM*random.NormFloat64(), spreadM*random.NormFloat64()
-	seen, count, windfalls := map[uint32]*sighting{}, uint32(0), uint32(0)
+	seen, count, windfalls := map[uint32]*observation{}, uint32(0), uint32(0)
 	frames, poseOf, keptMS := len(flight.Stills), func(frame int) sim.Pose { return flight.Stills[frame] }, int64(0)
 	if frames == 0 {
 		frames, poseOf, keptMS = camera.Frames(), camera.Pose, forgetMS
@@ -97,7 +97,7 @@ func (f *Field) Fly(flight Flight) Recorded {
 				} else {
 					count++
 				}
-				s = &sighting{Fruit: &schemas.Fruit{Id: count + windfalls, Counted: !a.fallen, Windfall: a.fallen, Right: 1}}
+				s = &observation{Fruit: &schemas.Fruit{Id: count + windfalls, Counted: !a.fallen, Windfall: a.fallen, Right: 1}}
 				seen[a.id], tally.Changed = s, append(tally.Changed, s.Fruit)
 			case timeMS-s.lastMS == stepMS:
 				path.Right, path.Down, shared = path.Right+float32(s.right-right), path.Down+float32(s.down-down), shared+1

@@ -22,15 +22,15 @@ import (
 // maxSide is the longest side of an annotated video. Many players stop at 4K.
 const maxSide = 3840
 
-// Sightings are the boxes to draw: those of the counted fruit, and those of the fruit on the ground.
-type Sightings struct{ Counted, Windfalls []*schemas.Sighting }
+// Observations are the boxes to draw: those of the counted fruit, and those of the fruit on the ground.
+type Observations struct{ Counted, Windfalls []*schemas.Observation }
 
 // Write makes an H.264 MP4 of a whole flight, with the source's timing and the size of its first frame. Progress,
 // which may be nil, gets the number of frames done. Frames that cannot be decoded are left out. Nothing is left under
 // the path if Write fails or is cancelled.
-func Write(ctx context.Context, out string, segments iter.Seq2[*schemas.Segment, error], sightings Sightings, progress func(frames int)) error {
+func Write(ctx context.Context, out string, segments iter.Seq2[*schemas.Segment, error], observations Observations, progress func(frames int)) error {
 	return outfile.Make(out, func(draft string) error {
-		v := video{path: draft, counted: newTimeline(sightings.Counted), windfalls: newTimeline(sightings.Windfalls)}
+		v := video{path: draft, counted: newTimeline(observations.Counted), windfalls: newTimeline(observations.Windfalls)}
 		return v.write(ctx, segments, progress)
 	})
 }
@@ -95,11 +95,11 @@ func (v *video) add(frame *decode.Frame) error {
 }
 
 // JPEG draws one frame of a segment, at most maxWidth wide, with a tally's counts: the first frame that has
-// sightings, or else the first. A chained segment needs the earlier segments of its chain, in order.
-func JPEG(segment *schemas.Segment, sightings Sightings, tally *schemas.Tally, maxWidth int, earlier ...*schemas.Segment) ([]byte, error) {
+// observations, or else the first. A chained segment needs the earlier segments of its chain, in order.
+func JPEG(segment *schemas.Segment, observations Observations, tally *schemas.Tally, maxWidth int, earlier ...*schemas.Segment) ([]byte, error) {
 	end := segment.FirstFrame + segment.Frames
 	wanted := end
-	for _, s := range slices.Concat(sightings.Counted, sightings.Windfalls) {
+	for _, s := range slices.Concat(observations.Counted, observations.Windfalls) {
 		if s.Frame >= segment.FirstFrame {
 			wanted = min(wanted, s.Frame)
 		}
@@ -112,17 +112,17 @@ func JPEG(segment *schemas.Segment, sightings Sightings, tally *schemas.Tally, m
 	for _, part := range append(slices.Clip(earlier), segment) {
 		for frame := range p.play(part, part == segment) {
 			if frame.Number >= wanted {
-				return encodeJPEG(frame, sightings, tally, maxWidth)
+				return encodeJPEG(frame, observations, tally, maxWidth)
 			}
 		}
 	}
 	return nil, fmt.Errorf("segment %d has no frame that can be decoded", segment.Number)
 }
 
-func encodeJPEG(frame *decode.Frame, sightings Sightings, tally *schemas.Tally, maxWidth int) ([]byte, error) {
+func encodeJPEG(frame *decode.Frame, observations Observations, tally *schemas.Tally, maxWidth int) ([]byte, error) {
 	picture, err := render(frame, fit(frame, image.Pt(maxWidth, maxSide)),
-		layer{marksOn(frame.Number, sightings.Counted), int(tally.GetCount())},
-		layer{marksOn(frame.Number, sightings.Windfalls), int(tally.GetWindfalls())})
+		layer{marksOn(frame.Number, observations.Counted), int(tally.GetCount())},
+		layer{marksOn(frame.Number, observations.Windfalls), int(tally.GetWindfalls())})
 	if err != nil {
 		return nil, err
 	}

@@ -47,14 +47,14 @@ func timesOf(t *testing.T, paths ...string) []int64 {
 	return slices.Compact(times)
 }
 
-// sighting is on a video of 25 frames a second.
-func sighting(fruit, frame uint32, left float32) *schemas.Sighting {
-	return &schemas.Sighting{Fruit: fruit, Frame: frame, TimeMs: 40 * int64(frame), Box: &schemas.Box{Left: left, Top: 120, Width: 30, Height: 40}}
+// observation is on a video of 25 frames a second.
+func observation(fruit, frame uint32, left float32) *schemas.Observation {
+	return &schemas.Observation{Fruit: fruit, Frame: frame, TimeMs: 40 * int64(frame), Box: &schemas.Box{Left: left, Top: 120, Width: 30, Height: 40}}
 }
 
-func TestBoxesGlideBetweenSightingsAndALittleBeyond(t *testing.T) {
-	line := newTimeline([]*schemas.Sighting{
-		sighting(1, 10, 100), sighting(1, 20, 200), sighting(1, 20, 200), sighting(2, 20, 50), sighting(1, 100, 300),
+func TestBoxesGlideBetweenObservationsAndALittleBeyond(t *testing.T) {
+	line := newTimeline([]*schemas.Observation{
+		observation(1, 10, 100), observation(1, 20, 200), observation(1, 20, 200), observation(2, 20, 50), observation(1, 100, 300),
 	})
 	for _, want := range []struct {
 		frame int64
@@ -72,8 +72,8 @@ func TestEveryFrameShowsItsBox(t *testing.T) {
 	source := film(t, "a.mp4", "-f lavfi -i color=black:s=320x180:r=25:d=2 -x264-params keyint=24:open-gop=1:b-adapt=0")
 	out := filepath.Join(t.TempDir(), "out.mp4")
 	var done int
-	sightings := []*schemas.Sighting{sighting(3, 0, 20), sighting(3, 24, 116), sighting(3, 48, 212)}
-	if err := Write(t.Context(), out, segmentsOf(t, source), Sightings{Counted: sightings}, func(frames int) { done = frames }); err != nil {
+	observations := []*schemas.Observation{observation(3, 0, 20), observation(3, 24, 116), observation(3, 48, 212)}
+	if err := Write(t.Context(), out, segmentsOf(t, source), Observations{Counted: observations}, func(frames int) { done = frames }); err != nil {
 		t.Fatal(err)
 	}
 	pixels, err := os.ReadFile(film(t, "out.raw", "-i "+out+" -pix_fmt gray -f rawvideo"))
@@ -94,7 +94,7 @@ func TestTheVideoKeepsTheTimingThroughChainsAndChangesOfSize(t *testing.T) {
 		film(t, "b.mp4", "-f lavfi -i testsrc2=s=64x96:r=25:d=1"),
 	}
 	out := filepath.Join(t.TempDir(), "out.mp4")
-	if err := Write(t.Context(), out, segmentsOf(t, parts...), Sightings{}, nil); err != nil {
+	if err := Write(t.Context(), out, segmentsOf(t, parts...), Observations{}, nil); err != nil {
 		t.Fatal(err)
 	}
 	near := func(a, b int64) bool { return max(a-b, b-a) <= 1 }
@@ -106,7 +106,7 @@ func TestTheVideoKeepsTheTimingThroughChainsAndChangesOfSize(t *testing.T) {
 func TestCancellingLeavesNothing(t *testing.T) {
 	segments, folder := segmentsOf(t, film(t, "a.mp4", "-f lavfi -i testsrc2=s=160x90:d=2")), t.TempDir()
 	ctx, cancel := context.WithCancel(t.Context())
-	annotating := Write(ctx, filepath.Join(folder, "a.mp4"), segments, Sightings{}, func(int) { cancel() })
+	annotating := Write(ctx, filepath.Join(folder, "a.mp4"), segments, Observations{}, func(int) { cancel() })
 	exporting := media.Export(ctx, filepath.Join(folder, "b.mp4"), segments)
 	if left, _ := os.ReadDir(folder); !errors.Is(annotating, context.Canceled) || !errors.Is(exporting, context.Canceled) || len(left) > 0 {
 		t.Errorf("got %v and %v, leaving %v", annotating, exporting, left)
@@ -121,7 +121,7 @@ func TestJPEGShowsTheFrameThatWasLookedAt(t *testing.T) {
 	if !chain[1].Chained {
 		t.Fatal("the video was meant to be chained")
 	}
-	data, err := JPEG(chain[1], Sightings{Counted: []*schemas.Sighting{sighting(3, 2, 100), sighting(3, 30, 400)}}, &schemas.Tally{Count: 7}, 320, chain[0])
+	data, err := JPEG(chain[1], Observations{Counted: []*schemas.Observation{observation(3, 2, 100), observation(3, 30, 400)}}, &schemas.Tally{Count: 7}, 320, chain[0])
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -138,11 +138,11 @@ func TestJPEGShowsTheFrameThatWasLookedAt(t *testing.T) {
 
 func TestWindfallsHaveTheirOwnColourAndCount(t *testing.T) {
 	source, out := film(t, "a.mp4", "-f lavfi -i color=black:s=640x360:r=25:d=1"), filepath.Join(t.TempDir(), "out.mp4")
-	sightings := Sightings{Windfalls: []*schemas.Sighting{sighting(1, 15, 400)}}
+	observations := Observations{Windfalls: []*schemas.Observation{observation(1, 15, 400)}}
 	for fruit := range uint32(7) { // one of each colour
-		sightings.Counted = append(sightings.Counted, sighting(fruit+1, 15, 20+45*float32(fruit)))
+		observations.Counted = append(observations.Counted, observation(fruit+1, 15, 20+45*float32(fruit)))
 	}
-	if err := Write(t.Context(), out, segmentsOf(t, source), sightings, nil); err != nil {
+	if err := Write(t.Context(), out, segmentsOf(t, source), observations, nil); err != nil {
 		t.Fatal(err)
 	}
 	pixels, err := os.ReadFile(film(t, "out.raw", "-i "+out+" -pix_fmt rgb24 -f rawvideo"))

@@ -8,10 +8,10 @@ import (
 )
 
 const (
-	// A box glides between sightings up to this far apart, which covers one missed look by a hovering drone.
+	// A box glides between observations up to this far apart, which covers one missed look by a hovering drone.
 	// Across a longer time the fruit has probably left the view.
 	longestGlideMS = 1100
-	// A box is drawn this long before a fruit's first sighting and after its last. Longer, and it drifts off the fruit.
+	// A box is drawn this long before a fruit's first observation and after its last. Longer, and it drifts off the fruit.
 	marginMS = 120
 )
 
@@ -21,16 +21,16 @@ type mark struct {
 	left, top, width, height float32
 }
 
-// visit is one fruit's sightings, in order, for as long as it stays in view.
+// visit is one fruit's observations, in order, for as long as it stays in view.
 type visit struct {
-	sightings []*schemas.Sighting
-	first     bool // of this fruit's visits
+	observations []*schemas.Observation
+	first        bool // of this fruit's visits
 }
 
-func (v visit) startMS() int64 { return v.sightings[0].TimeMs - marginMS }
-func (v visit) endMS() int64   { return v.sightings[len(v.sightings)-1].TimeMs + marginMS }
+func (v visit) startMS() int64 { return v.observations[0].TimeMs - marginMS }
+func (v visit) endMS() int64   { return v.observations[len(v.observations)-1].TimeMs + marginMS }
 
-// timeline gives boxes for every frame from the sightings of a few.
+// timeline gives boxes for every frame from the observations of a few.
 type timeline struct {
 	waiting, active []visit
 	count           int
@@ -41,12 +41,12 @@ type timeline struct {
 // velocity is a sum, in pixels a millisecond.
 type velocity struct{ right, down, terms float32 }
 
-func newTimeline(sightings []*schemas.Sighting) *timeline {
-	sorted := slices.SortedFunc(slices.Values(sightings), func(a, b *schemas.Sighting) int {
+func newTimeline(observations []*schemas.Observation) *timeline {
+	sorted := slices.SortedFunc(slices.Values(observations), func(a, b *schemas.Observation) int {
 		return cmp.Or(cmp.Compare(a.Fruit, b.Fruit), cmp.Compare(a.TimeMs, b.TimeMs))
 	})
 	// A merge of two identities can leave a fruit with two boxes on one frame.
-	sorted = slices.CompactFunc(sorted, func(a, b *schemas.Sighting) bool { return a.Fruit == b.Fruit && a.TimeMs == b.TimeMs })
+	sorted = slices.CompactFunc(sorted, func(a, b *schemas.Observation) bool { return a.Fruit == b.Fruit && a.TimeMs == b.TimeMs })
 	t := &timeline{drift: map[uint32]velocity{}}
 	for i, s := range sorted {
 		first := i == 0 || sorted[i-1].Fruit != s.Fruit
@@ -55,7 +55,7 @@ func newTimeline(sightings []*schemas.Sighting) *timeline {
 			continue
 		}
 		current := &t.waiting[len(t.waiting)-1]
-		current.sightings = current.sightings[:len(current.sightings)+1]
+		current.observations = current.observations[:len(current.observations)+1]
 		v, sum := between(sorted[i-1], s), t.drift[s.Frame]
 		t.drift[s.Frame] = velocity{sum.right + v.right, sum.down + v.down, sum.terms + 1}
 	}
@@ -63,7 +63,7 @@ func newTimeline(sightings []*schemas.Sighting) *timeline {
 	return t
 }
 
-func between(a, b *schemas.Sighting) velocity {
+func between(a, b *schemas.Observation) velocity {
 	ms := float32(b.TimeMs - a.TimeMs)
 	return velocity{(b.Box.GetLeft() - a.Box.GetLeft()) / ms, (b.Box.GetTop() - a.Box.GetTop()) / ms, 1}
 }
@@ -77,15 +77,15 @@ func (t *timeline) at(timeMS int64) (marks []mark, count int) {
 	}
 	t.active = slices.DeleteFunc(t.active, func(v visit) bool { return v.endMS() < timeMS })
 	for _, v := range t.active {
-		marks = append(marks, t.place(v.sightings, timeMS))
+		marks = append(marks, t.place(v.observations, timeMS))
 	}
 	return marks, t.count
 }
 
-func (t *timeline) place(sightings []*schemas.Sighting, timeMS int64) mark {
-	next, _ := slices.BinarySearchFunc(sightings, timeMS, func(s *schemas.Sighting, ms int64) int { return cmp.Compare(s.TimeMs, ms) })
-	next = min(max(next, 1), len(sightings)-1)
-	a, b := sightings[max(next-1, 0)], sightings[next]
+func (t *timeline) place(observations []*schemas.Observation, timeMS int64) mark {
+	next, _ := slices.BinarySearchFunc(observations, timeMS, func(s *schemas.Observation, ms int64) int { return cmp.Compare(s.TimeMs, ms) })
+	next = min(max(next, 1), len(observations)-1)
+	a, b := observations[max(next-1, 0)], observations[next]
 	m, v, ms := markOf(a), t.drift[a.Frame], float32(timeMS-a.TimeMs)
 	if a != b {
 		share := min(max(ms/float32(b.TimeMs-a.TimeMs), 0), 1)
@@ -98,12 +98,12 @@ func (t *timeline) place(sightings []*schemas.Sighting, timeMS int64) mark {
 	return m
 }
 
-func markOf(s *schemas.Sighting) mark {
+func markOf(s *schemas.Observation) mark {
 	return mark{s.Fruit, s.Box.GetLeft(), s.Box.GetTop(), s.Box.GetWidth(), s.Box.GetHeight()}
 }
 
-func marksOn(frame uint32, sightings []*schemas.Sighting) (marks []mark) {
-	for _, s := range sightings {
+func marksOn(frame uint32, observations []*schemas.Observation) (marks []mark) {
+	for _, s := range observations {
 		if s.Frame == frame {
 			marks = append(marks, markOf(s))
 		}

@@ -91,7 +91,7 @@ func (f *frames) view(run schemas.RunKey) *view {
 
 // draw keeps the picture before if the video cannot be decoded. Pruned video is looked for again, since it may come back.
 func (f *frames) draw(ctx context.Context, run schemas.RunKey, v *view) error {
-	number, sightings, err := f.choose(ctx, run, v)
+	number, observations, err := f.choose(ctx, run, v)
 	if err != nil {
 		return err
 	}
@@ -105,7 +105,7 @@ func (f *frames) draw(ctx context.Context, run schemas.RunKey, v *view) error {
 	}
 	v.drawn = v.next
 	last := len(chain) - 1
-	if picture, err := annotate.JPEG(chain[last], sightings, v.tally, frameWidth, chain[:last]...); err == nil {
+	if picture, err := annotate.JPEG(chain[last], observations, v.tally, frameWidth, chain[:last]...); err == nil {
 		v.picture = picture
 	}
 	return nil
@@ -113,7 +113,7 @@ func (f *frames) draw(ctx context.Context, run schemas.RunKey, v *view) error {
 
 // choose gives the latest segment and its fruit. A flight ends beyond its row, so once it is over, the fullest
 // of its last segments is taken.
-func (f *frames) choose(ctx context.Context, run schemas.RunKey, v *view) (number uint32, sightings annotate.Sightings, err error) {
+func (f *frames) choose(ctx context.Context, run schemas.RunKey, v *view) (number uint32, observations annotate.Observations, err error) {
 	first := v.next - 1
 	if v.tally.Last {
 		first = v.next - min(v.next, lookBack)
@@ -122,19 +122,19 @@ func (f *frames) choose(ctx context.Context, run schemas.RunKey, v *view) (numbe
 	for n := first; n < v.next; n++ {
 		tracks, err := store.Get[schemas.Tracks](ctx, f.bus, run.TracksSubject(n))
 		if err != nil {
-			return 0, annotate.Sightings{}, err
+			return 0, annotate.Observations{}, err
 		}
-		var seen annotate.Sightings
-		for _, s := range tracks.GetSightings() {
+		var seen annotate.Observations
+		for _, s := range tracks.GetObservations() {
 			if v.counted[s.Fruit] {
 				seen.Counted = append(seen.Counted, s)
 			} else if v.windfall[s.Fruit] {
 				seen.Windfalls = append(seen.Windfalls, s)
 			}
 		}
-		if cmp.Or(len(seen.Counted)-len(sightings.Counted), len(seen.Windfalls)-len(sightings.Windfalls)) > 0 {
-			number, sightings = n, seen
+		if cmp.Or(len(seen.Counted)-len(observations.Counted), len(seen.Windfalls)-len(observations.Windfalls)) > 0 {
+			number, observations = n, seen
 		}
 	}
-	return number, sightings, nil
+	return number, observations, nil
 }

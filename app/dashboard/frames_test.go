@@ -28,7 +28,7 @@ func (s *site) storeWindfall() {
 		Must(s.t, store.PutSegment(ctx, s.bus, flight.FlightKey, segment))
 	}
 	tally := &schemas.Tally{Last: true, Count: 1, Windfalls: 1, Frames: 10, TimeMs: 400, Changed: []*schemas.Fruit{{Id: 1, Counted: true}, {Id: 2, Windfall: true}}}
-	Must(s.t, store.Put(ctx, s.bus, flight.CurrentKey().TracksSubject(0), &schemas.Tracks{Sightings: []*schemas.Sighting{
+	Must(s.t, store.Put(ctx, s.bus, flight.CurrentKey().TracksSubject(0), &schemas.Tracks{Observations: []*schemas.Observation{
 		{Fruit: 1, Box: &schemas.Box{Left: 100, Top: 200, Width: 40, Height: 40}},
 		{Fruit: 2, Box: &schemas.Box{Left: 500, Top: 200, Width: 40, Height: 40}},
 	}}))

@@ -58,10 +58,10 @@ func TestEachFileGetsItsOwnResult(t *testing.T) {
 	if string(read(t, "tracks-Äpfel-row-3.txt")) != string(read(t, "tracks-Äpfel-row-3-2.txt")) {
 		t.Error("two copies of a video have different tracks")
 	}
-	sightings, err := mot.Read(second.Tracks)
+	observations, err := mot.Read(second.Tracks)
 	Must(t, err)
 	identities := map[uint32]bool{}
-	for _, s := range sightings {
+	for _, s := range observations {
 		identities[s.Fruit] = true
 	}
 	if len(identities) != int(second.Count) {

@@ -18,20 +18,20 @@ import (
 	"bushel/track"
 )
 
-// sightingsOf gives the boxes of the fruit that a run has counted so far, and of its windfalls.
-func sightingsOf(ctx context.Context, b *bus.Bus, run schemas.RunKey) (annotate.Sightings, error) {
+// observationsOf gives the boxes of the fruit that a run has counted so far, and of its windfalls.
+func observationsOf(ctx context.Context, b *bus.Bus, run schemas.RunKey) (annotate.Observations, error) {
 	var counted track.Counted
 	for tally, err := range store.Tallies(ctx, b, run, 0) {
 		if err != nil {
-			return annotate.Sightings{}, err
+			return annotate.Observations{}, err
 		}
 		tracks, err := store.Get[schemas.Tracks](ctx, b, run.TracksSubject(tally.Segment))
 		if tracks == nil {
-			return annotate.Sightings{}, cmp.Or(err, fmt.Errorf("the tracks of segment %d are missing", tally.Segment))
+			return annotate.Observations{}, cmp.Or(err, fmt.Errorf("the tracks of segment %d are missing", tally.Segment))
 		}
 		counted.Add(tracks, tally)
 	}
-	return annotate.Sightings{Counted: counted.Sightings(), Windfalls: counted.Windfalls()}, nil
+	return annotate.Observations{Counted: counted.Observations(), Windfalls: counted.Windfalls()}, nil
 }
 
 // Files names what to write of a run. An empty path is left out.
@@ -46,12 +46,12 @@ func (f Files) write(ctx context.Context, b *bus.Bus, run schemas.RunKey, video 
 	if f == (Files{}) {
 		return nil
 	}
-	sightings, err := sightingsOf(ctx, b, run)
+	observations, err := observationsOf(ctx, b, run)
 	if err == nil && f.Tracks != "" {
-		err = outfile.Write(f.Tracks, func(w io.Writer) error { return mot.Write(w, sightings.Counted) })
+		err = outfile.Write(f.Tracks, func(w io.Writer) error { return mot.Write(w, observations.Counted) })
 	}
 	if err == nil && f.Annotated != "" {
-		err = annotate.Write(ctx, f.Annotated, video, sightings, func(frames int) { drawing.Set(frames, 0) })
+		err = annotate.Write(ctx, f.Annotated, video, observations, func(frames int) { drawing.Set(frames, 0) })
 	}
 	return err
 }

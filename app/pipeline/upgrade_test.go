@@ -210,9 +210,9 @@ func TestADetectorUsesExactlyTheNetworksThatARunPins(t *testing.T) {
 		cancel()
 		detections, err := store.Get[schemas.Detections](ctx, s.bus, run.DetectionsSubject(1))
 		Must(t, err)
-		found = append(found, detections.Looked[0].Detections[0])
+		found = append(found, detections.Sampled[0].Detections[0])
 	}
-	if !proto.Equal(found[0].Box, found[1].Box) || slices.Equal(found[0].Appearance, found[1].Appearance) {
+	if !proto.Equal(found[0].Box, found[1].Box) || slices.Equal(found[0].Embedding, found[1].Embedding) {
 		t.Errorf("two embedders gave %v", found)
 	}
 }

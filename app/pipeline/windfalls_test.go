@@ -16,7 +16,7 @@ func TestWindfallsAreReportedBesideTheCountAndLeftOutOfItsTracks(t *testing.T) {
 	s, ctx := untracked(t), t.Context()
 	key := s.store("row", schemas.PriorityUpload, []*schemas.Segment{{Last: true}})
 	box := &schemas.Box{Width: 9, Height: 9}
-	Must(t, store.Put(ctx, s.bus, schemas.RunKey{Flight: key, Number: 1}.TracksSubject(0), &schemas.Tracks{Sightings: []*schemas.Sighting{
+	Must(t, store.Put(ctx, s.bus, schemas.RunKey{Flight: key, Number: 1}.TracksSubject(0), &schemas.Tracks{Observations: []*schemas.Observation{
 		{Fruit: 1, Box: box}, {Fruit: 2, Box: box}, {Fruit: 3, Box: box},
 	}}))
 	s.begun(key, &schemas.Settings{Model: releasedScout}, &schemas.Tally{Last: true, Count: 1, Windfalls: 2, Changed: []*schemas.Fruit{

@@ -35,21 +35,21 @@ func linkCommand() *cobra.Command {
 			if err := outfile.Check([]string{tracks}, args); err != nil {
 				return err
 			}
-			if boxes.Sightings, err = mot.Read(args[0]); err != nil {
+			if boxes.Observations, err = mot.Read(args[0]); err != nil {
 				return err
 			}
-			tally, sightings, err := track.Link(cmd.Context(), boxes, settings)
+			tally, observations, err := track.Link(cmd.Context(), boxes, settings)
 			if err != nil {
 				return fmt.Errorf("%s: %w", args[0], err)
 			}
 			if tracks != "" {
-				if err := outfile.Write(tracks, func(w io.Writer) error { return mot.Write(w, sightings) }); err != nil {
+				if err := outfile.Write(tracks, func(w io.Writer) error { return mot.Write(w, observations) }); err != nil {
 					return err
 				}
 			}
-			result := map[string]any{"count": tally.Count, "frames": tally.Frames, "detections": len(boxes.Sightings)}
+			result := map[string]any{"count": tally.Count, "frames": tally.Frames, "detections": len(boxes.Observations)}
 			return printResult(cmd, result, fmt.Sprintf("%d fruit, from %d detections on %d frames. Boxes alone cannot tell windfalls, so any are included.\n",
-				tally.Count, len(boxes.Sightings), tally.Frames))
+				tally.Count, len(boxes.Observations), tally.Frames))
 		},
 	}
 	addTrackerFlags(cmd)

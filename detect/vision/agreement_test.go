@@ -53,12 +53,12 @@ func TestBoxesAndAppearanceAgreeWithPyTorch(t *testing.T) {
 			}
 		}
 		distance := 0.0
-		for k, value := range d.Appearance {
+		for k, value := range d.Embedding {
 			distance = math.Hypot(distance, float64(int8(value))/256-want[i][5+k])
 		}
 		// Go samples small crops more coarsely, and stores bytes. Different fruit are about 1 apart.
-		if len(d.Appearance) != len(want[i])-5 || distance > 0.05 {
-			t.Errorf("fruit %d: its %d values are %.3f from PyTorch's", i, len(d.Appearance), distance)
+		if len(d.Embedding) != len(want[i])-5 || distance > 0.05 {
+			t.Errorf("fruit %d: its %d values are %.3f from PyTorch's", i, len(d.Embedding), distance)
 		}
 	}
 }

@@ -52,7 +52,7 @@ func (r *Runtime) LoadEmbedder(file []byte) (*Embedder, error) {
 // Close frees the network.
 func (m *Embedder) Close() { m.network.close() }
 
-// Describe sets the Appearance of detections whose boxes are in the RGB picture's pixels.
+// Describe sets the Embedding of detections whose boxes are in the RGB picture's pixels.
 func (m *Embedder) Describe(rgb gocv.Mat, detections []*schemas.Detection) error {
 	e := m.network.borrow()
 	defer m.network.giveBack(e)
@@ -79,9 +79,9 @@ func (m *Embedder) Describe(rgb gocv.Mat, detections []*schemas.Detection) error
 		}
 		length := int(e.out.shape[1])
 		for i, d := range some {
-			d.Appearance = make([]byte, length)
+			d.Embedding = make([]byte, length)
 			for k, value := range e.out.values[i*length:][:length] {
-				d.Appearance[k] = byte(int8(min(max(math.Round(float64(value)*256), -127), 127)))
+				d.Embedding[k] = byte(int8(min(max(math.Round(float64(value)*256), -127), 127)))
 			}
 		}
 	}

@@ -105,7 +105,7 @@ func TestTheGPUsGraphsFindAndDescribeTheSameFruit(t *testing.T) {
 		}
 	}
 	for k, d := range described[1] {
-		if !slices.EqualFunc(d.Appearance, described[0][k].Appearance, func(a, b byte) bool { return a-b+1 <= 2 }) {
+		if !slices.EqualFunc(d.Embedding, described[0][k].Embedding, func(a, b byte) bool { return a-b+1 <= 2 }) {
 			t.Fatalf("crop %d looks different in a padded run", k)
 		}
 	}

@@ -24,7 +24,7 @@ func (s *sequence) hota() float64 {
 			allHits += n
 			association += n * s.jaccard(i, n)
 		}
-		sum += math.Sqrt(association / (float64(len(s.truth.sightings)+len(s.result.sightings)) - allHits))
+		sum += math.Sqrt(association / (float64(len(s.truth.observations)+len(s.result.observations)) - allHits))
 	}
 	return sum / (hotaSteps - 1)
 }

@@ -21,9 +21,9 @@ import (
 func square(left float32) *schemas.Box { return &schemas.Box{Left: left, Width: 10, Height: 10} }
 
 // still is a fruit that stays in one place over some frames.
-func still(fruit uint32, left float32, from, to uint32) (track []*schemas.Sighting) {
+func still(fruit uint32, left float32, from, to uint32) (track []*schemas.Observation) {
 	for frame := from; frame < to; frame++ {
-		track = append(track, &schemas.Sighting{Frame: frame, Fruit: fruit, Box: square(left), Score: 1})
+		track = append(track, &schemas.Observation{Frame: frame, Fruit: fruit, Box: square(left), Score: 1})
 	}
 	return track
 }
@@ -63,11 +63,11 @@ func TestErrorsThatCancelInTheCount(t *testing.T) {
 
 func TestTracksThatCannotBeScored(t *testing.T) {
 	one := still(1, 0, 0, 1)
-	var heap []*schemas.Sighting
+	var heap []*schemas.Observation
 	for fruit := range uint32(3 * maxOverlapsPerBox) {
 		heap = append(heap, still(fruit, 0, 0, 1)...)
 	}
-	for want, files := range map[string][2][]*schemas.Sighting{
+	for want, files := range map[string][2][]*schemas.Observation{
 		"the truth holds no boxes":         {{{Box: square(0), Score: 0}}, one},
 		"result has identity 1 twice":      {one, slices.Concat(one, one)},
 		"result has a box without an iden": {one, still(mot.NoIdentity, 0, 0, 1)},
@@ -140,7 +140,7 @@ func FuzzLabelsCanBeJudged(f *testing.F) {
 
 func BenchmarkTracks(b *testing.B) {
 	for _, identities := range []uint32{10_000, 100_000} {
-		var truth, result []*schemas.Sighting
+		var truth, result []*schemas.Observation
 		for id := range identities {
 			left := float32(id % 200 * 8)
 			truth = append(truth, still(id, left, id/10, id/10+10)...)

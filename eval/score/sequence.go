@@ -21,9 +21,9 @@ type sequence struct {
 
 // side is one file. Its identities are renumbered from 0.
 type side struct {
-	sightings []*schemas.Sighting // by frame, then identity
-	identity  map[uint32]int
-	lengths   []int // the boxes of each identity
+	observations []*schemas.Observation // by frame, then identity
+	identity     map[uint32]int
+	lengths      []int // the boxes of each identity
 }
 
 type pair struct{ truth, result int }
@@ -33,16 +33,16 @@ type contact struct {
 	iou  float64
 }
 
-func newSide(sightings []*schemas.Sighting) (side, error) {
-	s := side{sightings: slices.Clone(sightings), identity: map[uint32]int{}}
-	slices.SortFunc(s.sightings, func(a, b *schemas.Sighting) int {
+func newSide(observations []*schemas.Observation) (side, error) {
+	s := side{observations: slices.Clone(observations), identity: map[uint32]int{}}
+	slices.SortFunc(s.observations, func(a, b *schemas.Observation) int {
 		return cmp.Or(cmp.Compare(a.Frame, b.Frame), cmp.Compare(a.Fruit, b.Fruit))
 	})
-	for i, now := range s.sightings {
+	for i, now := range s.observations {
 		if now.Fruit == mot.NoIdentity {
 			return s, fmt.Errorf("has a box without an identity on frame %d; detections need `bushel link` first", now.Frame+1)
 		}
-		if i > 0 && s.sightings[i-1].Frame == now.Frame && s.sightings[i-1].Fruit == now.Fruit {
+		if i > 0 && s.observations[i-1].Frame == now.Frame && s.observations[i-1].Fruit == now.Fruit {
 			return s, fmt.Errorf("has identity %d twice on frame %d", now.Fruit, now.Frame+1)
 		}
 		if _, known := s.identity[now.Fruit]; !known {
@@ -56,17 +56,17 @@ func newSide(sightings []*schemas.Sighting) (side, error) {
 
 // on returns the identities and boxes of one frame.
 func (s side) on(frame uint32) (identities []int, boxes []*schemas.Box) {
-	i, _ := slices.BinarySearchFunc(s.sightings, frame, func(s *schemas.Sighting, frame uint32) int {
+	i, _ := slices.BinarySearchFunc(s.observations, frame, func(s *schemas.Observation, frame uint32) int {
 		return cmp.Compare(s.Frame, frame)
 	})
-	for ; i < len(s.sightings) && s.sightings[i].Frame == frame; i++ {
-		identities = append(identities, s.identity[s.sightings[i].Fruit])
-		boxes = append(boxes, s.sightings[i].Box)
+	for ; i < len(s.observations) && s.observations[i].Frame == frame; i++ {
+		identities = append(identities, s.identity[s.observations[i].Fruit])
+		boxes = append(boxes, s.observations[i].Box)
 	}
 	return identities, boxes
 }
 
-func newSequence(truth, result []*schemas.Sighting) (*sequence, error) {
+func newSequence(truth, result []*schemas.Observation) (*sequence, error) {
 	var s sequence
 	var err error
 	if s.truth, err = newSide(truth); err != nil {
@@ -76,7 +76,7 @@ func newSequence(truth, result []*schemas.Sighting) (*sequence, error) {
 		return nil, fmt.Errorf("the result %w", err)
 	}
 	places := map[pair]int{}
-	for rest := s.truth.sightings; len(rest) > 0; {
+	for rest := s.truth.observations; len(rest) > 0; {
 		frame := rest[0].Frame
 		trueIDs, trueBoxes := s.truth.on(frame)
 		resultIDs, resultBoxes := s.result.on(frame)

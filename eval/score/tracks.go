@@ -29,8 +29,8 @@ type Tracking struct {
 }
 
 // Tracks scores a result against the truth. As in MOTChallenge, true boxes of confidence 0 are left out.
-func Tracks(truth, result []*schemas.Sighting) (Tracking, error) {
-	truth = slices.DeleteFunc(slices.Clone(truth), func(s *schemas.Sighting) bool { return s.Score == 0 })
+func Tracks(truth, result []*schemas.Observation) (Tracking, error) {
+	truth = slices.DeleteFunc(slices.Clone(truth), func(s *schemas.Observation) bool { return s.Score == 0 })
 	if len(truth) == 0 {
 		return Tracking{}, errors.New("the truth holds no boxes with a confidence other than 0")
 	}
@@ -68,8 +68,8 @@ func (s *sequence) mota() (mota float64, switches int) {
 			hits++
 		}
 	}
-	falseBoxes := len(s.result.sightings) - hits
-	return ratio(hits-falseBoxes-switches, len(s.truth.sightings)), switches
+	falseBoxes := len(s.result.observations) - hits
+	return ratio(hits-falseBoxes-switches, len(s.truth.observations)), switches
 }
 
 // idf1 follows Ristani and others: identities are paired once, for the whole sequence.
@@ -90,5 +90,5 @@ func (s *sequence) idf1() float64 {
 	for _, c := range s.match(all, func(c contact) float64 { return shared[c.pair] }) {
 		hits += shared[c.pair]
 	}
-	return 2 * hits / float64(len(s.truth.sightings)+len(s.result.sightings))
+	return 2 * hits / float64(len(s.truth.observations)+len(s.result.observations))
 }

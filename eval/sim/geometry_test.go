@@ -98,7 +98,7 @@ func TestWindfallsAreInNoOtherFigure(t *testing.T) {
 	if with.Windfalls != len(near) || with.Windfalls < with.Count/2 || without.Windfalls != 0 || behind == 0 {
 		t.Errorf("%d windfalls for %d in view, and %d boxes behind; %d on bare ground", with.Windfalls, len(near), behind, without.Windfalls)
 	}
-	if with.Count != without.Count || len(with.Sightings) != len(without.Sightings) || len(with.Sides[0].AlongM) != with.Count {
+	if with.Count != without.Count || len(with.Observations) != len(without.Observations) || len(with.Sides[0].AlongM) != with.Count {
 		t.Errorf("the count is %d with windfalls, and %d without", with.Count, without.Count)
 	}
 }

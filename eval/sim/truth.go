@@ -79,8 +79,8 @@ type Truth struct {
 	Frames    int `json:"frames"`
 	// Sides are in the order first flown.
 	Sides []SideTruth `json:"sides"`
-	// Sightings are the counted fruit's boxes, by frame.
-	Sightings []*schemas.Sighting `json:"-"`
+	// Observations are the counted fruit's boxes, by frame.
+	Observations []*schemas.Observation `json:"-"`
 }
 
 // SideTruth is the fruit of a row that showed while one of its sides was surveyed. A few show from both sides.
@@ -114,7 +114,7 @@ func (f Flight) TruthWhile(proceed func() bool) Truth {
 				continue
 			}
 			counted[box.Fruit.ID] = true
-			truth.Sightings = append(truth.Sightings, &schemas.Sighting{
+			truth.Observations = append(truth.Observations, &schemas.Observation{
 				Frame: uint32(frame), TimeMs: f.TimeMS(frame), Fruit: box.Fruit.ID, Box: box.Box, Score: 1,
 			})
 			if box.Fruit.Row == side.Row {

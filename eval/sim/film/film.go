@@ -98,7 +98,7 @@ func describe(flight sim.Flight, truth sim.Truth, files Files) error {
 			}
 			return err
 		}),
-		outfile.Write(files.Tracks, func(w io.Writer) error { return mot.Write(w, truth.Sightings) }),
+		outfile.Write(files.Tracks, func(w io.Writer) error { return mot.Write(w, truth.Observations) }),
 		outfile.Write(files.Truth, func(w io.Writer) error { return json.NewEncoder(w).Encode(truth) }),
 	)
 }

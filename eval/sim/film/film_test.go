@@ -39,7 +39,7 @@ func TestTheShippedDetectorFindsTheTrueBoxesInTheVideo(t *testing.T) {
 	var photos []score.Photo
 	for frame := 0; frame < recording.Frames; frame += 8 {
 		var truth []*schemas.Box
-		for _, s := range recording.Sightings {
+		for _, s := range recording.Observations {
 			if int(s.Frame) == frame {
 				truth = append(truth, s.Box)
 			}

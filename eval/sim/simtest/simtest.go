@@ -62,9 +62,9 @@ func Film(t testing.TB, flight sim.Flight) Recording {
 	text, err := os.ReadFile(r.Files.Truth)
 	must(err)
 	must(json.Unmarshal(text, &r.Truth))
-	r.Sightings, err = mot.Read(r.Files.Tracks)
+	r.Observations, err = mot.Read(r.Files.Tracks)
 	must(err)
-	for _, s := range r.Sightings {
+	for _, s := range r.Observations {
 		s.TimeMs = flight.TimeMS(int(s.Frame))
 	}
 	return r

@@ -23,24 +23,24 @@ const (
 )
 
 // Read returns a file's rows in its own order. Score is the confidence, or 1 where that is missing or -1.
-func Read(path string) ([]*schemas.Sighting, error) { return document.ReadFile(path, parse) }
+func Read(path string) ([]*schemas.Observation, error) { return document.ReadFile(path, parse) }
 
-func parse(r io.Reader) ([]*schemas.Sighting, error) {
-	var sightings []*schemas.Sighting
+func parse(r io.Reader) ([]*schemas.Observation, error) {
+	var observations []*schemas.Observation
 	for row, err := range table.Numeric(r, "frame", "frame_id") {
 		if err != nil {
 			return nil, err
 		}
-		sighting, err := parseRow(row)
+		observation, err := parseRow(row)
 		if err != nil {
 			return nil, err
 		}
-		sightings = append(sightings, sighting)
+		observations = append(observations, observation)
 	}
-	return sightings, nil
+	return observations, nil
 }
 
-func parseRow(row table.Row) (*schemas.Sighting, error) {
+func parseRow(row table.Row) (*schemas.Observation, error) {
 	if row.Width() < boxColumns {
 		return nil, row.Errorf("needs %d columns (frame, identity, left, top, width, height), but has %d", boxColumns, row.Width())
 	}
@@ -69,7 +69,7 @@ func parseRow(row table.Row) (*schemas.Sighting, error) {
 	if score == -1 {
 		score = 1
 	}
-	return &schemas.Sighting{
+	return &schemas.Observation{
 		Frame: uint32(frame) - 1,
 		Fruit: uint32(identity),
 		Box:   &schemas.Box{Left: float32(left), Top: float32(top), Width: float32(width), Height: float32(height)},
@@ -81,10 +81,10 @@ func wholeWithin(value, least, most float64) bool {
 	return value == math.Trunc(value) && value >= least && value <= most
 }
 
-// Write writes the sightings in the order given, with boxes to a hundredth of a pixel.
-func Write(w io.Writer, sightings []*schemas.Sighting) error {
+// Write writes the observations in the order given, with boxes to a hundredth of a pixel.
+func Write(w io.Writer, observations []*schemas.Observation) error {
 	out := bufio.NewWriter(w)
-	for _, s := range sightings {
+	for _, s := range observations {
 		identity := int64(s.Fruit)
 		if s.Fruit == NoIdentity {
 			identity = -1

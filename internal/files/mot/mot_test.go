@@ -7,12 +7,12 @@ import (
 )
 
 func rewrite(text string) (string, error) {
-	sightings, err := parse(strings.NewReader(text))
+	observations, err := parse(strings.NewReader(text))
 	if err != nil {
 		return "", err
 	}
 	var out bytes.Buffer
-	err = Write(&out, sightings)
+	err = Write(&out, observations)
 	return out.String(), err
 }
 
