@@ -8,8 +8,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from . import commands
-from .compare import table
 from .errors import InputError
+from .tables import table
 
 
 def between[T: (int, float)](kind: type[T], low: float, high: float = math.inf, step: int = 0) -> Callable[[str], T]:

@@ -55,8 +55,8 @@ class Checkpoint:
 
     def save(self, path: Path) -> None:
         weights = {name: (w.half() if w.ndim > 1 else w).cpu() for name, w in self.network.state_dict().items()}
-        facts = {"model": self.architecture, "steps": self.steps, "batch": self.batch, "metadata": self.metadata}
-        write(path, {**facts, "weights": weights})
+        header = {"model": self.architecture, "steps": self.steps, "batch": self.batch, "metadata": self.metadata}
+        write(path, {**header, "weights": weights})
 
 
 def read(path: Path, *keys: str) -> dict[str, Any]:

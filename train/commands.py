@@ -11,7 +11,6 @@ import torch
 
 from . import calibration, compare, export, lathort
 from .checkpoint import MODELS, Checkpoint
-from .compare import Row
 from .dataset import Example, folds, hold_out, read_dataset
 from .errors import InputError
 from .fit import SMALLEST_FRUIT_PIXELS, Plan, fit
@@ -20,6 +19,7 @@ from .loop import Schedule
 from .mosaic import Mosaics
 from .networks import EMBEDDER, ablation
 from .photos import LARGEST_FRUIT_PIXELS, decode
+from .tables import Row, across_folds
 
 DEFAULT_START = MODELS / "scout.pt"
 TUNING_RATE, SCRATCH_RATE = 5e-4, 3e-3
@@ -59,11 +59,11 @@ def run_fit(args: Namespace) -> list[Row]:
         print(f"wrote {', '.join(str(path) for path in sorted(args.out.glob('model*')))}", file=sys.stderr)
         return [{"model": name, **asdict(figures)} for name, figures in scores.items()]
     cut, rows = folds(data.examples, args.folds, args.group), list[Row]()
-    for number, held in enumerate(cut, 1):
-        learn = [example for fold in cut if fold is not held for example in fold]
-        scores = fit(plan, learn, held, args.out / f"fold-{number}", device)
+    for number, validation in enumerate(cut, 1):
+        training = [example for fold in cut if fold is not validation for example in fold]
+        scores = fit(plan, training, validation, args.out / f"fold-{number}", device)
         rows += [{"model": name, "fold": number, **asdict(figures)} for name, figures in scores.items()]
-    return rows + compare.spread(rows)
+    return rows + across_folds(rows)
 
 
 def run_average(args: Namespace) -> list[Row]:
@@ -103,8 +103,8 @@ def run_calibrate(args: Namespace) -> list[Row]:
     fitted = calibration.calibrate(from_torch(model.network), decode(examples), model.metadata)
     model.metadata[calibration.KEY] = fitted
     model.save(args.checkpoint)
-    for path, (network, facts) in exports.items():
-        export.save(network, path, facts | {calibration.KEY: fitted})
+    for path, (network, metadata) in exports.items():
+        export.save(network, path, metadata | {calibration.KEY: fitted})
     return [json.loads(fitted)]
 
 
@@ -125,10 +125,10 @@ def run_compare(args: Namespace) -> list[Row]:
 
 def run_ablate(args: Namespace) -> list[Row]:
     data = read_dataset(args.folder, args.classes)
-    learn, held = hold_out(data.examples, args.group)
-    sets, rows = scored_sets(args.on, args.classes) or {"held out": held}, []
+    training, validation = hold_out(data.examples, args.group)
+    sets, rows = scored_sets(args.on, args.classes) or {"held out": validation}, []
     for plan in [plan_of(args, name, None, data.classes) for name in args.only or ablation()]:
-        fit(plan, learn, held, args.out / plan.architecture, device_of(args.device))
+        fit(plan, training, validation, args.out / plan.architecture, device_of(args.device))
         rows += compare.describe(plan.architecture, args.out / plan.architecture / "model.pt", sets)
     return rows
 

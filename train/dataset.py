@@ -110,14 +110,14 @@ def natural_order(name: str) -> list[tuple[int, str]]:
 
 def hold_out(examples: list[Example], pattern: str | None = None) -> tuple[list[Example], list[Example]]:
     """Photos to learn from and to validate on: the folder's own splits, or else the last fifth is held out."""
-    learn = [example for example in examples if example.split in ("train", "")]
+    training = [example for example in examples if example.split in ("train", "")]
     for split in ("val", "test"):
-        if learn and (held := [example for example in examples if example.split == split]):
-            return learn, held
-    pool = learn or examples
+        if training and (validation := [example for example in examples if example.split == split]):
+            return training, validation
+    pool = training or examples
     groups = len({group_of(example.photo, pattern) for example in pool})
     if groups < 2:
         raise InputError("training needs at least two photos, or two groups of them: one to learn and one to validate")
     cut = folds(pool, min(groups, HELD_OUT_FOLDS), pattern)
-    held = next((fold for fold in reversed(cut) if any(len(example.fruit) for example in fold)), cut[-1])
-    return [example for fold in cut if fold is not held for example in fold], held
+    validation = next((fold for fold in reversed(cut) if any(len(example.fruit) for example in fold)), cut[-1])
+    return [example for fold in cut if fold is not validation for example in fold], validation

@@ -9,7 +9,7 @@ from torch import Tensor
 from .boxes import iou
 from .dataset import Example
 from .errors import InputError
-from .inference import Network, find
+from .inference import Network, detect
 
 IOU_LEVELS = np.linspace(0.5, 0.95, 10)
 RECALL_LEVELS = np.arange(101) / 100
@@ -30,13 +30,13 @@ class Scores:
         return f"AP50 {self.ap50:.3f}, AP {self.ap:.3f}, P {self.precision:.3f}, R {self.recall:.3f}, F1 {self.f1:.3f}"
 
 
-def match(found: Tensor, truth: Tensor) -> NDArray[np.bool_]:
-    """[found, IoU level]: whether each detection, best first, claims a fruit that no better one has."""
-    overlap = iou(found[:, None], truth).numpy()
-    hits, free = np.zeros((len(found), len(IOU_LEVELS)), bool), np.ones((len(IOU_LEVELS), len(truth)), bool)
-    for i in np.flatnonzero((overlap >= IOU_LEVELS[0]).any(1)):
+def match(detections: Tensor, truth: Tensor, levels: NDArray[np.float64] = IOU_LEVELS) -> NDArray[np.bool_]:
+    """[detections, IoU level]: whether each detection, best first, claims a fruit that no better one has."""
+    overlap = iou(detections[:, None], truth).numpy()
+    hits, free = np.zeros((len(detections), len(levels)), bool), np.ones((len(levels), len(truth)), bool)
+    for i in np.flatnonzero((overlap >= levels[0]).any(1)):
         offer = overlap[i] * free
-        hits[i] = offer.max(1) >= IOU_LEVELS
+        hits[i] = offer.max(1) >= levels
         free[hits[i], offer.argmax(1)[hits[i]]] = False
     return hits
 
@@ -61,7 +61,7 @@ def evaluate(network: Network, examples: list[Example], zoom: float = 1) -> Scor
     scores, hits = [], []
     for example in examples:
         photo = example.open()
-        found = find(network, photo, zoom)
-        scores.append(found[:, 4].numpy())
-        hits.append(match(found, example.fruit_in(photo.size)))
+        detections = detect(network, photo, zoom)
+        scores.append(detections[:, 4].numpy())
+        hits.append(match(detections, example.fruit_in(photo.size)))
     return summarise(np.concatenate(scores), np.concatenate(hits), fruit)

@@ -12,8 +12,8 @@ import torch
 from numpy.typing import NDArray
 from onnxruntime.quantization import CalibrationDataReader, QuantType, quantize_static
 
+from .augment import augment
 from .checkpoint import Checkpoint
-from .disturb import disturb
 from .inference import Exported, from_onnx
 from .mosaic import Mosaics
 from .networks import EMBEDDER
@@ -25,14 +25,14 @@ DULL_KEY = "dull_model"  # names the shipped network that takes over on small, d
 CALIBRATION_BATCHES, CALIBRATION_BATCH = 12, 4  # more pictures widen the ranges, and coarsen the steps within them
 
 
-def metadata(classes: list[str], threshold: float, known: tuple[float, float]) -> dict[str, str]:
+def detector_metadata(classes: list[str], threshold: float, fruit_pixels: tuple[float, float]) -> dict[str, str]:
     """The keys that detect/vision reads. docs/models.md describes them."""
     return {
         "bushel_format": "1",
         "names": str({0: ", ".join(classes)}),
         "threshold": f"{threshold:.3g}",
-        "min_fruit_pixels": f"{known[0]:.3g}",
-        "max_fruit_pixels": f"{known[1]:.3g}",
+        "min_fruit_pixels": f"{fruit_pixels[0]:.3g}",
+        "max_fruit_pixels": f"{fruit_pixels[1]:.3g}",
     }
 
 
@@ -66,8 +66,8 @@ def read(path: Path) -> tuple[onnx.ModelProto, dict[str, str]]:
     return model, {entry.key: entry.value for entry in model.metadata_props}
 
 
-def save(model: onnx.ModelProto, path: Path, facts: dict[str, str]) -> None:
-    onnx.helper.set_model_props(model, facts)
+def save(model: onnx.ModelProto, path: Path, metadata: dict[str, str]) -> None:
+    onnx.helper.set_model_props(model, metadata)
     onnx.save(model, path)
 
 
@@ -75,10 +75,10 @@ def sample(mosaics: Mosaics) -> list[NDArray[np.float32]]:
     """Training pictures, so that the int8 file suits other light too."""
     torch.manual_seed(0)
     batches = (mosaics.batch(CALIBRATION_BATCH, Random(seed))[0] for seed in range(CALIBRATION_BATCHES))
-    return [disturb(pixels / 255).contiguous().numpy() for pixels in batches]
+    return [augment(pixels / 255).contiguous().numpy() for pixels in batches]
 
 
-class Calibration(CalibrationDataReader):  # type: ignore[misc]
+class CalibrationImages(CalibrationDataReader):  # type: ignore[misc]
     def __init__(self, batches: list[NDArray[np.float32]]):
         self.feeds = ({"images": batch} for batch in batches)
 
@@ -88,9 +88,9 @@ class Calibration(CalibrationDataReader):  # type: ignore[misc]
 
 def write_int8(source: Path, path: Path, mosaics: Mosaics) -> None:
     """Quantises an exported detector. The head stays in float, as 256 steps cannot place a box in a picture."""
-    (model, facts), batches = read(source), sample(mosaics)
-    if facts.get(DULL_KEY):
-        facts[DULL_KEY] += "-int8"  # so that the pair runs at one precision, on whatever device
+    (model, metadata), batches = read(source), sample(mosaics)
+    if metadata.get(DULL_KEY):
+        metadata[DULL_KEY] += "-int8"  # so that the pair runs at one precision, on whatever device
     names = [node.name for node in model.graph.node]
     exact = [name for name in names if "/head/" in name or "/attention/" in name or not name.startswith("/detector")]
     logging.disable(logging.WARNING)  # advice on steps that these graphs do not need
@@ -99,9 +99,9 @@ def write_int8(source: Path, path: Path, mosaics: Mosaics) -> None:
             onnx.save(model, copy := Path(scratch, source.name))  # the quantiser writes beside its input
             options = {"per_channel": True, "activation_type": QuantType.QUInt8, "nodes_to_exclude": exact}
             # Weights of 7 bits cannot overflow the fastest int8 instruction of x86 without VNNI, so bushel may use it.
-            quantize_static(copy, path, Calibration(batches), reduce_range=True, **options)
+            quantize_static(copy, path, CalibrationImages(batches), reduce_range=True, **options)
     finally:
         logging.disable(logging.NOTSET)
     quantised = onnx.load(path)
     round_jointly(model, quantised, batches)
-    save(quantised, path, facts)
+    save(quantised, path, metadata)

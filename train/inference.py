@@ -17,7 +17,7 @@ from .photos import GREY
 STRIDE = 32  # what the sides of a network's input must be multiples of
 MAX_TILE = 1536  # bounds the network's memory
 TILE_MARGIN = 64  # lets a tile see whole the fruit that are centred in it
-FAINTEST = 0.005  # low enough to trace the whole curve of precision against recall
+MIN_SCORE = 0.005  # low enough to trace the whole curve of precision against recall
 
 Network = Callable[[Tensor], Tensor]
 
@@ -39,14 +39,18 @@ def from_torch(detector: nn.Module) -> Network:
     return torch.no_grad()(lambda images: exported(images.to(device)).cpu())
 
 
-def from_onnx(path: Path) -> Network:
+def session_of(model: bytes) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = torch.get_num_threads()
     # On x86 without VNNI the fastest int8 instruction saturates.
     options.add_session_config_entry("session.x64quantprecision", "1")
+    return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+
+
+def from_onnx(path: Path) -> Network:
     model = path.read_bytes()
     try:
-        session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+        session = session_of(model)
     except Exception as error:  # ONNX Runtime's exceptions share no other base
         raise InputError(f"{path}: not an ONNX model: {error}") from None
     name = session.get_inputs()[0].name
@@ -63,17 +67,17 @@ def spans(side: int) -> Iterator[tuple[int, int]]:
     return ((side * i // count, side * (i + 1) // count) for i in range(count))
 
 
-def find(network: Network, photo: Image.Image, zoom: float = 1, faintest: float = FAINTEST) -> Tensor:
+def detect(network: Network, photo: Image.Image, zoom: float = 1, min_score: float = MIN_SCORE) -> Tensor:
     """Rows of x1, y1, x2, y2 in the photo's pixels, and score; best first."""
     width, height = (max(1, round(side * zoom)) for side in photo.size)
-    picture, found = photo.resize((width, height), Image.Resampling.BILINEAR), []
+    picture, detections = photo.resize((width, height), Image.Resampling.BILINEAR), []
     for top, bottom in spans(height):
         for left, right in spans(width):
             x, y = max(0, left - TILE_MARGIN), max(0, top - TILE_MARGIN)
             tile = x, y, min(width, right + TILE_MARGIN), min(height, bottom + TILE_MARGIN)
             rows = network(as_input(picture.crop(tile)))[0].T
-            rows = rows[rows[:, 4] > faintest]
+            rows = rows[rows[:, 4] > min_score]
             boxes = intersection(corners(rows[:, :2] + torch.tensor([x, y]), rows[:, 2:4]), torch.tensor(tile))
             inside = (centres(boxes) >= torch.tensor([left, top])) & (centres(boxes) <= torch.tensor([right, bottom]))
-            found.append(torch.cat([boxes, rows[:, 4:]], 1)[inside.all(1) & (area(boxes) > 0)])
-    return suppress(torch.cat(found)) * torch.tensor([photo.width / width, photo.height / height] * 2 + [1])
+            detections.append(torch.cat([boxes, rows[:, 4:]], 1)[inside.all(1) & (area(boxes) > 0)])
+    return suppress(torch.cat(detections)) * torch.tensor([photo.width / width, photo.height / height] * 2 + [1])

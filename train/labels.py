@@ -69,8 +69,8 @@ def write_labels(path: Path, fruit: Tensor) -> None:
     """The inverse of read_labels."""
     lines = []
     for x1, y1, x2, y2, certainty in fruit.tolist():
-        doubt = f" {certainty:.2f}" if certainty < 1 else ""
-        lines.append(f"0 {(x1 + x2) / 2:.5f} {(y1 + y2) / 2:.5f} {x2 - x1:.5f} {y2 - y1:.5f}{doubt}\n")
+        sixth = f" {certainty:.2f}" if certainty < 1 else ""
+        lines.append(f"0 {(x1 + x2) / 2:.5f} {(y1 + y2) / 2:.5f} {x2 - x1:.5f} {y2 - y1:.5f}{sixth}\n")
     path.write_text("".join(lines))
 
 

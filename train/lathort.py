@@ -10,12 +10,12 @@ from PIL import Image
 from tqdm import tqdm
 
 from .checkpoint import MODELS
-from .compare import Row
 from .dataset import read_dataset
-from .distant import with_distant
 from .errors import InputError
 from .inference import from_onnx
 from .labels import write_labels
+from .pseudo_labels import with_distant
+from .tables import Row
 
 # Neighbouring photos show the same trees, so whole rows are set apart.
 TEST_ROWS = re.compile(r"17kv(3|7|8|11)r")

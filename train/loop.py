@@ -18,10 +18,10 @@ from . import checkpoint
 
 WARM_UP_STEPS = 60  # lets AdamW measure the gradients before it moves trained weights
 WEIGHT_DECAY = 0.05
-SLOWEST_AVERAGING = 0.002  # the share of the live weights that a step mixes into the average
+EMA_RATE = 0.002  # the share of the live weights that a step mixes into the average
 SAVE_SECONDS = 30  # the most work that an interruption loses
 REPORTS = 4  # validations in a run, counting the one after it
-GPU_FEEDERS = 12  # processes that cut crops for a GPU; on a CPU they would only take its cores
+GPU_WORKERS = 12  # processes that cut crops for a GPU; on a CPU they would only take its cores
 
 Batch = tuple[Tensor, ...]
 
@@ -60,7 +60,7 @@ class Loop:
 
     def __init__(self, network: nn.Module, schedule: Schedule, device: torch.device, state: Path):
         self.network = network.to(device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
-        self.average: nn.Module = copy.deepcopy(self.network).eval()
+        self.ema: nn.Module = copy.deepcopy(self.network).eval()
         self.schedule, self.device, self.state = schedule, device, state
         groups = [
             {"params": [p for p in network.parameters() if (p.ndim > 1) == wide], "weight_decay": WEIGHT_DECAY * wide}
@@ -75,7 +75,7 @@ class Loop:
             self.step, self.seconds = saved["step"], saved["seconds"]
 
     def parts(self) -> dict[str, nn.Module | torch.optim.Optimizer]:
-        return {"live": self.network, "average": self.average, "optimiser": self.optimiser}
+        return {"live": self.network, "average": self.ema, "optimiser": self.optimiser}
 
     def save(self) -> None:
         parts = {name: part.state_dict() for name, part in self.parts().items()}
@@ -93,13 +93,13 @@ class Loop:
 
     def batches(self, draw: Callable[[Random], Batch]) -> Iterator[Batch]:
         on_gpu = self.device.type == "cuda"
-        feeders = min(GPU_FEEDERS, torch.get_num_threads()) if on_gpu and sys.platform == "linux" else 0
+        workers = min(GPU_WORKERS, torch.get_num_threads()) if on_gpu and sys.platform == "linux" else 0
         loader = DataLoader(
             Batches(draw, self.schedule),
             batch_size=None,
             sampler=range(self.step, self.schedule.steps),
-            num_workers=feeders,
-            multiprocessing_context="fork" if feeders else None,  # shares the decoded photos
+            num_workers=workers,
+            multiprocessing_context="fork" if workers else None,  # shares the decoded photos
             pin_memory=on_gpu,
         )
         for batch in loader:
@@ -107,9 +107,7 @@ class Loop:
 
     def run(self, draw: Callable[[Random], Batch], loss: Callable[..., Tensor], report: Callable[[], str]) -> None:
         """Minimises loss(*draw(random)) until the schedule ends, and prints report() at intervals."""
-        live, kept = (
-            [w for w in n.state_dict().values() if w.is_floating_point()] for n in (self.network, self.average)
-        )
+        live, kept = ([w for w in n.state_dict().values() if w.is_floating_point()] for n in (self.network, self.ema))
         shape = "{percentage:3.0f}%|{bar:20}| {desc} [{elapsed}<{remaining}]"
         pause = 0.5 if sys.stderr.isatty() else SAVE_SECONDS
         recent, saved, clock = torch.zeros((), device=self.device), self.seconds, time.monotonic()
@@ -126,7 +124,7 @@ class Loop:
                 nn.utils.clip_grad_norm_(self.network.parameters(), 10)
                 self.optimiser.step()
                 self.step += 1
-                torch._foreach_lerp_(kept, live, max(SLOWEST_AVERAGING, 9 / (10 + self.step)))
+                torch._foreach_lerp_(kept, live, max(EMA_RATE, 9 / (10 + self.step)))
                 recent.lerp_(value.detach(), max(0.02, 1 / taken))
                 self.seconds, clock = self.seconds + time.monotonic() - clock, time.monotonic()
                 bar.set_description_str(f"step {self.step}, loss {recent:.3f}", refresh=False)

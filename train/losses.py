@@ -34,14 +34,14 @@ def nearby_candidates(truth: Tensor, side: int, candidates: int) -> Tensor:
     """[N, fruit, K] indices of the candidates in the 3x3 cells around each fruit, on every level."""
     anchors = candidates // sum((side // stride) ** 2 for stride in STRIDES)
     around = torch.arange(-1, 2, device=truth.device)
-    found, start = [], 0
+    indices, start = [], 0
     for stride in STRIDES:
         cells = side // stride
         near = ((centres(truth) / stride).long()[..., None] + around).clamp(0, cells - 1)
         index = (near[..., 1, :, None] * cells + near[..., 0, None, :]).flatten(2)
-        found += [start + anchor * cells**2 + index for anchor in range(anchors)]
+        indices += [start + anchor * cells**2 + index for anchor in range(anchors)]
         start += anchors * cells**2
-    return torch.cat(found, 2)
+    return torch.cat(indices, 2)
 
 
 def pick(values: Tensor, index: Tensor) -> Tensor:
@@ -57,12 +57,12 @@ def assign(predicted: Tensor, fruit: Tensor, side: int) -> tuple[Tensor, Tensor]
     index = nearby_candidates(truth, side, predicted.shape[1])
     near = pick(predicted, index)
     overlap = iou(near, truth[:, :, None]) * (certainty > 0)
-    fit, best = (near[..., 4].sigmoid().sqrt() * overlap**4).topk(POSITIVES, -1)
+    alignment, best = (near[..., 4].sigmoid().sqrt() * overlap**4).topk(POSITIVES, -1)
     index, overlap = index.gather(2, best), overlap.gather(2, best)
     claims = torch.zeros_like(predicted[..., 0]).scatter_reduce(1, index.flatten(1), overlap.flatten(1), "amax")
     owned = overlap >= pick(claims[..., None], index)[..., 0]
-    fit, overlap = fit * owned, overlap * owned
-    return index, fit / (fit.amax(-1, keepdim=True) + 1e-12) * overlap.amax(-1, keepdim=True) * certainty
+    alignment, overlap = alignment * owned, overlap * owned
+    return index, alignment / (alignment.amax(-1, keepdim=True) + 1e-12) * overlap.amax(-1, keepdim=True) * certainty
 
 
 def detection_loss(output: Tensor, fruit: Tensor, side: int, architecture: Architecture) -> Tensor:
@@ -70,10 +70,10 @@ def detection_loss(output: Tensor, fruit: Tensor, side: int, architecture: Archi
     predicted = output.transpose(1, 2)
     index, quality = assign(predicted, fruit, side)
     logits = predicted[..., 4]
-    wanted = torch.zeros_like(logits).scatter_reduce(1, index.flatten(1), quality.flatten(1), "amax")
-    score = F.binary_cross_entropy_with_logits(logits, wanted, reduction="none")
+    target = torch.zeros_like(logits).scatter_reduce(1, index.flatten(1), quality.flatten(1), "amax")
+    score = F.binary_cross_entropy_with_logits(logits, target, reduction="none")
     if architecture.focal:
-        score = 4 * score * (logits.sigmoid() - wanted) ** 2
+        score = 4 * score * (logits.sigmoid() - target) ** 2
     box = box_loss(architecture.box_loss, pick(predicted[..., :4], index), fruit[:, :, None, :4]) * quality
     return (BOX_WEIGHT * box.sum() + score.sum()) / quality.sum().clamp(min=1)
 

@@ -15,7 +15,7 @@ from .photos import Photo
 
 MAX_FRUIT = 256  # a picture; the loss's time grows with it
 MOSAIC_SHARE = 0.6  # the rest are one crop, which shows more of a fruit's surroundings
-DOUBTFUL_SHARE = 0.4  # of crops hold a fruit of certainty below 1, if any: such labels are few, and the hard ones
+UNCERTAIN_SHARE = 0.4  # of crops hold a fruit of certainty below 1, if any: such labels are few, and the hard ones
 AIMED_SHARE = 0.8  # of other crops hold a chosen fruit; the rest fall anywhere, and teach what is not fruit
 RECORDED_SHARE = 0.55  # of pictures go through a drone's camera; more costs accuracy on sharp photos
 SMALL_BIAS = 1.8  # above 1 favours small fruit, which is the harder kind, and the usual one in video
@@ -27,8 +27,8 @@ class Mosaics:
     def __init__(self, photos: list[Photo], side: int, fruit_pixels: tuple[float, float]):
         self.photos, self.side, self.fruit_pixels = photos, side, fruit_pixels
         self.fruitful = [photo for photo in photos if len(photo.fruit)]
-        self.doubtful = [(photo, box) for photo in photos for box in photo.fruit[photo.fruit[:, 4] < 1]]
-        self.doubtful_weights = list(accumulate(float(box[4]) ** 2 for _, box in self.doubtful))
+        self.uncertain = [(photo, box) for photo in photos for box in photo.fruit[photo.fruit[:, 4] < 1]]
+        self.uncertain_weights = list(accumulate(float(box[4]) ** 2 for _, box in self.uncertain))
 
     def batch(self, count: int, random: Random) -> tuple[Tensor, Tensor]:
         """[N, 3, side, side] bytes, and [N, G, 5] corners and certainties padded with zeros."""
@@ -53,8 +53,8 @@ class Mosaics:
         return mirror_and_turn(picture, torch.cat(fruit)[:MAX_FRUIT], random)
 
     def aim(self, random: Random) -> tuple[Photo, Tensor | None]:
-        if self.doubtful and random.random() < DOUBTFUL_SHARE:
-            return random.choices(self.doubtful, cum_weights=self.doubtful_weights)[0]
+        if self.uncertain and random.random() < UNCERTAIN_SHARE:
+            return random.choices(self.uncertain, cum_weights=self.uncertain_weights)[0]
         if self.fruitful and random.random() < AIMED_SHARE:
             photo = random.choice(self.fruitful)
             return photo, photo.fruit[random.choices(range(len(photo.fruit)), photo.fruit[:, 4].tolist())[0]]

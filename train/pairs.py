@@ -1,4 +1,4 @@
-"""Training pairs for the embedder, which needs no identity labels: two disturbed views of each labelled fruit."""
+"""Training pairs for the embedder, which needs no identity labels: two augmented views of each labelled fruit."""
 
 from random import Random
 
@@ -7,8 +7,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from .augment import augment, uniform
 from .boxes import centres, diameters, sides
-from .disturb import disturb, uniform
 from .networks.embedder import CROP_DIAMETERS, CROP_PIXELS
 from .photos import Photo
 
@@ -47,4 +47,4 @@ def view(patch: Tensor) -> Tensor:
     crop = F.avg_pool2d(crop, 2)
     leaf = F.interpolate(torch.randn(n, 1, 4, 4, device=device), size=CROP_PIXELS, mode="bicubic") > 0.8
     leaf &= uniform(0, 1, n, 1, 1, 1, like=patch) < 0.5
-    return disturb(torch.where(leaf, crop[torch.randperm(n, device=device)].flip(2), crop), LIGHT_STRENGTH)
+    return augment(torch.where(leaf, crop[torch.randperm(n, device=device)].flip(2), crop), LIGHT_STRENGTH)

@@ -8,12 +8,13 @@ from collections.abc import Iterable
 
 import numpy as np
 import onnx
-import onnxruntime
 import torch
 import torch.nn.functional as F
 from numpy.typing import NDArray
 from onnx import numpy_helper
 from torch import Tensor
+
+from .inference import session_of
 
 LARGEST_STEP = 64  # of a seven-bit weight
 PLACES_A_SIDE = 24  # at which a picture's inputs are sampled; more take longer
@@ -46,9 +47,7 @@ def input_moments(
     probed, names = onnx.ModelProto(), [node.input[0] for node in convolutions]
     probed.CopyFrom(model)
     probed.graph.output.extend(onnx.ValueInfoProto(name=name) for name in dict.fromkeys(names))
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = torch.get_num_threads()
-    session = onnxruntime.InferenceSession(probed.SerializeToString(), options, ["CPUExecutionProvider"])
+    session = session_of(probed.SerializeToString())
     moments = [torch.zeros(())] * len(convolutions)
     for batch in batches:
         for i, (node, values) in enumerate(zip(convolutions, session.run(names, {"images": batch}), strict=True)):

@@ -5,21 +5,23 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from random import Random
 
+import numpy as np
 import torch
 from PIL import Image
 from torch import Tensor
 
 from .boxes import area, centres, diameters, iou
 from .camera import record
-from .inference import Network, find
+from .evaluate import match
+from .inference import Network, detect
 from .photos import Photo
 
-VIEWS = 8  # about as often as a fruit is looked at
+FRAMES = 8  # about as many sampled frames as show a fruit
 CLIP_SIDE = 640  # of the part of a photo that a clip shows, in the detector's pixels
 LARGEST_SHOWN_PIXELS = 48  # the pipeline seldom shows a detector larger fruit
 # The sensor's pixels for each of the detector's: distant fruit is enlarged, and 1080p is halved.
 COARSEST, FINEST = 0.7, 2.5
-KEPT_SCORE, BORN_SCORE, SAME_FRUIT_IOU = 0.2, 0.4, 0.25  # as in detect and track; scores are in thresholds
+KEPT_SCORE, BIRTH_SCORE, ASSOCIATION_IOU = 0.2, 0.4, 0.25  # as in detect and track; scores are in thresholds
 TRUE_IOU = 0.3  # as in `bushel eval tracks`
 # Half of all tracks pass behind leaves, for up to so much of the time. That is no sign that they are false.
 MOST_HIDDEN = 0.7
@@ -41,77 +43,69 @@ class Track:
 
 @dataclass(frozen=True)
 class Clip:
-    """A part of a photo, detected in several views."""
+    """A part of a photo, detected in several frames."""
 
-    scores: Tensor  # [candidate, view], in thresholds; 0 for a miss
+    scores: Tensor  # [candidate, frame], in thresholds; 0 for a miss
     sizes: Tensor  # as shares of the typical fruit's
     true: Tensor
     pixels: float  # of the typical fruit, at the sensor or the detector, whichever has fewer
 
-    def tracks(self, views: int, random: Random) -> Iterator[Track]:
-        """A flight that takes so many looks at each place. A single one is a still."""
-        still = views == 1
+    def tracks(self, frames: int, random: Random) -> Iterator[Track]:
+        """A flight that samples so many frames of each place. A single one is a still."""
+        still = frames == 1
         for scores, size, true in zip(self.scores.tolist(), self.sizes.tolist(), self.true.tolist(), strict=True):
             hidden = 0 if still or random.random() < 0.5 else random.uniform(0, MOST_HIDDEN)
-            hits = [score for score in random.sample(scores, views)[round(hidden * (views - 1)) :] if score]
+            hits = [score for score in random.sample(scores, frames)[round(hidden * (frames - 1)) :] if score]
             parts = [(hits, true)]
             if len(hits) > 1 and random.random() < SPLIT_SHARE * len(hits):
                 parts = [(hits[1:], true), (hits[:1], False)]
             for part, fruit in parts:
-                if max(part, default=0) >= BORN_SCORE:
-                    score, presence = math.log(sum(part) / len(part)), math.log(len(part) / views)
+                if max(part, default=0) >= BIRTH_SCORE:
+                    score, presence = math.log(sum(part) / len(part)), math.log(len(part) / frames)
                     brevity, smallness = 0 if still else 1 / len(part), math.log(min(size, 1)) ** 2
                     yield Track(score, presence, brevity, smallness, math.log(self.pixels / 24), still, fruit)
 
 
-def film(network: Network, photo: Photo, threshold: float, known: tuple[float, float], random: Random) -> Clip:
+def film(network: Network, photo: Photo, threshold: float, fruit_pixels: tuple[float, float], random: Random) -> Clip:
     """Shows a network a part of a photo with fruit, through one camera, from slightly different places."""
-    smallest, largest = known[0], max(known[0], min(known[1], LARGEST_SHOWN_PIXELS))
+    smallest, largest = fruit_pixels[0], max(fruit_pixels[0], min(fruit_pixels[1], LARGEST_SHOWN_PIXELS))
     shown = smallest * (largest / smallest) ** random.random()
     zoom, sensor = shown / photo.fruit_pixels, COARSEST * (FINEST / COARSEST) ** random.random()
     camera = random.random()  # seeds its smear and its encoder
     size = torch.tensor(photo.picture.size)
     side = size.clamp(max=round(CLIP_SIDE / zoom))
     corner = (torch.tensor([random.random(), random.random()]) * (size - side)).round()
-    found = []
-    for view in range(VIEWS):
+    detections = []
+    for frame in range(FRAMES):
         # Another scale puts each fruit elsewhere among the network's cells and the encoder's blocks.
         width, height = (side * zoom * sensor * random.uniform(0.92, 1.08)).round().clamp(min=1).int().tolist()
         part = tuple(torch.cat([corner, corner + side]).tolist())
         sensed = record(photo.picture.resize((width, height), Image.Resampling.BILINEAR, part), Random(camera), 1)
-        rows = find(network, sensed.convert("RGB"), 1 / sensor, KEPT_SCORE * threshold)
+        rows = detect(network, sensed.convert("RGB"), 1 / sensor, KEPT_SCORE * threshold)
         boxes = rows[:, :4] * (side / torch.tensor([width, height])).repeat(2) + corner.repeat(2)
-        found.append(torch.cat([boxes, rows[:, 4:] / threshold, torch.full((len(rows), 1), view)], 1))
-    boxes, scores = link(torch.cat(found))
+        detections.append(torch.cat([boxes, rows[:, 4:] / threshold, torch.full((len(rows), 1), frame)], 1))
+    boxes, scores = associate(torch.cat(detections))
     labels = photo.fruit[((centres(photo.fruit) > corner) & (centres(photo.fruit) < corner + side)).all(1)]
     typical = typical_diameter(boxes, scores.mean(1)) or photo.fruit_pixels
-    return Clip(scores, diameters(boxes) / typical, claim(boxes, labels), typical * zoom * min(sensor, 1))
+    true = match(boxes, labels, np.array([TRUE_IOU]))[:, 0]
+    return Clip(scores, diameters(boxes) / typical, torch.from_numpy(true), typical * zoom * min(sensor, 1))
 
 
-def link(found: Tensor) -> tuple[Tensor, Tensor]:
-    """Groups rows of a box, its score and its view by place. Returns each group's box and its scores, best first."""
-    found = found[found[:, 4].argsort(descending=True, stable=True)]
-    boxes, scores = [torch.empty(0, 4)], [torch.empty(0, VIEWS)]
-    while len(found) and found[0, 4] >= BORN_SCORE:
-        same = iou(found[0], found) > SAME_FRUIT_IOU
+def associate(rows: Tensor) -> tuple[Tensor, Tensor]:
+    """Groups rows of a box, its score and its frame by place. Returns each group's box and its scores, best first."""
+    rows = rows[rows[:, 4].argsort(descending=True, stable=True)]
+    boxes, scores = [torch.empty(0, 4)], [torch.empty(0, FRAMES)]
+    while len(rows) and rows[0, 4] >= BIRTH_SCORE:
+        same = iou(rows[0], rows) > ASSOCIATION_IOU
         same[0] = True
-        boxes.append(found[:1, :4])
-        scores.append(torch.zeros(VIEWS).scatter_reduce(0, found[same, 5].long(), found[same, 4], "amax")[None])
-        found = found[~same]
+        boxes.append(rows[:1, :4])
+        scores.append(torch.zeros(FRAMES).scatter_reduce(0, rows[same, 5].long(), rows[same, 4], "amax")[None])
+        rows = rows[~same]
     return torch.cat(boxes), torch.cat(scores)
 
 
-def claim(boxes: Tensor, labels: Tensor) -> Tensor:
-    """Whether each box, best first, lies on a labelled fruit that no better one has."""
-    true, overlaps = torch.zeros(len(boxes), dtype=torch.bool), iou(boxes[:, None], labels)
-    for i in range(len(boxes) if len(labels) else 0):
-        if overlaps[i].max() >= TRUE_IOU:
-            true[i], overlaps[:, overlaps[i].argmax()] = True, 0
-    return true
-
-
 def typical_diameter(boxes: Tensor, scores: Tensor) -> float:
-    """The median of the sure fruit by area and score, as track measures the nearest row; 0 without any."""
+    """The median of the confident detections by area and score, as track measures the nearest row; 0 without any."""
     sizes, order = diameters(boxes[scores >= 1]).sort()
     weights = (area(boxes) * scores)[scores >= 1][order].cumsum(0)
     return float(sizes[weights >= weights[-1] / 2][0]) if len(sizes) else 0

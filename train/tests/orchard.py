@@ -30,11 +30,11 @@ def draw(seed, size=(192, 160), colour=(215, 45, 50), count=5):
     return Image.fromarray(pixels.clip(0, 255).astype(np.uint8)), torch.tensor(fruit).reshape(-1, 5)
 
 
-def write(folder, photos, images="images", labels="labels", **look):
+def write(folder, photos, images="images", labels="labels", **options):
     for name in (images, labels):
         (folder / name).mkdir(parents=True, exist_ok=True)
     for seed in photos:
-        picture, fruit = draw(seed, **look)
+        picture, fruit = draw(seed, **options)
         picture.save(folder / images / f"tree{seed}.png")
         write_labels(folder / labels / f"tree{seed}.txt", fruit / torch.tensor([*picture.size, *picture.size, 1]))
     return folder

@@ -11,7 +11,7 @@ from PIL import Image
 
 from train.boxes import centres, diameters
 from train.checkpoint import MODELS, Checkpoint
-from train.inference import as_input, find, from_torch
+from train.inference import as_input, detect, from_torch
 from train.networks.embedder import CROP_DIAMETERS, CROP_PIXELS
 
 TESTDATA = MODELS.parent / "detect/vision/testdata"
@@ -20,13 +20,13 @@ TESTDATA = MODELS.parent / "detect/vision/testdata"
 @torch.no_grad()
 def answers():
     photo = Image.open(TESTDATA / "drawn.png").convert("RGB")
-    found = find(from_torch(Checkpoint.load(MODELS / "scout.pt").network), photo, faintest=0.3)
+    detections = detect(from_torch(Checkpoint.load(MODELS / "scout.pt").network), photo, min_score=0.3)
     at = (torch.arange(2 * CROP_PIXELS) + 0.5) / (2 * CROP_PIXELS) - 0.5
     grid = torch.stack(torch.meshgrid(at, at, indexing="xy"), -1)
-    grid = centres(found)[:, None, None] + grid * CROP_DIAMETERS * diameters(found)[:, None, None, None]
-    pixels = as_input(photo)[..., : photo.height, : photo.width].expand(len(found), -1, -1, -1)
+    grid = centres(detections)[:, None, None] + grid * CROP_DIAMETERS * diameters(detections)[:, None, None, None]
+    pixels = as_input(photo)[..., : photo.height, : photo.width].expand(len(detections), -1, -1, -1)
     crops = F.grid_sample(pixels, grid / torch.tensor(photo.size) * 2 - 1, padding_mode="border", align_corners=False)
-    return torch.cat([found, Checkpoint.load(MODELS / "embedder.pt").network(F.avg_pool2d(crops, 2))], 1)
+    return torch.cat([detections, Checkpoint.load(MODELS / "embedder.pt").network(F.avg_pool2d(crops, 2))], 1)
 
 
 def test_pytorch_gives_the_boxes_and_vectors_that_go_is_held_to():

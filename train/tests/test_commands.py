@@ -44,11 +44,11 @@ def test_fine_tuning_learns_a_new_fruit_and_the_product_agrees(tmp_path, train):
     ap50 = {row["model"]: row["ap50"] for row in rows}
     assert min(ap50["model.onnx"], ap50["model-int8.onnx"]) > ap50["scout-int8.onnx"] + 0.3
     for name in ("model.onnx", "model-int8.onnx"):
-        facts = {entry.key: entry.value for entry in onnx.load(tmp_path / "run" / name).metadata_props}
-        assert 0 < float(facts["threshold"]) < 1
-        own = json.loads(facts[calibration.KEY])
+        metadata = {entry.key: entry.value for entry in onnx.load(tmp_path / "run" / name).metadata_props}
+        assert 0 < float(metadata["threshold"]) < 1
+        own = json.loads(metadata[calibration.KEY])
         assert own["score"] > 0 and own != json.loads(Checkpoint.load(MODELS / "scout.pt").metadata[calibration.KEY])
-        assert "dull_model" not in facts
+        assert "dull_model" not in metadata
         in_go = bushel_scores(tmp_path / "plums", "--model", tmp_path / "run" / name)
         assert in_go["ap50"] == pytest.approx(ap50[name], abs=0.01)
 
@@ -158,10 +158,12 @@ def test_a_calibration_is_fitted_again_and_written_to_every_file(tmp_path, train
     shipped = json.loads(Checkpoint.load(files[0]).metadata[calibration.KEY])
     photos = orchard.write(tmp_path / "photos", range(2))
     (fitted,) = train("calibrate", *files, "--on", photos)
-    facts = export.read(files[1])[1]
-    assert fitted != shipped and fitted.keys() == shipped.keys() and facts["dull_model"] == "scout-dull-int8"
+    metadata = export.read(files[1])[1]
+    assert fitted != shipped and fitted.keys() == shipped.keys() and metadata["dull_model"] == "scout-dull-int8"
     assert (
-        fitted == json.loads(facts[calibration.KEY]) == json.loads(Checkpoint.load(files[0]).metadata[calibration.KEY])
+        fitted
+        == json.loads(metadata[calibration.KEY])
+        == json.loads(Checkpoint.load(files[0]).metadata[calibration.KEY])
     )
     assert "not an ONNX model" in train("calibrate", files[0], files[0], "--on", photos)
     assert "not a detector" in train("calibrate", MODELS / "embedder.pt", "--on", photos)

@@ -72,9 +72,9 @@ def test_mangled_labels_give_sound_boxes_or_a_message(tmp_path):
 def test_every_layout_holds_out_the_same_photos(tmp_path, layout):
     for split, photos in (("train", range(4)), ("valid", [10])):
         orchard.write(tmp_path, photos, *(part.format(split) for part in layout))
-    learn, held = hold_out(read_dataset(tmp_path).examples)
-    assert [len(example.fruit) for example in learn] == [5] * 4
-    assert [example.photo.name for example in held] == ["tree10.png"]
+    training, validation = hold_out(read_dataset(tmp_path).examples)
+    assert [len(example.fruit) for example in training] == [5] * 4
+    assert [example.photo.name for example in validation] == ["tree10.png"]
 
 
 @pytest.mark.parametrize(("name", "text"), [("classes.txt", "Apple\nleaf\n"), ("data.yaml", "names: [Apple, leaf]")])

@@ -5,20 +5,18 @@ import pytest
 import torch
 
 from train.boxes import centres, corners, diameters, iou, suppress
-from train.checkpoint import MODELS, Checkpoint
+from train.checkpoint import Checkpoint
 from train.dataset import read_dataset
-from train.distant import add_distant
 from train.evaluate import match, summarise
 from train.export import write_float
-from train.inference import find, from_onnx, from_torch
+from train.inference import from_onnx, from_torch
 from train.losses import box_loss, detection_loss
 from train.mosaic import Mosaics
 from train.networks import PUBLISHED, Architecture, ablation
 from train.photos import decode
+from train.pseudo_labels import add_distant
 
 from . import orchard
-
-SHARED = MODELS.parent.parent / "shared"
 
 
 @pytest.mark.parametrize("name", ablation())
@@ -46,14 +44,6 @@ def test_published_detectors_export_for_any_size(tmp_path, name):
     torch.testing.assert_close(exported, from_torch(model.network)(pixels), atol=1e-2, rtol=1e-3)
 
 
-@pytest.mark.skipif(not SHARED.exists(), reason="the larger checkpoints lie beside the clone")
-@pytest.mark.parametrize("name", ["scout-large", "yolov7-tiny", *PUBLISHED])
-def test_trained_checkpoints_load_and_find_fruit(name):
-    picture, fruit = orchard.draw(1)
-    found = find(from_torch(Checkpoint.load(SHARED / f"models/checkpoints/{name}.pt").network), picture)
-    assert match(found[: len(fruit)], fruit)[:, 0].all()
-
-
 def test_eiou_adds_distance_and_size_to_the_overlap():
     box, truth = torch.tensor([0.0, 0, 4, 2]), torch.tensor([0.0, 0, 2, 2])
     assert box_loss("eiou", box, truth) == pytest.approx(0.5 + 1 / 20 + 4 / 16, abs=1e-4)
@@ -70,9 +60,9 @@ def test_boxes_follow_the_fruit_through_a_mosaic(tmp_path):
 
 def test_suppression_equals_the_plain_method():
     torch.manual_seed(0)
-    found = torch.cat([corners(torch.rand(1200, 2) * 150, 10 + torch.rand(1200, 2) * 10), torch.rand(1200, 1)], 1)
-    kept, voters = found[:0], []
-    for row in found[found[:, 4].argsort(descending=True)]:
+    detections = torch.cat([corners(torch.rand(1200, 2) * 150, 10 + torch.rand(1200, 2) * 10), torch.rand(1200, 1)], 1)
+    kept, voters = detections[:0], []
+    for row in detections[detections[:, 4].argsort(descending=True)]:
         owners = (iou(row, kept) > 0.5).nonzero()[:, 0]
         if not len(owners):
             kept, voters = torch.cat([kept, row[None]]), [*voters, [row]]
@@ -81,13 +71,13 @@ def test_suppression_equals_the_plain_method():
     for best, rows in zip(kept, map(torch.stack, voters), strict=True):
         best[:4] = rows[:, 4] @ rows[:, :4] / rows[:, 4].sum()
     assert max(map(len, voters)) > 2
-    torch.testing.assert_close(suppress(found), kept)
+    torch.testing.assert_close(suppress(detections), kept)
 
 
 def test_scores_of_a_worked_example():
     truth = torch.tensor([[0.0, 0, 10, 10], [20, 0, 30, 10]])
-    found = torch.tensor([[0.0, 0, 10, 10], [0, 0, 10, 9], [20, 0, 30, 10]])
-    scores = summarise(np.array([0.9, 0.8, 0.7]), match(found, truth), 2)
+    detections = torch.tensor([[0.0, 0, 10, 10], [0, 0, 10, 9], [20, 0, 30, 10]])
+    scores = summarise(np.array([0.9, 0.8, 0.7]), match(detections, truth), 2)
     assert (scores.ap50, scores.f1, scores.balanced_score) == pytest.approx(((51 + 50 * 2 / 3) / 101, 0.8, 0.8))
 
 

@@ -1,4 +1,4 @@
-"""Other light, motion and sensors, applied on the training device to [N, 3, H, W] pictures in 0..1."""
+"""Photometric augmentation: other light, motion and sensors, for [N, 3, H, W] pictures in 0..1 on any device."""
 
 import math
 
@@ -15,7 +15,7 @@ def uniform(low: float, high: float, *shape: int, like: Tensor) -> Tensor:
     return torch.rand(shape, device=like.device) * (high - low) + low
 
 
-def disturb(pixels: Tensor, strength: float = 0.9) -> Tensor:
+def augment(pixels: Tensor, strength: float = 0.9) -> Tensor:
     pixels = relight(pixels, strength)
     for change, share in ((motion_blur, BLURRED_SHARE), (add_noise, NOISY_SHARE)):
         some = torch.randperm(len(pixels), device=pixels.device)[: round(share * len(pixels))]
@@ -28,8 +28,8 @@ def relight(pixels: Tensor, strength: float) -> Tensor:
     """Other cameras, cultivars and weather: hue, saturation, white balance, gamma, patchy shade, brightness, haze."""
     n = len(pixels)
 
-    def amount(spread: float, channels: int = 1) -> Tensor:
-        return uniform(-spread, spread, 2, n, channels, 1, 1, like=pixels).sum(0) * strength
+    def amount(limit: float, channels: int = 1) -> Tensor:
+        return uniform(-limit, limit, 2, n, channels, 1, 1, like=pixels).sum(0) * strength
 
     # Hue, saturation and white balance are linear, so one matrix a picture does all three in one pass.
     eye = torch.eye(3, device=pixels.device)
