@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"strings"
 	"time"
 )
 
@@ -157,4 +158,20 @@ type Job struct {
 	Segment  uint32    `json:"segment"`
 	// Head is where decoding starts: the segment itself, unless it is chained.
 	Head uint32 `json:"head"`
+}
+
+// Summary describes the settings, which may be nil, for people.
+func (s *Settings) Summary() string {
+	if s == nil {
+		return "waiting for a detector and a tracker to start"
+	}
+	text := fmt.Sprintf("method %d, model %.12s, %s tracker", s.MethodVersion(), s.Model,
+		strings.ToLower(strings.TrimPrefix(s.Tracker.String(), "TRACKER_")))
+	if s.Threshold != 0 {
+		text += fmt.Sprint(", threshold ", s.Threshold)
+	}
+	if s.EveryFrame {
+		text += ", every frame"
+	}
+	return text
 }

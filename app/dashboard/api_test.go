@@ -1,4 +1,4 @@
-package dashboard
+package dashboard_test
 
 import (
 	"bufio"
@@ -11,8 +11,10 @@ import (
 	"strings"
 	"testing"
 
+	. "bushel/app/dashboard"
+	"bushel/app/flights"
+
 	"bushel/aggregate/yieldtest"
-	"bushel/app/pipeline"
 	"bushel/eval/sim/simtest"
 	. "bushel/internal/server/servertest"
 	"bushel/internal/store"
@@ -80,7 +82,7 @@ func TestFiguresFollowEachChange(t *testing.T) {
 		state  schemas.State
 	}{{"withdraw", schemas.StateWithdrawn}, {"restore", schemas.StateDone}} {
 		s.ask(204, "POST", home+"flights/august/"+step.action, nil)
-		Eventually(t, "the list follows", func() bool { return get[pipeline.Statuses](s, home+"flights")[0].State == step.state })
+		Eventually(t, "the list follows", func() bool { return get[flights.Statuses](s, home+"flights")[0].State == step.state })
 	}
 }
 
@@ -95,9 +97,9 @@ func TestAnUploadIsCountedPlacedPicturedAndReplayed(t *testing.T) {
 	if !strings.Contains(text, `"known":true`) || !strings.Contains(text, `"error":"`) || strings.Contains(text, s.Spool) {
 		t.Errorf("the second upload gave %s", text)
 	}
-	counted := func(run int) (status pipeline.Status) {
+	counted := func(run int) (status flights.Status) {
 		Eventually(t, "the flight is counted", func() bool {
-			status = get[pipeline.Status](s, home+"flights/DJI_0001")
+			status = get[flights.Status](s, home+"flights/DJI_0001")
 			return status.State == schemas.StateDone && status.Run == run
 		})
 		return status
@@ -108,7 +110,7 @@ func TestAnUploadIsCountedPlacedPicturedAndReplayed(t *testing.T) {
 	}
 	flight, err := store.Flight(t.Context(), s.bus, schemas.FlightKey{Orchard: schemas.DefaultOrchard, ID: "DJI_0001"})
 	Must(t, err)
-	Must(t, pipeline.Prune(t.Context(), s.bus, flight))
+	Must(t, flights.Prune(t.Context(), s.bus, flight))
 	s.ask(404, "GET", home+"flights/DJI_0001/frame.jpg", nil)
 	s.ask(200, "POST", home+"flights", card)
 	text, _ = s.ask(200, "GET", home+"flights/DJI_0001/frame.jpg", nil)
@@ -153,7 +155,7 @@ func TestRefusalsNameTheCauseAndChangeNothing(t *testing.T) {
 		{400, "POST", home + "hand-counts", `[{"block": "North", "row": "1", "form_m": 2, "to_m": 5, "fruit": 9}]`, "form_m"},
 		{400, "POST", home + "hand-counts", `[{"block": "North", "row": "1", "to_m": 5}]`, "needs fruit"},
 		{400, "DELETE", home + "hand-counts", `{"block": "North", "row": "1", "to_m": 5}`, "no such hand count"},
-		{413, "POST", home + "hand-counts", strings.Repeat(" ", maxJSONBytes+1), "limit"},
+		{413, "POST", home + "hand-counts", strings.Repeat(" ", MaxJSONBytes+1), "limit"},
 		{413, "GET", "api/room?bytes=200000000000", nil, "limit"},
 		{400, "PUT", home + "harvest", `{"drop": 5}`, "0.05"},
 	} {
@@ -169,7 +171,7 @@ func TestRefusalsNameTheCauseAndChangeNothing(t *testing.T) {
 
 func TestAnUploadThatIsCutShortOrTooLargeStoresNothing(t *testing.T) {
 	s := newSite(t, "")
-	for length, want := range map[int]int{1000: http.StatusBadRequest, maxUploadBytes + 1: http.StatusRequestEntityTooLarge} {
+	for length, want := range map[int]int{1000: http.StatusBadRequest, MaxUploadBytes + 1: http.StatusRequestEntityTooLarge} {
 		connection, err := net.Dial("tcp", s.Listener.Addr().String())
 		Must(t, err)
 		defer connection.Close()
@@ -198,7 +200,7 @@ func TestThePasswordGuardsEverything(t *testing.T) {
 
 func TestWithoutNATSTheAPISaysSo(t *testing.T) {
 	s := newSite(t, "")
-	connection := Connect(t, s.broker)
+	connection := Connect(t, s.server)
 	s.stop()
 	var err error
 	s.Listener, err = net.Listen("tcp", "127.0.0.1:0")

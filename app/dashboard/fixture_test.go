@@ -1,4 +1,4 @@
-package dashboard
+package dashboard_test
 
 import (
 	"bytes"
@@ -11,9 +11,11 @@ import (
 	"strings"
 	"testing"
 
+	. "bushel/app/dashboard"
+	"bushel/app/roles"
+
 	"bushel/aggregate"
 	"bushel/aggregate/yieldtest"
-	"bushel/app/pipeline"
 	"bushel/eval/sim"
 	"bushel/internal/bus"
 	"bushel/internal/server"
@@ -32,7 +34,7 @@ const (
 // site is a dashboard and an aggregator on a server of their own.
 type site struct {
 	t      testing.TB
-	broker *server.Server
+	server *server.Server
 	bus    *bus.Bus
 	Options
 	stop func()
@@ -41,16 +43,16 @@ type site struct {
 func newSite(t testing.TB, password string) *site {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	Must(t, err)
-	s := &site{t: t, broker: Start(t), Options: Options{Listener: listener, Password: password, Spool: t.TempDir()}}
-	s.bus = Connect(t, s.broker)
+	s := &site{t: t, server: Start(t), Options: Options{Listener: listener, Password: password, Spool: t.TempDir()}}
+	s.bus = Connect(t, s.server)
 	Run(t, aggregate.NewWorker(s.bus).Run)
-	s.stop = Run(t, New(Connect(t, s.broker), s.Options).Run)
+	s.stop = Run(t, New(Connect(t, s.server), s.Options).Run)
 	return s
 }
 
 // count adds the roles that count video.
 func (s *site) count() {
-	detector, err := pipeline.OpenDetector(s.t.Context(), s.bus, pipeline.Detection{Device: "cpu", Settings: &schemas.Settings{}})
+	detector, err := roles.OpenDetector(s.t.Context(), s.bus, roles.Detection{Device: "cpu", Settings: &schemas.Settings{}})
 	Must(s.t, err)
 	s.t.Cleanup(detector.Close)
 	Run(s.t, detector.Run)

@@ -3,7 +3,7 @@ package dashboard
 import (
 	"net/http"
 
-	"bushel/app/pipeline"
+	"bushel/app/flights"
 	"bushel/internal/orchard"
 	"bushel/internal/store"
 	"bushel/internal/store/farm"
@@ -23,7 +23,7 @@ func (s *Server) flight(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	statuses, err := pipeline.StatusOf(r.Context(), s.bus, []*schemas.Flight{flight})
+	statuses, err := flights.StatusOf(r.Context(), s.bus, []*schemas.Flight{flight})
 	if err != nil {
 		return err
 	}
@@ -47,7 +47,7 @@ func (s *Server) replay(w http.ResponseWriter, r *http.Request) error {
 	if run := flight.Runs[len(flight.Runs)-1]; !run.State.Settled() {
 		return refuse(http.StatusConflict, "run %d of flight %s is still counting", run.Number, flight.ID)
 	}
-	run, err := pipeline.Replay(r.Context(), s.bus, flight.FlightKey, pipeline.ReplayOptions{})
+	run, err := flights.Replay(r.Context(), s.bus, flight.FlightKey, flights.ReplayOptions{})
 	if err == nil {
 		send(w, http.StatusAccepted, run)
 	} else if r.Context().Err() == nil {

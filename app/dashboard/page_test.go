@@ -1,4 +1,4 @@
-package dashboard
+package dashboard_test
 
 import (
 	"fmt"
@@ -10,7 +10,6 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"bushel/aggregate/yieldtest"
-	"bushel/app/pipeline"
 	"bushel/eval/sim/simtest"
 	. "bushel/internal/server/servertest"
 	"bushel/internal/store/farm"
@@ -110,7 +109,7 @@ func TestThePageShowsSurveysGapsAndLiveFlights(t *testing.T) {
 	live := north.Fly(yieldtest.Flight{ID: "drone1", Path: north.Whole(yieldtest.Sides(3, 3)[0]), Live: true})
 	live.Tallies = live.Tallies[:10]
 	Must(t, live.Store(t.Context(), s.bus))
-	b.see("#live", "In the air", pipeline.Apples(live.Tallies[9].Count, false)+" apples", "North, row 3 left", "0:10 counted")
+	b.see("#live", "In the air", fmt.Sprint(live.Tallies[9].Count)+" apples", "North, row 3 left", "0:10 counted")
 
 	b.click(".column")
 	b.see("#summary", "11 Aug 2026", "not the current survey")

@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"bushel/app/pipeline"
+	"bushel/app/flights"
 	"bushel/internal/bus"
 	"bushel/internal/store"
 	"bushel/internal/store/farm"
@@ -29,7 +29,7 @@ type register struct {
 
 type entry struct {
 	record *schemas.Flight
-	status pipeline.Status
+	status flights.Status
 	read   time.Time
 }
 
@@ -72,16 +72,16 @@ func (g *register) orchards(ctx context.Context) ([]Orchard, error) {
 }
 
 // statuses lists an orchard's flights, oldest first.
-func (g *register) statuses(ctx context.Context, orchard string) (pipeline.Statuses, error) {
+func (g *register) statuses(ctx context.Context, orchard string) (flights.Statuses, error) {
 	g.mutex.Lock()
 	defer g.mutex.Unlock()
 	if err := g.catchUp(ctx); err != nil {
 		return nil, err
 	}
-	statuses := pipeline.Statuses{}
+	statuses := flights.Statuses{}
 	for _, e := range g.flights[orchard] {
 		if time.Since(e.read) > restFor || !e.atRest() {
-			fresh, err := pipeline.StatusOf(ctx, g.bus, []*schemas.Flight{e.record})
+			fresh, err := flights.StatusOf(ctx, g.bus, []*schemas.Flight{e.record})
 			if err != nil {
 				return nil, err
 			}
@@ -89,7 +89,7 @@ func (g *register) statuses(ctx context.Context, orchard string) (pipeline.Statu
 		}
 		statuses = append(statuses, e.status)
 	}
-	slices.SortFunc(statuses, func(a, b pipeline.Status) int { return cmp.Or(a.Created.Compare(b.Created), cmp.Compare(a.ID, b.ID)) })
+	slices.SortFunc(statuses, func(a, b flights.Status) int { return cmp.Or(a.Created.Compare(b.Created), cmp.Compare(a.ID, b.ID)) })
 	return statuses, nil
 }
 

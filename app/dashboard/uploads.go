@@ -14,7 +14,7 @@ import (
 	"strings"
 	"time"
 
-	"bushel/app/pipeline"
+	"bushel/app/flights"
 	"bushel/ingest/card"
 	"bushel/internal/server"
 	"bushel/internal/telemetry"
@@ -55,10 +55,10 @@ func (s *Server) upload(w http.ResponseWriter, r *http.Request) error {
 			return refuse(http.StatusBadRequest, "none of the files is a video (MP4, MOV, MKV, TS, FLV) or a still; send an .SRT file together with its video")
 		}
 		var result struct {
-			Flights pipeline.Uploads `json:"flights"`
-			Error   string           `json:"error,omitempty"`
+			Flights flights.Uploads `json:"flights"`
+			Error   string          `json:"error,omitempty"`
 		}
-		result.Flights = pipeline.Upload(r.Context(), s.bus, pipeline.Inputs(orchardOf(r), []string{folder}), nil)
+		result.Flights = flights.Upload(r.Context(), s.bus, flights.Inputs(orchardOf(r), []string{folder}), nil)
 		for i := range result.Flights {
 			u := &result.Flights[i]
 			u.File, u.Error, u.Warning = filepath.Base(u.File), asSent(u.Error, folder), asSent(u.Warning, folder)

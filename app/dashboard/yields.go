@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"bushel/app/pipeline"
+	"bushel/app/forecast"
 	"bushel/app/report"
 	"bushel/internal/bus"
 	"bushel/internal/store"
@@ -112,7 +112,7 @@ func (s *Server) forecast(w http.ResponseWriter, r *http.Request) error {
 
 // file sends the report, or one of its exports.
 func (s *Server) file(w http.ResponseWriter, r *http.Request) error {
-	name, names, read := r.PathValue("file"), report.FileNames(), pipeline.Survey
+	name, names, read := r.PathValue("file"), report.FileNames(), forecast.Survey
 	place := slices.Index(names, name)
 	if place < 0 {
 		return refuse(http.StatusNotFound, "there is no file %.40q: choose one of %s", name, strings.Join(names, ", "))
@@ -121,7 +121,7 @@ func (s *Server) file(w http.ResponseWriter, r *http.Request) error {
 			return err
 		}
 		defer s.exporting.Release(1)
-		read = pipeline.SurveyWithFruit
+		read = forecast.SurveyWithFruit
 	}
 	survey, err := read(r.Context(), s.bus, orchardOf(r), surveyOf(r))
 	if err != nil {

@@ -10,23 +10,22 @@ import (
 	natsd "github.com/nats-io/nats-server/v2/server"
 	"golang.org/x/sync/errgroup"
 
-	"bushel/aggregate"
 	"bushel/app/dashboard"
-	"bushel/app/pipeline"
+	"bushel/app/forecast"
 	"bushel/app/progress"
+	"bushel/app/roles"
 	"bushel/eval/sim"
 	"bushel/internal/bus"
 	"bushel/internal/orchard"
 	"bushel/internal/server"
 	"bushel/internal/store/farm"
 	"bushel/schemas"
-	"bushel/track"
 )
 
 // Options describes a demo.
 type Options struct {
 	Layout    sim.Layout
-	Detection pipeline.Detection
+	Detection roles.Detection
 	Dashboard dashboard.Options
 	// Bar may be nil.
 	Bar *progress.Bar
@@ -44,35 +43,29 @@ func Run(ctx context.Context, options Options, landed func(context.Context, *Res
 		return err
 	}
 	defer os.RemoveAll(folder)
-	// A scratch server would drop the video that the dashboard shows and replays.
-	k, err := server.Durable(ctx, server.Options{Folder: filepath.Join(folder, "data"), Configure: func(o *natsd.Options) error {
+	// A server in memory would drop the video that the dashboard shows and replays.
+	s, err := server.Durable(ctx, server.Options{Folder: filepath.Join(folder, "data"), Configure: func(o *natsd.Options) error {
 		o.SyncAlways = false
 		return nil
 	}})
 	if err != nil {
 		return err
 	}
-	defer k.Close()
-	b, err := k.Connect(ctx)
+	defer s.Close()
+	b, err := s.Connect(ctx)
 	if err != nil {
 		return err
 	}
 	defer b.Close()
-	detector, err := pipeline.OpenDetector(ctx, b, options.Detection)
+	wiring := roles.Counting(options.Detection)
+	options.Dashboard.Spool, wiring.Dashboard = folder, &options.Dashboard
+	workers, err := roles.Wire(ctx, b, wiring)
 	if err != nil {
 		return err
 	}
-	defer detector.Close()
-
-	options.Dashboard.Spool = folder
 	group, ctx := errgroup.WithContext(ctx)
 	working, stop := context.WithCancel(ctx)
-	group.Go(func() error {
-		return pipeline.RunRoles(working, map[string]pipeline.Role{
-			"detect": detector.Run, "track": track.NewWorker(b, detector.Slots()).Run,
-			"aggregate": aggregate.NewWorker(b).Run, "dashboard": dashboard.New(b, options.Dashboard).Run,
-		})
-	})
+	group.Go(func() error { return workers.Run(working) })
 	group.Go(func() error {
 		defer stop()
 		result, err := survey(ctx, b, trees, folder, options.Bar)
@@ -106,7 +99,7 @@ func survey(ctx context.Context, b *bus.Bus, trees *sim.Orchard, folder string, 
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	report, err := pipeline.Survey(ctx, b, schemas.DefaultOrchard, "")
+	report, err := forecast.Survey(ctx, b, schemas.DefaultOrchard, "")
 	if err != nil {
 		return nil, err
 	}

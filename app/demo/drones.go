@@ -27,8 +27,8 @@ const (
 	width, height, fps = 640, 360, 10
 )
 
-// flight is one pass, and once it is filmed, its files and what they truly show.
-type flight struct {
+// pass is one pass, and once it is filmed, its files and what they truly show.
+type pass struct {
 	sim.Flight
 	key   schemas.FlightKey
 	task  *progress.Task
@@ -37,7 +37,7 @@ type flight struct {
 }
 
 // mission flies each row side, but breaks off the last halfway, and flies the first again.
-func mission(trees *sim.Orchard) (flights []*flight) {
+func mission(trees *sim.Orchard) (flights []*pass) {
 	sides := trees.Sides()
 	for i, side := range append(sides, sides[0]) {
 		fromM, toM := -sim.HeadlandM, trees.LengthM()+sim.HeadlandM
@@ -46,7 +46,7 @@ func mission(trees *sim.Orchard) (flights []*flight) {
 		} else if i%2 == 1 {
 			fromM, toM = toM, fromM
 		}
-		f := &flight{Flight: sim.NewFlight(trees, sim.Pass(side, metresPerSecond, fromM, toM))}
+		f := &pass{Flight: sim.NewFlight(trees, sim.Pass(side, metresPerSecond, fromM, toM))}
 		f.Width, f.Height, f.FPS, f.Take = width, height, fps, uint64(i)
 		flights = append(flights, f)
 	}
@@ -65,13 +65,13 @@ func nameOf(drone, flight int) schemas.FlightKey {
 type drone struct {
 	bus     *bus.Bus
 	folder  string
-	flights []*flight
+	flights []*pass
 }
 
 // fly films each flight while the one before is on air.
 func (d drone) fly(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
-	filmed := make(chan *flight, len(d.flights))
+	filmed := make(chan *pass, len(d.flights))
 	group.Go(func() (err error) {
 		defer close(filmed)
 		for _, f := range d.flights {
@@ -103,7 +103,7 @@ func cameraClock(now time.Time) time.Time {
 }
 
 // transmit archives a flight as a live one, at the speed at which it was flown.
-func (d drone) transmit(ctx context.Context, f *flight) error {
+func (d drone) transmit(ctx context.Context, f *pass) error {
 	recording, err := ingest.Open(f.files.Video)
 	if err != nil {
 		return err
@@ -122,7 +122,7 @@ func (d drone) transmit(ctx context.Context, f *flight) error {
 	})
 }
 
-func (d drone) await(ctx context.Context, f *flight) error {
+func (d drone) await(ctx context.Context, f *pass) error {
 	count, err := store.Await(ctx, d.bus, f.key.CountSubject(), func(count *schemas.FlightCount) bool {
 		f.task.Set(int(count.Frames), 0)
 		return count.State.Settled()

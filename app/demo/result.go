@@ -26,7 +26,7 @@ type Truth struct {
 	Blocks map[string]int `json:"blocks"`
 }
 
-func compare(r *report.Report, trees *sim.Orchard, flights []*flight) *Result {
+func compare(r *report.Report, trees *sim.Orchard, flights []*pass) *Result {
 	result := &Result{Summary: r.Summary(), Truth: Truth{Fruit: len(trees.Fruit), Blocks: map[string]int{}}}
 	for _, use := range r.Flights {
 		result.FlightSum += use.Count

@@ -2,10 +2,13 @@ package main
 
 import (
 	"errors"
+	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
-	"bushel/app/pipeline"
+	"bushel/app/count"
+	"bushel/app/flights"
 	"bushel/app/progress"
 	"bushel/schemas"
 )
@@ -28,8 +31,8 @@ func countCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			inputs := pipeline.Inputs(schemas.DefaultOrchard, paths)
-			if err := pipeline.PlanOutputs(inputs, tracks, annotated, append(yield.files(), options.Model.Path)...); err != nil {
+			inputs := flights.Inputs(schemas.DefaultOrchard, paths)
+			if err := flights.PlanOutputs(inputs, tracks, annotated, append(yield.files(), options.Model.Path)...); err != nil {
 				return err
 			}
 			plan, err := yield.plan(inputs)
@@ -38,7 +41,7 @@ func countCommand() *cobra.Command {
 			}
 			bar := progress.New(cmd.ErrOrStderr(), "Counting")
 			defer bar.Close()
-			local, err := pipeline.StartLocal(cmd.Context(), options)
+			local, err := count.StartLocal(cmd.Context(), options)
 			if err != nil {
 				return err
 			}
@@ -51,7 +54,7 @@ func countCommand() *cobra.Command {
 			if plan != nil && result.Frames() > 0 {
 				return errors.Join(yield.print(local, inputs, result, plan), result.Err())
 			}
-			return errors.Join(printResult(cmd, result, result.String()), result.Err())
+			return errors.Join(printResult(cmd, result, countText(result)), result.Err())
 		},
 	}
 	addDetectionFlags(cmd)
@@ -59,4 +62,29 @@ func countCommand() *cobra.Command {
 	cmd.Flags().StringVar(&tracks, "tracks", "", "write the counted fruit's boxes to this MOTChallenge file, or folder")
 	cmd.Flags().StringVar(&annotated, "annotate", "", "write the video with boxes, identities and the running count to this MP4 file, or folder")
 	return cmd
+}
+
+func countText(r *count.Result) string {
+	var notes []string
+	frames := r.Frames()
+	text := tabulate("FLIGHT\tAPPLES\tWINDFALLS\tVIDEO\tFRAMES", func(row func(string, ...any)) {
+		for _, flight := range r.Flights {
+			if flight.Error != "" && flight.Frames == 0 {
+				row("%s\tfailed\t-\t-\t-", flight.ID)
+				continue
+			}
+			row("%s\t%s\t%d\t%s\t%d", flight.ID, applesText(flight.Count, flight.Partial), flight.Windfalls, clockText(flight.Seconds), flight.Frames)
+			notes = append(notes, noteLines(flight.File, flight.Counted)...)
+			notes = append(notes, wroteLines(flight.Tracks, flight.Annotated)...)
+		}
+		if len(r.Flights) > 1 {
+			row("total\t%s\t%d\t\t%d", applesText(r.Count, r.Partial), r.Windfalls, frames)
+		}
+	})
+	if frames == 0 {
+		return text
+	}
+	notes = append(notes, fmt.Sprintf("Counted in %.1f s, %.0f frames a second, on %s (%s)",
+		r.Elapsed.Seconds(), float64(frames)/r.Elapsed.Seconds(), r.Device, r.DeviceReason))
+	return text + "\n" + strings.Join(notes, "\n") + "\n"
 }

@@ -7,7 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"bushel/app/pipeline"
+	"bushel/app/count"
+	"bushel/app/flights"
 	"bushel/app/report"
 	"bushel/internal/orchard"
 )
@@ -58,7 +59,7 @@ func (y *yieldFlags) checkNeeds() error {
 }
 
 // plan reads the grower's files, so that a fault in one shows before any counting. It is nil without --orchard.
-func (y *yieldFlags) plan(inputs []pipeline.Input) (plan *orchard.Plan, err error) {
+func (y *yieldFlags) plan(inputs []flights.Input) (plan *orchard.Plan, err error) {
 	if err := y.checkNeeds(); err != nil || len(y.orchard) == 0 {
 		return nil, err
 	}
@@ -66,7 +67,7 @@ func (y *yieldFlags) plan(inputs []pipeline.Input) (plan *orchard.Plan, err erro
 	if plan.Orchard, err = orchard.ReadFiles(y.orchard...); err != nil {
 		return nil, err
 	}
-	failures := []error{y.setHarvest(plan), pipeline.UseTelemetry(inputs, y.telemetry)}
+	failures := []error{y.setHarvest(plan), flights.UseTelemetry(inputs, y.telemetry)}
 	if y.handCounts != "" {
 		failures = append(failures, addHandCounts(plan, y.handCounts, y.survey))
 	}
@@ -83,10 +84,10 @@ func (y *yieldFlags) plan(inputs []pipeline.Input) (plan *orchard.Plan, err erro
 }
 
 // print shows the counts with their yield, and writes the report.
-func (y *yieldFlags) print(local *pipeline.Local, inputs []pipeline.Input, result *pipeline.Result, plan *orchard.Plan) error {
+func (y *yieldFlags) print(local *count.Local, inputs []flights.Input, result *count.Result, plan *orchard.Plan) error {
 	r, err := local.Survey(inputs, result, plan, y.survey)
 	if err != nil {
-		return errors.Join(printResult(y.cmd, result, result.String()), err)
+		return errors.Join(printResult(y.cmd, result, countText(result)), err)
 	}
 	summary := r.Summary()
 	if !y.fruit {
@@ -96,7 +97,7 @@ func (y *yieldFlags) print(local *pipeline.Local, inputs []pipeline.Input, resul
 		summary.Files, err = r.Save(y.report)
 	}
 	both := struct {
-		*pipeline.Result
+		*count.Result
 		*report.Summary
 	}{result, summary}
 	if asJSON, _ := y.cmd.Flags().GetBool("json"); asJSON {
@@ -104,5 +105,5 @@ func (y *yieldFlags) print(local *pipeline.Local, inputs []pipeline.Input, resul
 			y.cmd.PrintErrln(note)
 		}
 	}
-	return errors.Join(printResult(y.cmd, both, result.String()+"\n"+report.PlacementText(r.Flights)+"\n"+summary.String()), err)
+	return errors.Join(printResult(y.cmd, both, countText(result)+"\n"+report.PlacementText(r.Flights)+"\n"+summary.String()), err)
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"bushel/app/dashboard"
-	"bushel/app/pipeline"
+	"bushel/app/roles"
 	"bushel/internal/bus"
 )
 
@@ -23,14 +23,14 @@ func dashboardCommand() *cobra.Command {
 			"  bushel dashboard --http-listen :8080 --http-password-file password.txt",
 	}
 	addDashboardFlags(cmd)
-	return asRole(cmd, startDashboard)
+	return asRole(cmd, roles.Wiring{}, dashboardRole)
 }
 
 func addDashboardFlags(cmd *cobra.Command) {
 	addHTTPFlags(cmd, "http", "127.0.0.1:8080", "the dashboard and its API")
 }
 
-func startDashboard(ctx context.Context, cmd *cobra.Command, b *bus.Bus) (_ pipeline.Role, err error) {
+func dashboardRole(ctx context.Context, cmd *cobra.Command, b *bus.Bus, wiring *roles.Wiring) (err error) {
 	var options dashboard.Options
 	data, _ := cmd.Flags().GetString("data") // which only serve has
 	options.Listener, options.Password, err = listenHTTP(cmd, "http")
@@ -38,22 +38,23 @@ func startDashboard(ctx context.Context, cmd *cobra.Command, b *bus.Bus) (_ pipe
 		// Many programs want that port, which is no reason to count nothing.
 		zerolog.Ctx(ctx).Warn().Err(err).Msg("the dashboard takes a free port instead")
 		_ = cmd.Flags().Set("http-listen", "0") // any text is valid
-		return startDashboard(ctx, cmd, b)
+		return dashboardRole(ctx, cmd, b, wiring)
 	}
 	switch {
 	case err != nil:
-		return nil, err
+		return err
 	case options.Listener == nil && data == "":
-		return nil, errors.New("--http-listen needs an address")
+		return errors.New("--http-listen needs an address")
 	case options.Listener == nil:
-		return func(context.Context) error { return nil }, nil
+		return nil
 	case data != "":
 		// Uploads wait on the archive's disk. No other process uses its folder, so what a crash left there can go.
 		options.Spool = filepath.Join(data, ".dashboard-spool")
 		if err := errors.Join(os.RemoveAll(options.Spool), os.Mkdir(options.Spool, 0o700)); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	zerolog.Ctx(ctx).Info().Str("url", options.URL()).Msg("the dashboard is listening")
-	return dashboard.New(b, options).Run, nil
+	wiring.Dashboard = &options
+	return nil
 }

@@ -4,10 +4,9 @@ import (
 	"context"
 	"time"
 
-	"github.com/rs/zerolog"
 	"github.com/spf13/cobra"
 
-	"bushel/app/pipeline"
+	"bushel/app/roles"
 	"bushel/internal/bus"
 )
 
@@ -23,22 +22,11 @@ func detectCommand() *cobra.Command {
 		Example: "  bushel detect --nats nats://127.0.0.1:4222\n  bushel detect --device cuda --model tuned.onnx",
 	}
 	addDetectionFlags(cmd)
-	return asRole(cmd, startDetect)
+	return asRole(cmd, roles.Wiring{}, detectRole)
 }
 
-func startDetect(ctx context.Context, cmd *cobra.Command, b *bus.Bus) (pipeline.Role, error) {
+func detectRole(_ context.Context, cmd *cobra.Command, _ *bus.Bus, wiring *roles.Wiring) error {
 	options, err := detectionFlags(cmd)
-	if err != nil {
-		return nil, err
-	}
-	detector, err := pipeline.OpenDetector(ctx, b, options)
-	if err != nil {
-		return nil, err
-	}
-	detector.Drain = detectDrain
-	zerolog.Ctx(ctx).Info().Str("device", detector.Device()).Str("reason", detector.Reason()).Int("slots", detector.Slots()).Msg("detector loaded")
-	return func(ctx context.Context) error {
-		defer detector.Close()
-		return detector.Run(ctx)
-	}, nil
+	options.Drain, wiring.Detect = detectDrain, &options
+	return err
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"bushel/app/pipeline"
+	"bushel/app/flights"
 	"bushel/internal/bus"
 	"bushel/internal/files/table"
 	"bushel/internal/server"
@@ -56,7 +56,7 @@ func droneListCommand() *cobra.Command {
 		}
 		listed, rows := []drones.Drone{}, []string{"ORCHARD\tDRONE\tSERIAL"}
 		for _, record := range register {
-			if orchard == pipeline.AnyOrchard || orchard == record.Orchard {
+			if orchard == flights.AnyOrchard || orchard == record.Orchard {
 				listed = append(listed, record.Drone)
 				rows = append(rows, record.Orchard+"\t"+record.Name+"\t"+record.Serial)
 			}

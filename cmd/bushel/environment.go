@@ -57,8 +57,3 @@ func secret(cmd *cobra.Command, name string) (string, error) {
 	}
 	return value, nil
 }
-
-// secretRemedy tells how to give a secret.
-func secretRemedy(name string) string {
-	return fmt.Sprintf("set %s or --%s-file", variableOf(name), name)
-}

@@ -6,14 +6,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"bushel/app/pipeline"
+	"bushel/app/flights"
 	"bushel/app/progress"
 	"bushel/internal/bus"
 )
 
 func exportCommand() *cobra.Command {
 	var orchard string
-	var export pipeline.Export
+	var export flights.Export
 	cmd := &cobra.Command{
 		Use:     "export ID",
 		Short:   "Write an archived flight's video, its tracks or an annotated video",
@@ -27,16 +27,16 @@ func exportCommand() *cobra.Command {
 	cmd.Flags().IntVar(&export.Run, "run", 0, "the run whose fruit is written (default the current one)")
 	cmd.MarkFlagsOneRequired("video", "tracks", "annotate")
 	return asClient(cmd, func(ctx context.Context, cmd *cobra.Command, b *bus.Bus, ids []string) error {
-		flights, err := pipeline.Find(ctx, b, orchard, ids...)
+		found, err := flights.Find(ctx, b, orchard, ids...)
 		if err != nil {
 			return err
 		}
 		bar := progress.New(cmd.ErrOrStderr(), "Exporting")
-		err = export.Write(ctx, b, flights[0], bar)
+		err = export.Write(ctx, b, found[0], bar)
 		bar.Close()
 		if err != nil {
 			return err
 		}
-		return printResult(cmd, export, strings.Join(pipeline.Wrote(export.Video, export.Tracks, export.Annotated), "\n")+"\n")
+		return printResult(cmd, export, strings.Join(wroteLines(export.Video, export.Tracks, export.Annotated), "\n")+"\n")
 	})
 }

@@ -10,11 +10,10 @@ import (
 	"github.com/rs/zerolog"
 	"github.com/spf13/cobra"
 
-	"bushel/app/pipeline"
+	"bushel/app/roles"
 	"bushel/ingest"
 	"bushel/internal/bus"
 	"bushel/internal/listen"
-	"bushel/internal/metrics"
 	"bushel/internal/store/drones"
 	"bushel/schemas"
 )
@@ -27,7 +26,7 @@ func ingestCommand() *cobra.Command {
 			"  bushel ingest --rtsp dock1=rtsp://192.168.1.20:8554/live",
 	}
 	addIngestFlags(cmd)
-	return asRole(cmd, startIngest)
+	return asRole(cmd, roles.Wiring{}, ingestRole)
 }
 
 func addIngestFlags(cmd *cobra.Command) {
@@ -42,54 +41,42 @@ func addIngestFlags(cmd *cobra.Command) {
 	flags.Bool("require-keys", false, "ask for stream keys on loopback too, as behind a proxy")
 }
 
-func startIngest(ctx context.Context, cmd *cobra.Command, b *bus.Bus) (pipeline.Role, error) {
+func ingestRole(ctx context.Context, cmd *cobra.Command, b *bus.Bus, wiring *roles.Wiring) error {
 	flags, options := cmd.Flags(), ingest.LiveOptions{RTSP: map[string]string{}}
 	options.Orchard, _ = flags.GetString("orchard")
 	if err := schemas.CheckID("an orchard", options.Orchard); err != nil {
-		return nil, err
+		return err
 	}
 	streams, _ := flags.GetUint("max-streams")
 	mbps, _ := flags.GetUint("max-mbps")
 	megapixels, _ := flags.GetFloat64("max-megapixels")
 	if limits := []float64{float64(streams), float64(mbps), megapixels}; !(slices.Min(limits) > 0 && slices.Max(limits) <= 1e6) {
-		return nil, errors.New("--max-streams, --max-mbps and --max-megapixels must be above zero, and at most a million")
+		return errors.New("--max-streams, --max-mbps and --max-megapixels must be above zero, and at most a million")
 	}
 	options.Limits = ingest.Limits{Streams: int(streams), BitsPerSecond: int(mbps) * 1e6, FramePixels: int(math.Round(megapixels * 1e6))}
 	if options.Limits.Silence, _ = flags.GetDuration("silence"); options.Limits.Silence <= 0 {
-		return nil, errors.New("--silence must be above zero")
+		return errors.New("--silence must be above zero")
 	}
 	sources, _ := flags.GetStringArray("rtsp")
 	for _, source := range sources {
 		name, address, _ := strings.Cut(source, "=")
 		if _, _, err := ingest.SplitStream(name, options.Orchard); err != nil || options.RTSP[name] != "" {
-			return nil, errors.New("--rtsp takes NAME=URL or ORCHARD/NAME=URL, and each name once")
+			return errors.New("--rtsp takes NAME=URL or ORCHARD/NAME=URL, and each name once")
 		}
 		options.RTSP[name] = address
 	}
 	if address, _ := flags.GetString("rtmp-listen"); address != "" {
 		register, err := drones.NewRegister(b).Read(ctx)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		door := listen.Listener{
-			Flag: "--rtmp-listen", Address: address, Locked: len(register) > 0,
-			Remedy: "give a drone its stream key with `bushel drone add NAME` (and --data DIR while `serve` is stopped)",
-		}
-		if options.RTMP, err = door.Open(); err != nil {
-			return nil, err
+		if options.RTMP, err = (listen.Listener{Name: "rtmp", Address: address, Locked: len(register) > 0}).Open(); err != nil {
+			return err
 		}
 		required, _ := flags.GetBool("require-keys")
 		options.RequireKeys = required || !listen.Loopback(options.RTMP.Addr())
 		zerolog.Ctx(ctx).Info().Str("url", "rtmp://"+options.RTMP.Addr().String()+"/live/NAME").Msg("RTMP is listening")
 	}
-	worker, meter := ingest.NewWorker(ctx, b, options), metrics.Ctx(ctx)
-	meter.Gauge("bushel_live_streams", "Streams that are connected, or wait for a reconnect.", func() float64 {
-		streams, _ := worker.Load()
-		return float64(streams)
-	})
-	meter.Gauge("bushel_live_buffered_bytes", "Live video that waits to be archived.", func() float64 {
-		_, bytes := worker.Load()
-		return float64(bytes)
-	})
-	return worker.Run, nil
+	wiring.Ingest = &options
+	return nil
 }

@@ -20,7 +20,6 @@ func listenHTTP(cmd *cobra.Command, name string) (listener net.Listener, passwor
 	if password, err = secret(cmd, name+"-password"); err != nil || address == "" {
 		return nil, "", err
 	}
-	door := listen.Listener{Flag: "--" + name + "-listen", Address: address, Locked: password != "", Remedy: secretRemedy(name + "-password")}
-	listener, err = door.Open()
+	listener, err = listen.Listener{Name: name, Address: address, Locked: password != ""}.Open()
 	return listener, password, err
 }

@@ -18,7 +18,7 @@ func main() {
 	}
 	stop()
 	if err != nil {
-		fmt.Fprintln(os.Stderr, "bushel:", err)
+		fmt.Fprintln(os.Stderr, "bushel:", withHint(err))
 		os.Exit(1)
 	}
 }

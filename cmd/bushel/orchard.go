@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"bushel/app/pipeline"
+	"bushel/app/forecast"
 	"bushel/app/report"
 	"bushel/internal/bus"
 	"bushel/internal/orchard"
@@ -70,7 +70,7 @@ func asPlanEdit(cmd *cobra.Command, change func(plan *orchard.Plan, args []strin
 
 // printYield shows the current survey after a change.
 func printYield(ctx context.Context, cmd *cobra.Command, b *bus.Bus, id string) error {
-	r, err := pipeline.Survey(ctx, b, id, "")
+	r, err := forecast.Survey(ctx, b, id, "")
 	if err != nil {
 		if bus.Ignore(err, orchard.ErrNoOrchard) == nil {
 			return printResult(cmd, struct{}{}, "Done. There is no yield until `bushel orchard set` gives the blocks and rows.\n")

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"bushel/app/pipeline"
+	"bushel/app/flights"
 	"bushel/internal/bus"
 	"bushel/internal/orchard"
 	"bushel/internal/store/farm"
@@ -30,11 +30,11 @@ func placeCommand() *cobra.Command {
 	cmd.MarkFlagsOneRequired("row", "clear")
 	cmd.MarkFlagsMutuallyExclusive("row", "clear")
 	return asClient(cmd, func(ctx context.Context, cmd *cobra.Command, b *bus.Bus, args []string) error {
-		flights, err := pipeline.Find(ctx, b, id, args[0])
+		found, err := flights.Find(ctx, b, id, args[0])
 		if err != nil {
 			return err
 		}
-		_, err = farm.Edit(ctx, b, flights[0].Orchard, func(plan *orchard.Plan) error {
+		_, err = farm.Edit(ctx, b, found[0].Orchard, func(plan *orchard.Plan) error {
 			if *wipe {
 				plan.ForgetRows(args[0])
 				return nil
@@ -44,7 +44,7 @@ func placeCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return printYield(ctx, cmd, b, flights[0].Orchard)
+		return printYield(ctx, cmd, b, found[0].Orchard)
 	})
 }
 

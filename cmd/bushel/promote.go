@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"bushel/app/pipeline"
+	"bushel/app/flights"
 	"bushel/internal/bus"
 )
 
@@ -25,15 +25,15 @@ func promoteCommand() *cobra.Command {
 		if err != nil {
 			return fmt.Errorf("%q is not the number of a run", args[1])
 		}
-		flights, err := pipeline.Find(ctx, b, orchard, args[0])
+		found, err := flights.Find(ctx, b, orchard, args[0])
 		if err != nil {
 			return err
 		}
-		run, err := pipeline.Promote(ctx, b, flights[0].FlightKey, number)
+		run, err := flights.Promote(ctx, b, found[0].FlightKey, number)
 		if err != nil {
 			return err
 		}
 		return printResult(cmd, run, fmt.Sprintf("%s now has the count of run %d: %d apples%s\n",
-			args[0], number, run.Count, pipeline.AndWindfalls(run.Windfalls)))
+			args[0], number, run.Count, andWindfalls(run.Windfalls)))
 	})
 }

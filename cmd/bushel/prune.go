@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"bushel/app/pipeline"
+	"bushel/app/flights"
 	"bushel/internal/bus"
 	"bushel/schemas"
 )
@@ -22,13 +22,13 @@ func pruneCommand() *cobra.Command {
 	}
 	addOrchardFilter(cmd, &orchard)
 	return asClient(cmd, func(ctx context.Context, cmd *cobra.Command, b *bus.Bus, ids []string) error {
-		flights, failures := pipeline.Find(ctx, b, orchard, ids...)
+		found, failures := flights.Find(ctx, b, orchard, ids...)
 		if failures != nil {
 			return failures
 		}
 		pruned, text := []schemas.FlightKey{}, ""
-		for _, flight := range flights {
-			err := pipeline.Prune(ctx, b, flight)
+		for _, flight := range found {
+			err := flights.Prune(ctx, b, flight)
 			if failures = errors.Join(failures, err); err == nil {
 				pruned, text = append(pruned, flight.FlightKey), text+"Deleted the video of "+flight.ID+"\n"
 			}

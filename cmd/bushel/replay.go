@@ -1,12 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
-	"bushel/app/pipeline"
+	"bushel/app/flights"
 	"bushel/app/progress"
 	"bushel/internal/bus"
 	"bushel/schemas"
@@ -15,7 +17,7 @@ import (
 func replayCommand() *cobra.Command {
 	var orchard string
 	var all, wait bool
-	var options pipeline.ReplayOptions
+	var options flights.ReplayOptions
 	cmd := &cobra.Command{
 		Use:   "replay ID... | --all",
 		Short: "Count archived flights again",
@@ -36,7 +38,7 @@ func replayCommand() *cobra.Command {
 		if all == (len(ids) > 0) {
 			return errors.New("name the flights to replay, or give --all")
 		}
-		flights, err := pipeline.Find(ctx, b, orchard, ids...)
+		found, err := flights.Find(ctx, b, orchard, ids...)
 		if err != nil {
 			return err
 		}
@@ -44,13 +46,13 @@ func replayCommand() *cobra.Command {
 			return err
 		}
 		bar := progress.New(cmd.ErrOrStderr(), "Replaying")
-		runs, err := pipeline.ReplayAll(ctx, b, flights, options)
+		runs, err := flights.ReplayAll(ctx, b, found, options)
 		var text string
 		for _, run := range runs {
 			if wait && ctx.Err() == nil {
 				err = errors.Join(err, run.Wait(ctx, b, bar))
 			}
-			text += run.String()
+			text += replayText(run)
 		}
 		bar.Close()
 		switch {
@@ -68,7 +70,7 @@ func settingsChange(ctx context.Context, cmd *cobra.Command, b *bus.Bus) (func(*
 	var pinned *schemas.Settings
 	err := applySettingsFlags(cmd, &schemas.Settings{})
 	if file := modelFlags(cmd); file.Path+file.Classes != "" && err == nil {
-		pinned, err = pipeline.StoreModel(ctx, b, file)
+		pinned, err = flights.StoreModel(ctx, b, file)
 	}
 	return func(settings *schemas.Settings) error {
 		if pinned != nil && pinned.Model != settings.Model {
@@ -77,4 +79,19 @@ func settingsChange(ctx context.Context, cmd *cobra.Command, b *bus.Bus) (func(*
 		}
 		return applySettingsFlags(cmd, settings)
 	}, err
+}
+
+func replayText(r *flights.Replayed) string {
+	text := fmt.Sprintf("%s, run %d: %s\n", r.ID, r.Run, cmp.Or(r.Error, "started"))
+	if r.Count != nil {
+		text = fmt.Sprintf("%s, run %d: %s apples, against %d before", r.ID, r.Run, applesText(*r.Count, r.Partial), r.Before)
+		if *r.Windfalls+r.WindfallsBefore > 0 {
+			text += fmt.Sprintf("; %s, against %d", windfallsText(*r.Windfalls), r.WindfallsBefore)
+		}
+		text += "\n"
+	}
+	if r.Trial && r.Error == "" {
+		text += fmt.Sprintf("  It is a trial, and changes no total until `bushel promote %s %d`.\n", r.ID, r.Run)
+	}
+	return text
 }

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"bushel/app/pipeline"
+	"bushel/app/forecast"
 	"bushel/app/report"
 	"bushel/internal/bus"
 )
@@ -25,9 +25,9 @@ func reportCommand() *cobra.Command {
 	out := cmd.Flags().String("out", "report", "the folder to write, or an .html file for the page alone")
 	fruit := cmd.Flags().Bool("fruit", false, "export every single fruit too")
 	return asClient(cmd, func(ctx context.Context, cmd *cobra.Command, b *bus.Bus, _ []string) error {
-		read := pipeline.Survey
+		read := forecast.Survey
 		if *fruit {
-			read = pipeline.SurveyWithFruit
+			read = forecast.SurveyWithFruit
 		}
 		r, err := read(ctx, b, *id, *survey)
 		if err != nil {

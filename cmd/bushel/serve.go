@@ -4,6 +4,7 @@ import (
 	"github.com/rs/zerolog"
 	"github.com/spf13/cobra"
 
+	"bushel/app/roles"
 	"bushel/internal/server"
 )
 
@@ -39,10 +40,7 @@ func serveCommand() *cobra.Command {
 				return err
 			}
 			zerolog.Ctx(ctx).Info().Str("url", s.URL()).Str("mqtt", s.MQTTAddress()).Msg("NATS is listening")
-			return runRoles(ctx, cmd, b, map[string]roleStarter{
-				"ingest": startIngest, "detect": startDetect, "track": startTrack, "aggregate": startAggregate,
-				"dashboard": startDashboard,
-			})
+			return runRoles(ctx, cmd, b, roles.Wiring{Track: true, Aggregate: true}, ingestRole, detectRole, dashboardRole)
 		},
 	}
 	cmd.Flags().StringVar(&options.Folder, "data", "", "folder for the archive and the counts")
@@ -53,7 +51,6 @@ func serveCommand() *cobra.Command {
 	addDashboardFlags(cmd)
 	addIngestFlags(cmd)
 	addDetectionFlags(cmd)
-	addLogFlags(cmd)
-	addMetricsFlags(cmd)
+	addRoleFlags(cmd)
 	return cmd
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"bushel/app/pipeline"
+	"bushel/app/roles"
 	"bushel/detect/vision"
 	"bushel/schemas"
 )
@@ -66,8 +66,8 @@ func addDetectionFlags(cmd *cobra.Command) {
 	cmd.Flags().String("device", vision.Auto, vision.DeviceHelp)
 }
 
-func detectionFlags(cmd *cobra.Command) (pipeline.Detection, error) {
-	options := pipeline.Detection{Settings: &schemas.Settings{}}
+func detectionFlags(cmd *cobra.Command) (roles.Detection, error) {
+	options := roles.Detection{Settings: &schemas.Settings{}}
 	options.Device, _ = cmd.Flags().GetString("device")
 	options.Model = modelFlags(cmd)
 	// Serve stands for the whole installation, whereas one more detector should not change how it counts.

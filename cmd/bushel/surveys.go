@@ -5,7 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"bushel/app/pipeline"
+	"bushel/app/flights"
+	"bushel/app/forecast"
 	"bushel/app/report"
 	"bushel/internal/bus"
 	"bushel/internal/orchard"
@@ -28,7 +29,7 @@ func surveysCommand() *cobra.Command {
 }
 
 func printSurveys(ctx context.Context, cmd *cobra.Command, b *bus.Bus, id string) error {
-	r, err := pipeline.Survey(ctx, b, id, "")
+	r, err := forecast.Survey(ctx, b, id, "")
 	if err != nil {
 		return err
 	}
@@ -45,7 +46,7 @@ func surveysShowCommand() *cobra.Command {
 	}
 	id := addOrchardID(cmd)
 	return asClient(cmd, func(ctx context.Context, cmd *cobra.Command, b *bus.Bus, args []string) error {
-		r, err := pipeline.Survey(ctx, b, *id, append(args, "")[0])
+		r, err := forecast.Survey(ctx, b, *id, append(args, "")[0])
 		if err != nil {
 			return err
 		}
@@ -62,7 +63,7 @@ func surveysRenameCommand() *cobra.Command {
 	}
 	id := addOrchardID(cmd)
 	return asClient(cmd, func(ctx context.Context, cmd *cobra.Command, b *bus.Bus, args []string) error {
-		r, err := pipeline.Survey(ctx, b, *id, args[0])
+		r, err := forecast.Survey(ctx, b, *id, args[0])
 		if err != nil {
 			return err
 		}
@@ -82,7 +83,7 @@ func surveysMoveCommand() *cobra.Command {
 	}
 	id := addOrchardID(cmd)
 	return asClient(cmd, func(ctx context.Context, cmd *cobra.Command, b *bus.Bus, args []string) error {
-		if _, err := pipeline.Find(ctx, b, *id, args[1:]...); err != nil {
+		if _, err := flights.Find(ctx, b, *id, args[1:]...); err != nil {
 			return err
 		}
 		if _, err := farm.Edit(ctx, b, *id, func(plan *orchard.Plan) error { return plan.MoveFlights(args[0], args[1:]...) }); err != nil {

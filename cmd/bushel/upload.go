@@ -3,10 +3,12 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
-	"bushel/app/pipeline"
+	"bushel/app/flights"
 	"bushel/app/progress"
 	"bushel/internal/bus"
 	"bushel/schemas"
@@ -28,8 +30,8 @@ func uploadCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&wait, "wait", false, "wait for the counts too")
 	addTelemetryFlag(cmd, &log)
 	return asClient(cmd, func(ctx context.Context, cmd *cobra.Command, b *bus.Bus, paths []string) error {
-		inputs, named := pipeline.Inputs(orchard, paths), cmd.Flags().Changed("flight")
-		if err := pipeline.UseTelemetry(inputs, log); err != nil {
+		inputs, named := flights.Inputs(orchard, paths), cmd.Flags().Changed("flight")
+		if err := flights.UseTelemetry(inputs, log); err != nil {
 			return err
 		}
 		if named && len(inputs) > 1 {
@@ -38,7 +40,7 @@ func uploadCommand() *cobra.Command {
 			inputs[0].Flight.ID, inputs[0].Named = id, true
 		}
 		bar := progress.New(cmd.ErrOrStderr(), "Uploading")
-		uploads := pipeline.Upload(ctx, b, inputs, bar)
+		uploads := flights.Upload(ctx, b, inputs, bar)
 		bar.Close()
 		err := ctx.Err()
 		if wait {
@@ -46,6 +48,29 @@ func uploadCommand() *cobra.Command {
 			err = uploads.Wait(ctx, b, bar)
 			bar.Close()
 		}
-		return errors.Join(printResult(cmd, uploads, uploads.String()), uploads.Err(), err)
+		return errors.Join(printResult(cmd, uploads, uploadsText(uploads)), uploads.Err(), err)
 	})
+}
+
+// uploadsText gives a line for each recording that is in the archive.
+func uploadsText(uploads flights.Uploads) string {
+	var text strings.Builder
+	for _, u := range uploads {
+		if u.Error != "" {
+			continue
+		}
+		verb := "is stored"
+		if u.Known {
+			verb = "was already stored"
+		}
+		fmt.Fprintf(&text, "%s %s as flight %s: %d frames", u.File, verb, u.ID, u.Frames)
+		if u.Count != nil {
+			fmt.Fprintf(&text, ", %d apples%s", *u.Count, andWindfalls(*u.Windfalls))
+		}
+		if u.Warning != "" {
+			text.WriteString("; " + u.Warning)
+		}
+		text.WriteString("\n")
+	}
+	return text.String()
 }

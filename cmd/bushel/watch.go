@@ -2,12 +2,14 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"bushel/app/pipeline"
+	"bushel/app/flights"
 	"bushel/internal/bus"
 	"bushel/schemas"
 )
@@ -25,7 +27,7 @@ func watchCommand() *cobra.Command {
 	addOrchardFilter(cmd, &orchard)
 	cmd.Flags().DurationVar(&since, "since", 0, "start with all the history of this long, such as 30m or 48h")
 	return asClient(cmd, func(ctx context.Context, cmd *cobra.Command, b *bus.Bus, ids []string) error {
-		if err := schemas.CheckID("an orchard", orchard); err != nil && orchard != pipeline.AnyOrchard {
+		if err := schemas.CheckID("an orchard", orchard); err != nil && orchard != flights.AnyOrchard {
 			return err
 		}
 		filter := schemas.StreamCounts.Subject(orchard, ">")
@@ -40,13 +42,40 @@ func watchCommand() *cobra.Command {
 			start = time.Now().Add(-since)
 		}
 		asJSON, _ := cmd.Flags().GetBool("json")
-		return pipeline.Watch(ctx, b, filter, start, func(update pipeline.Update) error {
+		return flights.Watch(ctx, b, filter, start, func(update flights.Update) error {
 			line := string(update.JSON)
 			if !asJSON {
-				line = update.String()
+				line = updateText(update)
 			}
 			_, err := fmt.Fprintln(cmd.OutOrStdout(), line)
 			return err
 		})
 	})
+}
+
+func updateText(u flights.Update) string {
+	var value struct {
+		schemas.FlightCount
+		Visible, Fruit, Coverage, Tonnes float64
+		Windfalls                        float64 `json:"windfalls"` // a yield's need not be whole
+		Calibrated, Removed              bool
+	}
+	name := strings.ReplaceAll(strings.TrimPrefix(u.Subject, schemas.StreamCounts.Subject()+"."), ".", " ")
+	text := u.Stored.Local().Format(time.TimeOnly) + "  " + name + ": "
+	switch err := json.Unmarshal(u.JSON, &value); {
+	case err != nil:
+		return text + err.Error()
+	case value.Removed:
+		return text + "removed from the orchard"
+	case value.Error != "":
+		return text + fmt.Sprintf("run %d failed: %s", value.Run, value.Error)
+	case value.Flight != "":
+		return text + fmt.Sprintf("%s apples%s in %s, %s, run %d",
+			applesText(value.Count, value.Partial), andWindfalls(uint32(value.Windfalls)), clockText(value.Seconds), value.State, value.Run)
+	}
+	text += fmt.Sprintf("%.0f apples seen, %.0f %% flown, forecast %.0f apples, %.1f t", value.Visible, 100*value.Coverage, value.Fruit, value.Tonnes)
+	if !value.Calibrated {
+		text += ", uncalibrated"
+	}
+	return text
 }

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"bushel/app/pipeline"
+	"bushel/app/flights"
 	"bushel/internal/bus"
 	"bushel/internal/store/farm"
 )
@@ -21,7 +21,7 @@ func withdrawCommand() *cobra.Command {
 	addOrchardFilter(cmd, &id)
 	undo := cmd.Flags().Bool("undo", false, "put the flights back")
 	return asClient(cmd, func(ctx context.Context, cmd *cobra.Command, b *bus.Bus, ids []string) error {
-		flights, err := pipeline.Find(ctx, b, id, ids...)
+		found, err := flights.Find(ctx, b, id, ids...)
 		if err != nil {
 			return err
 		}
@@ -29,11 +29,11 @@ func withdrawCommand() *cobra.Command {
 		if *undo {
 			change = farm.Restore
 		}
-		for _, flight := range flights {
+		for _, flight := range found {
 			if err := change(ctx, b, flight.FlightKey); err != nil {
 				return err
 			}
 		}
-		return printYield(ctx, cmd, b, flights[0].Orchard)
+		return printYield(ctx, cmd, b, found[0].Orchard)
 	})
 }

@@ -16,7 +16,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	"google.golang.org/protobuf/proto"
 
-	"bushel/app/pipeline"
+	"bushel/app/count"
 	"bushel/detect"
 	"bushel/eval/sim"
 	"bushel/eval/sim/simtest"
@@ -50,7 +50,7 @@ func looped(b *testing.B, seconds int) string {
 // measure waits for the flights, checks that they agree with `bushel count`, and reports lag and cost. Lag runs from the
 // arrival of a segment's first frame to the first published count that includes the segment.
 func measure(b *testing.B, f *Fleet, video string, flights int, processes ...*Process) {
-	var sent pipeline.Result
+	var sent count.Result
 	statuses := f.Settle()
 	Must(b, programs.Try(b, &sent, "count", video))
 	var lags []float64

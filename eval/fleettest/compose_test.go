@@ -12,7 +12,7 @@ import (
 
 	mqtt "github.com/eclipse/paho.mqtt.golang"
 
-	"bushel/app/pipeline"
+	"bushel/app/flights"
 	"bushel/app/report"
 	"bushel/eval/sim/simtest"
 	. "bushel/internal/server/servertest"
@@ -109,7 +109,7 @@ func TestComposeClusterCountsAFlight(t *testing.T) {
 	c.run(&analyst, "users", "user", "add", "ann", "--role", "analyst", "--orchard", "default")
 	c.up("nats", "nats-2", "nats-3")
 	c.up("detect", "track", "aggregate")
-	var uploads pipeline.Uploads
+	var uploads flights.Uploads
 	c.run(&uploads, "cli", "upload", reference.video, "--wait")
 	watcher := Launch(t, "watch", "env", "BUSHEL_NATS_PASSWORD="+analyst.Password,
 		programs.Path("bushel"), "watch", "--json", "--orchard", "default", "--nats-user", "ann", "--nats", c.local("nats-3", ":4222"))

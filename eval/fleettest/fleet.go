@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"bushel/app/pipeline"
+	"bushel/app/flights"
 	"bushel/internal/bus"
 	"bushel/internal/server/servertest"
 	"bushel/internal/store"
@@ -177,7 +177,7 @@ func (f *Fleet) Stored(name schemas.Stream) (messages uint64) {
 }
 
 // Settle waits until every run has ended and its flight's count says so, for as long as the counts keep moving.
-func (f *Fleet) Settle() (statuses pipeline.Statuses) {
+func (f *Fleet) Settle() (statuses flights.Statuses) {
 	f.t.Helper()
 	for settled := false; !settled; {
 		before := f.Stored(schemas.StreamFruit)
@@ -191,14 +191,14 @@ func (f *Fleet) Settle() (statuses pipeline.Statuses) {
 }
 
 // Status lists the flights, and reports whether all is counted and published.
-func (f *Fleet) Status() (statuses pipeline.Statuses, settled bool) {
-	flights, err := store.Flights(f.t.Context(), f.Bus, pipeline.AnyOrchard)
+func (f *Fleet) Status() (statuses flights.Statuses, settled bool) {
+	all, err := store.Flights(f.t.Context(), f.Bus, flights.AnyOrchard)
 	servertest.Must(f.t, err)
-	statuses, err = pipeline.StatusOf(f.t.Context(), f.Bus, flights)
+	statuses, err = flights.StatusOf(f.t.Context(), f.Bus, all)
 	servertest.Must(f.t, err)
 	settled = true
 	for i, status := range statuses {
-		settled = settled && status.State.Settled() && status.Run == flights[i].Current
+		settled = settled && status.State.Settled() && status.Run == all[i].Current
 		for _, run := range status.Runs {
 			settled = settled && run.State.Settled()
 		}

@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"testing"
 
-	"bushel/app/pipeline"
+	"bushel/app/flights"
 	"bushel/eval/sim/simtest"
 	. "bushel/internal/server/servertest"
 	"bushel/schemas"
@@ -34,7 +34,7 @@ func TestEveryWayInGivesTheSameCountWithOneDetectorOrThree(t *testing.T) {
 	if f.Run(&replay, "replay", "drone", "--wait"); replay.Count != flight.result.Count || replay.Run != 2 {
 		t.Errorf("the replay gave %+v, want run 2 with %d", replay, flight.result.Count)
 	}
-	var statuses pipeline.Statuses
+	var statuses flights.Statuses
 	if f.Run(&statuses, "flights"); len(statuses) != 2 {
 		t.Fatalf("got the flights %+v", statuses)
 	}
@@ -44,7 +44,7 @@ func TestEveryWayInGivesTheSameCountWithOneDetectorOrThree(t *testing.T) {
 
 	exported := filepath.Join(t.TempDir(), "drone.mp4")
 	f.Run(nil, "export", "drone", "--video", exported)
-	var uploads pipeline.Uploads
+	var uploads flights.Uploads
 	if f.Run(&uploads, "upload", exported); uploads[0].ID != "card" || !uploads[0].Known {
 		t.Errorf("the exported video is not the recording that was sent: %+v", uploads)
 	}

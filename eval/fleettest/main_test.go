@@ -7,7 +7,8 @@ import (
 	"sync"
 	"testing"
 
-	"bushel/app/pipeline"
+	"bushel/app/count"
+	"bushel/app/flights"
 	"bushel/eval/sim"
 	"bushel/eval/sim/simtest"
 	. "bushel/internal/server/servertest"
@@ -36,7 +37,7 @@ func TestMain(m *testing.M) {
 // reference is a video with what `bushel count` makes of it.
 type reference struct {
 	video  string
-	result pipeline.FlightResult
+	result count.FlightResult
 	tracks string
 }
 
@@ -53,7 +54,7 @@ func outAndBack(t testing.TB, keyframeEvery int) *reference {
 	r := &reference{video: programs.Path(name + ".mp4")}
 	testkit.FFmpeg(t, "-i", simtest.Film(t, flight).Files.Video, "-c:v", "libx264", "-preset", "ultrafast", "-bf", "2",
 		"-g", fmt.Sprint(keyframeEvery), "-sc_threshold", "0", r.video)
-	var result pipeline.Result
+	var result count.Result
 	path := filepath.Join(t.TempDir(), "tracks.txt")
 	Must(t, programs.Try(t, &result, "count", r.video, "--tracks", path))
 	tracks, err := os.ReadFile(path)
@@ -69,7 +70,7 @@ func ordinary(t testing.TB) *reference { return outAndBack(t, 10) }
 func chained(t testing.TB) *reference  { return outAndBack(t, 9999) }
 
 // check compares each run of a flight with the reference.
-func (r *reference) check(f *Fleet, status pipeline.Status) {
+func (r *reference) check(f *Fleet, status flights.Status) {
 	f.t.Helper()
 	if status.Count != r.result.Count || status.Frames != r.result.Frames || status.Partial {
 		f.t.Errorf("%s: published %+v, want %d apples in %d frames", status.ID, status.FlightCount, r.result.Count, r.result.Frames)

@@ -13,7 +13,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"google.golang.org/protobuf/proto"
 
-	"bushel/app/pipeline"
+	"bushel/app/flights"
 	"bushel/app/report"
 	"bushel/internal/bus"
 	"bushel/internal/server"
@@ -104,8 +104,8 @@ func TestAnUpgradeOpensTheLastReleasesDataFolderWhole(t *testing.T) {
 	f := &Fleet{t: t, programs: programs}
 	f.connect(loginURL("ops", address))
 	statuses := f.Settle()
-	status := func(id string) pipeline.Status {
-		return statuses[slices.IndexFunc(statuses, func(s pipeline.Status) bool { return s.ID == id })]
+	status := func(id string) flights.Status {
+		return statuses[slices.IndexFunc(statuses, func(s flights.Status) bool { return s.ID == id })]
 	}
 	// The release was started with --every-frame, and its own detector.
 	today := &schemas.Settings{
@@ -142,7 +142,7 @@ func TestAnUpgradeOpensTheLastReleasesDataFolderWhole(t *testing.T) {
 
 	// An exported video is known again by the fingerprint that the release took of its source.
 	for id, orchard := range map[string]string{"whole": "finished", "upload": "interrupted"} {
-		var uploads pipeline.Uploads
+		var uploads flights.Uploads
 		f.Run(nil, "export", id, "--video", old.path(id+".mp4"), "--annotate", old.path(id+"-annotated.mp4"))
 		if f.Run(&uploads, "upload", old.path(id+".mp4"), "--orchard", orchard); !uploads[0].Known || uploads[0].ID != id {
 			t.Errorf("the export of %s was uploaded as %+v", id, uploads[0])
@@ -195,12 +195,12 @@ func TestAnUpgradeOpensTheLastReleasesDataFolderWhole(t *testing.T) {
 	f.Run(nil, "orchard", "set", old.path("slow.geojson"), "--orchard", "fresh")
 	f.Run(nil, "upload", old.path("upload.mp4"), "--telemetry", old.path("slow.SRT"), "--orchard", "fresh", "--flight", "fresh", "--wait")
 	f.Run(nil, "upload", old.path("whole.mp4"), "--flight", "fresh-whole", "--wait")
-	var replayed pipeline.Replayed
+	var replayed flights.Replayed
 	if f.Run(&replayed, "replay", "whole", "--wait"); replayed.Trial || replayed.Before != status("whole").Count {
 		t.Errorf("the replay of an old run is %+v", replayed)
 	}
 	for id, like := range map[string]string{"upload": "fresh", "whole": "fresh-whole"} {
-		var again pipeline.Replayed
+		var again flights.Replayed
 		f.Run(&again, "replay", like, "--every-frame", "--wait")
 		if f.Tracks(id, 0) != f.Tracks(like, again.Run) {
 			t.Errorf("the tracks of %s differ from those of a new flight", id)

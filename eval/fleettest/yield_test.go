@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"bushel/app/pipeline"
+	"bushel/app/count"
 	"bushel/app/report"
 	"bushel/eval/sim"
 	"bushel/eval/sim/simtest"
@@ -18,7 +18,7 @@ import (
 
 // forecast is what `count --orchard` prints.
 type forecast struct {
-	pipeline.Result
+	count.Result
 	report.Summary
 }
 

@@ -16,7 +16,13 @@ import (
 // maxReaders bounds the consumers that an orchard's analysts can have the server keep.
 const maxReaders = 1000
 
-var errDenied = errors.New("this NATS user is not allowed to: an analyst can only run `bushel watch --orchard ORCHARD` on their own orchards")
+// The errors of reaching a server, and of being refused by it.
+var (
+	ErrBadURL      = errors.New("the NATS address must be nats://HOST:PORT, or several separated by commas")
+	ErrUnreachable = errors.New("cannot reach NATS")
+	ErrTLS         = errors.New("TLS with NATS failed")
+	ErrDenied      = errors.New("this NATS user is not allowed to")
+)
 
 // checkURLs refuses addresses that the client library would quote in an error, password and all.
 func checkURLs(urls string) error {
@@ -26,21 +32,21 @@ func checkURLs(urls string) error {
 		}
 		if parsed, err := url.Parse(address); err != nil || strings.Contains(address, "@") && parsed.User == nil ||
 			strings.Contains(parsed.Path+parsed.RawQuery+parsed.Fragment, "@") {
-			return errors.New("--nats takes nats://HOST:PORT, or several separated by commas; put a password in BUSHEL_NATS_PASSWORD")
+			return ErrBadURL
 		}
 	}
 	return nil
 }
 
-// explain says what to do about a failure to connect.
+// explain names the kind of a failure to connect.
 func explain(err error) error {
 	switch {
 	case errors.Is(err, nats.ErrAuthorization):
-		return fmt.Errorf("NATS refused the credentials (see --nats-user, BUSHEL_NATS_PASSWORD, BUSHEL_NATS_TOKEN and --nats-creds): %w", err)
+		return fmt.Errorf("NATS refused the credentials: %w", err)
 	case errors.Is(err, nats.ErrTLS) || strings.Contains(err.Error(), "tls: "):
-		return fmt.Errorf("TLS with NATS failed (see --nats-ca, --nats-cert and --nats-key): %w", err)
+		return fmt.Errorf("%w: %w", ErrTLS, err)
 	}
-	return fmt.Errorf("cannot reach NATS (is `bushel serve` running, and is --nats right?): %w", err)
+	return fmt.Errorf("%w: %w", ErrUnreachable, err)
 }
 
 // denied reports whether the server has refused a request, which it does apart from the request and without an answer.
@@ -81,7 +87,7 @@ func (b *Bus) Counts(ctx context.Context, orchard string) (jetstream.Stream, err
 			return stream, err
 		}
 		if !b.denied() {
-			if stream, err := b.Stream(ctx, schemas.StreamCounts); !errors.Is(err, errDenied) {
+			if stream, err := b.Stream(ctx, schemas.StreamCounts); !errors.Is(err, ErrDenied) {
 				return stream, err
 			}
 		}

@@ -73,7 +73,7 @@ func Connect(ctx context.Context, urls string, options Options) (*Bus, error) {
 	}
 	if enabled, _ := conn.ConnectedServerJetStream(); !enabled {
 		conn.Close()
-		return nil, errors.New("the NATS server runs without JetStream: start it with --jetstream")
+		return nil, errors.New("the NATS server runs without JetStream: enable it")
 	}
 	if options.Replicas == 0 {
 		options.Replicas = 1

@@ -60,7 +60,7 @@ func Retry[T any](ctx context.Context, b *Bus, what string, request func(context
 		case final(err), b.options.Patience > 0 && time.Since(start) > b.options.Patience:
 			return result, fmt.Errorf("%s: %w", what, err)
 		case errors.Is(err, context.DeadlineExceeded) && b.denied():
-			return result, fmt.Errorf("%s: %w", what, errDenied)
+			return result, fmt.Errorf("%s: %w", what, ErrDenied)
 		case errors.Is(err, context.DeadlineExceeded) && b.conn.IsConnected():
 			timeout = min(2*timeout, maxTimeout)
 		}

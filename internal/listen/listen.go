@@ -3,6 +3,7 @@
 package listen
 
 import (
+	"errors"
 	"fmt"
 	"net"
 	"strings"
@@ -10,15 +11,25 @@ import (
 
 // Listener describes a listener before it opens.
 type Listener struct {
-	// Flag is where the user gave the address, such as --rtmp-listen.
-	Flag string
+	// Name tells it from the process's others, as in "rtmp".
+	Name string
 	// Address is HOST:PORT, :PORT for every interface, or PORT alone for loopback. Port 0 takes a free one.
 	Address string
 	// Locked says that the listener will ask for credentials.
 	Locked bool
-	// Remedy tells the user how to set credentials.
-	Remedy string
 }
+
+// ErrExposed is the cause of an Error that credentials would mend.
+var ErrExposed = errors.New("it is open to the network, so it needs credentials")
+
+// Error says which listener did not open, and why.
+type Error struct {
+	Name  string
+	Cause error
+}
+
+func (e *Error) Error() string { return fmt.Sprintf("the %s listener: %v", e.Name, e.Cause) }
+func (e *Error) Unwrap() error { return e.Cause }
 
 // Resolve applies the rule, and gives the address to bind. Bind that one, since a name may resolve differently later.
 func (l Listener) Resolve() (*net.TCPAddr, error) {
@@ -29,10 +40,10 @@ func (l Listener) Resolve() (*net.TCPAddr, error) {
 	resolved, err := net.ResolveTCPAddr("tcp", address)
 	// Nothing of the address is quoted, since it may be a URL with a password.
 	if err != nil || strings.HasSuffix(address, ":") {
-		return nil, fmt.Errorf("%s takes HOST:PORT, such as 127.0.0.1:8000, where HOST is an address of this machine", l.Flag)
+		return nil, &Error{l.Name, errors.New("its address must be HOST:PORT, such as 127.0.0.1:8000, where HOST is an address of this machine")}
 	}
 	if !Loopback(resolved) && !l.Locked {
-		return nil, fmt.Errorf("%s %s is open to the network, so it needs credentials: %s; or listen on 127.0.0.1", l.Flag, l.Address, l.Remedy)
+		return nil, &Error{l.Name, ErrExposed}
 	}
 	return resolved, nil
 }
@@ -45,7 +56,7 @@ func (l Listener) Open() (net.Listener, error) {
 	}
 	listener, err := net.ListenTCP("tcp", address)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", l.Flag, err)
+		return nil, &Error{l.Name, err}
 	}
 	return listener, nil
 }

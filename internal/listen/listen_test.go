@@ -1,6 +1,7 @@
 package listen
 
 import (
+	"errors"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -12,21 +13,21 @@ func TestOnlyLoopbackGoesWithoutCredentials(t *testing.T) {
 		"127.0.0.1:80": true, "127.8.0.1:0": true, "[::1]:80": true, "localhost:80": true, "8080": true,
 		":80": false, "0.0.0.0:80": false, "[::]:80": false, "192.0.2.1:80": false,
 	} {
-		door := Listener{Flag: "--x-listen", Address: address, Remedy: "set X"}
-		if _, err := door.Resolve(); (err == nil) != local || err != nil && !strings.Contains(err.Error(), "set X") {
+		listener := Listener{Name: "x", Address: address}
+		if _, err := listener.Resolve(); (err == nil) != local || err != nil && !errors.Is(err, ErrExposed) {
 			t.Errorf("%s without credentials: %v", address, err)
 		}
-		door.Locked = true
-		if _, err := door.Resolve(); err != nil {
+		listener.Locked = true
+		if _, err := listener.Resolve(); err != nil {
 			t.Errorf("%s with credentials: %v", address, err)
 		}
 	}
 }
 
-func TestMalformedAddressNamesTheFlagAlone(t *testing.T) {
+func TestMalformedAddressNamesTheListenerAlone(t *testing.T) {
 	for _, address := range []string{"", "127.0.0.1", "127.0.0.1:", "127.0.0.1:99999", "nats://ann:hunter2@127.0.0.1:4222"} {
-		_, err := Listener{Flag: "--x-listen", Address: address, Locked: true}.Resolve()
-		if err == nil || !strings.Contains(err.Error(), "--x-listen") || strings.Contains(err.Error(), "hunter2") {
+		_, err := Listener{Name: "x", Address: address, Locked: true}.Resolve()
+		if err == nil || !strings.Contains(err.Error(), "the x listener") || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%q: %v", address, err)
 		}
 	}

@@ -3,7 +3,6 @@ package metrics
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -76,11 +75,9 @@ func (m *Meter) Passed(stage Stage, run int, started time.Time, frames uint32, a
 
 // Expect starts a stage's series at zero, so that its first frames show in a rate.
 func (m *Meter) Expect(stage Stage) {
-	if slices.Contains([]Stage{Ingest, Detect, Track, Aggregate}, stage) {
-		m.frames.WithLabelValues(string(stage))
-		m.work.WithLabelValues(string(stage))
-		m.latency.WithLabelValues(string(stage))
-	}
+	m.frames.WithLabelValues(string(stage))
+	m.work.WithLabelValues(string(stage))
+	m.latency.WithLabelValues(string(stage))
 }
 
 // Fixes notes what became of some live positions.
@@ -90,9 +87,11 @@ func (m *Meter) Fixes(outcome string, count int) {
 	}
 }
 
-// Gauge adds a value that is read at each scrape.
-func (m *Meter) Gauge(name, help string, value func() float64) {
-	if m != nil {
-		m.registry.MustRegister(prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, value))
-	}
+// ShowLiveStreams adds what ingest holds, which is read at each scrape.
+func (m *Meter) ShowLiveStreams(load func() (streams int, bytes int64)) {
+	add := promauto.With(m.registry)
+	add.NewGaugeFunc(prometheus.GaugeOpts{Name: "bushel_live_streams", Help: "Streams that are connected, or wait for a reconnect."},
+		func() float64 { streams, _ := load(); return float64(streams) })
+	add.NewGaugeFunc(prometheus.GaugeOpts{Name: "bushel_live_buffered_bytes", Help: "Live video that waits to be archived."},
+		func() float64 { _, bytes := load(); return float64(bytes) })
 }

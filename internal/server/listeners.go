@@ -24,9 +24,10 @@ const (
 	usersPoll = 500 * time.Millisecond
 	// The server's own 2 s for a handshake and for a login are too few for a mobile link.
 	greetingSeconds = 10
-
-	remedy = "make users with `bushel user add` and give their file as --users, or set BUSHEL_NATS_PASSWORD"
 )
+
+// ErrHalfTLS refuses a certificate without its key, or the reverse.
+var ErrHalfTLS = errors.New("TLS needs both a certificate and its key")
 
 // TLS names PEM files. With ClientCA, clients must show a certificate that it signed, besides their password.
 type TLS struct{ Cert, Key, ClientCA string }
@@ -54,10 +55,10 @@ func (o Options) config(self access.User) (*natsd.Options, error) {
 	}
 	config.StoreDir, config.SyncAlways, config.DontListen = o.Folder, true, o.Listen == ""
 	config.AuthTimeout, config.MQTT.AuthTimeout = greetingSeconds, greetingSeconds
-	if config.Host, config.Port, err = o.address("--nats-listen", o.Listen); err != nil {
+	if config.Host, config.Port, err = o.address("nats", o.Listen); err != nil {
 		return nil, err
 	}
-	if config.MQTT.Host, config.MQTT.Port, err = o.address("--mqtt-listen", o.MQTTListen); err != nil {
+	if config.MQTT.Host, config.MQTT.Port, err = o.address("mqtt", o.MQTTListen); err != nil {
 		return nil, err
 	}
 	if err := o.TLS.apply(config); err != nil || o.Configure == nil {
@@ -66,11 +67,11 @@ func (o Options) config(self access.User) (*natsd.Options, error) {
 	return config, o.Configure(config)
 }
 
-func (o Options) address(flag, address string) (host string, port int, err error) {
+func (o Options) address(name, address string) (host string, port int, err error) {
 	if address == "" {
 		return "", 0, nil
 	}
-	resolved, err := listen.Listener{Flag: flag, Address: address, Locked: o.locked(), Remedy: remedy}.Resolve()
+	resolved, err := listen.Listener{Name: name, Address: address, Locked: o.locked()}.Resolve()
 	if err != nil {
 		return "", 0, err
 	}
@@ -82,7 +83,7 @@ func (t TLS) apply(config *natsd.Options) (err error) {
 	if t == (TLS{}) {
 		return nil
 	} else if t.Cert == "" || t.Key == "" {
-		return errors.New("TLS needs both --tls-cert and --tls-key")
+		return ErrHalfTLS
 	}
 	config.TLSVerify = t.ClientCA != ""
 	config.TLSConfig, err = natsd.GenTLSConfig(&natsd.TLSConfigOpts{CertFile: t.Cert, KeyFile: t.Key, CaFile: t.ClientCA, Verify: config.TLSVerify})

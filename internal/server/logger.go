@@ -6,6 +6,8 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"bushel/internal/listen"
+
 	natsd "github.com/nats-io/nats-server/v2/server"
 	"github.com/rs/zerolog"
 )
@@ -31,7 +33,7 @@ func (l *logger) failure() error {
 func (l *logger) Fatalf(format string, v ...any) {
 	err := fmt.Errorf("NATS server: "+format, v...)
 	if strings.HasPrefix(format, "Error listening on port") {
-		err = fmt.Errorf("%w; choose another with --nats-listen", err)
+		err = &listen.Error{Name: "nats", Cause: err}
 	}
 	l.fatal.CompareAndSwap(nil, &err)
 }

@@ -1,10 +1,12 @@
-package pipeline
+package count
 
 import (
 	"encoding/json"
 	"path/filepath"
 	"testing"
 
+	"bushel/app/flights"
+	"bushel/app/roles"
 	. "bushel/internal/server/servertest"
 	"bushel/internal/testkit"
 )
@@ -12,7 +14,7 @@ import (
 // The reference misses some real fruit, so a count may be further above it than below. With its windfalls, each walk is
 // at least half as much again.
 func TestRealWalksCountTheTreesAndNotTheGround(t *testing.T) {
-	local, err := StartLocal(t.Context(), Detection{Device: "cpu"})
+	local, err := StartLocal(t.Context(), roles.Detection{Device: "cpu"})
 	Must(t, err)
 	defer local.Close()
 	for _, name := range []string{"row1-back", "row2-front", "row3-back", "row4-front"} {
@@ -20,7 +22,7 @@ func TestRealWalksCountTheTreesAndNotTheGround(t *testing.T) {
 		var reference struct{ Fruit [][]float64 }
 		Must(t, json.Unmarshal(read(t, walk+".json"), &reference))
 		testkit.FFmpeg(t, "-i", walk+".mp4", "-vf", "crop=720:700:0:0", "-g", "1", "-preset", "ultrafast", "-crf", "16", cropped)
-		result, err := local.Count(Inputs("default", []string{walk + ".mp4", cropped}), nil)
+		result, err := local.Count(flights.Inputs("default", []string{walk + ".mp4", cropped}), nil)
 		Must(t, err)
 		Must(t, result.Err())
 		whole, top := result.Flights[0], result.Flights[1]

@@ -1,9 +1,10 @@
-package pipeline
+package flights
 
 import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"bushel/internal/bus"
 	"bushel/internal/store"
@@ -35,7 +36,7 @@ func archivedSpan(ctx context.Context, b *bus.Bus, key schemas.FlightKey, count 
 	return float64(first.GetStartMs()) / 1000, float64(latest.GetEndMs()) / 1000, err
 }
 
-// lastArchived gives the outline of a flight's latest segment, or nil. It fails if the video before that is gone.
+// lastArchived gives the header of a flight's latest segment, or nil. It fails if the video before that is gone.
 func lastArchived(ctx context.Context, b *bus.Bus, key schemas.FlightKey) (*schemas.Segment, error) {
 	latest, err := store.LastHeader(ctx, b, key)
 	if latest == nil {
@@ -63,7 +64,7 @@ func archivedFrames(ctx context.Context, b *bus.Bus, key schemas.FlightKey) (int
 		return 0, fmt.Errorf("the archive has no video of flight %s: upload it again", key.ID)
 	case ended && !latest.Last:
 		return 0, fmt.Errorf("the archive has only the first %s of flight %s: finish its upload, or repeat it",
-			Clock(float64(latest.EndMs)/1000), key.ID)
+			(time.Duration(latest.EndMs) * time.Millisecond).Round(100*time.Millisecond), key.ID)
 	}
 	return int(latest.FirstFrame + latest.Frames), nil
 }

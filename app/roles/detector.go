@@ -1,38 +1,17 @@
-// Package pipeline puts the stages' workers together, and holds what commands do with them.
-package pipeline
+package roles
 
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/rs/zerolog"
-	"golang.org/x/sync/errgroup"
 
 	"bushel/detect"
 	"bushel/detect/vision"
 	"bushel/internal/bus"
 	"bushel/schemas"
 )
-
-// Role is a worker's Run, which works until its context ends.
-type Role func(context.Context) error
-
-// RunRoles runs roles, by name, until the context ends, which is no error, or one of them fails.
-func RunRoles(ctx context.Context, roles map[string]Role) error {
-	group, running := errgroup.WithContext(ctx)
-	for name, role := range roles {
-		group.Go(func() error {
-			if err := role(zerolog.Ctx(running).With().Str("role", name).Logger().WithContext(running)); err != nil {
-				return fmt.Errorf("%s: %w", name, err)
-			}
-			return nil
-		})
-	}
-	if err := group.Wait(); ctx.Err() == nil {
-		return err
-	}
-	return nil
-}
 
 // Detection says how to count new flights.
 type Detection struct {
@@ -43,6 +22,8 @@ type Detection struct {
 	Settings *schemas.Settings
 	// Chosen has the model and settings replace those that an operator chose earlier.
 	Chosen bool
+	// Drain is how long segments in hand may take to finish once the process is told to stop.
+	Drain time.Duration
 }
 
 // Detector is the detect role with its engine.
@@ -58,6 +39,7 @@ func OpenDetector(ctx context.Context, b *bus.Bus, options Detection) (*Detector
 		return nil, err
 	}
 	detector := &Detector{engine, detect.NewWorker(b, engine)}
+	detector.Drain = options.Drain
 	onnx, err := engine.ReadModel(options.Model)
 	var defaults *schemas.Defaults
 	if err == nil {
@@ -67,6 +49,7 @@ func OpenDetector(ctx context.Context, b *bus.Bus, options Detection) (*Detector
 		engine.Close()
 		return nil, fmt.Errorf("load the model %s: %w", options.Model.Path, err)
 	}
-	zerolog.Ctx(ctx).Info().Msg("new flights are counted with " + describe(defaults.Settings))
+	zerolog.Ctx(ctx).Info().Str("device", detector.Device()).Str("reason", detector.Reason()).Int("slots", detector.Slots()).Msg("detector loaded")
+	zerolog.Ctx(ctx).Info().Msg("new flights are counted with " + defaults.Settings.Summary())
 	return detector, nil
 }

@@ -1,16 +1,14 @@
-package pipeline
+package flights
 
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 
 	"bushel/internal/bus"
-	"bushel/schemas"
 )
 
 // Update is one message on a counts subject.
@@ -53,32 +51,4 @@ func Watch(ctx context.Context, b *bus.Bus, filter string, since time.Time, show
 			return err
 		}
 	}
-}
-
-// String gives the update as a line for people.
-func (u Update) String() string {
-	var value struct {
-		schemas.FlightCount
-		Visible, Fruit, Coverage, Tonnes float64
-		Windfalls                        float64 `json:"windfalls"` // a yield's need not be whole
-		Calibrated, Removed              bool
-	}
-	name := strings.ReplaceAll(strings.TrimPrefix(u.Subject, schemas.StreamCounts.Subject()+"."), ".", " ")
-	text := u.Stored.Local().Format(time.TimeOnly) + "  " + name + ": "
-	switch err := json.Unmarshal(u.JSON, &value); {
-	case err != nil:
-		return text + err.Error()
-	case value.Removed:
-		return text + "removed from the orchard"
-	case value.Error != "":
-		return text + fmt.Sprintf("run %d failed: %s", value.Run, value.Error)
-	case value.Flight != "":
-		return text + fmt.Sprintf("%s apples%s in %s, %s, run %d",
-			Apples(value.Count, value.Partial), AndWindfalls(uint32(value.Windfalls)), Clock(value.Seconds), value.State, value.Run)
-	}
-	text += fmt.Sprintf("%.0f apples seen, %.0f %% flown, forecast %.0f apples, %.1f t", value.Visible, 100*value.Coverage, value.Fruit, value.Tonnes)
-	if !value.Calibrated {
-		text += ", uncalibrated"
-	}
-	return text
 }

@@ -1,4 +1,4 @@
-package pipeline
+package count
 
 import (
 	"os"
@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"bushel/app/flights"
+	"bushel/app/roles"
 	"bushel/detect/vision"
 	"bushel/eval/sim/simtest"
 	"bushel/ingest"
@@ -36,11 +38,11 @@ func TestEachFileGetsItsOwnResult(t *testing.T) {
 	testkit.FFmpeg(t, "-f", "lavfi", "-i", "sine=d=0.1", "sound.mp4")
 	good := []string{write(t, "a/Äpfel row.3.mp4", video), write(t, "b/Äpfel row.3.mp4", video)}
 	bad := []string{"absent.mp4", write(t, "empty.mp4", nil), write(t, "text.mp4", []byte("no video")), "sound.mp4"}
-	inputs := Inputs("default", append(append(bad, good...), write(t, "cut.mp4", video[:len(video)*2/3])))
-	Must(t, PlanOutputs(inputs, "tracks.txt", ""))
+	inputs := flights.Inputs("default", append(append(bad, good...), write(t, "cut.mp4", video[:len(video)*2/3])))
+	Must(t, flights.PlanOutputs(inputs, "tracks.txt", ""))
 	inputs[5].Annotated = "seen.mp4"
 
-	local, err := StartLocal(t.Context(), Detection{Device: "cpu"})
+	local, err := StartLocal(t.Context(), roles.Detection{Device: "cpu"})
 	Must(t, err)
 	defer local.Close()
 	result, err := local.Count(inputs, nil)
@@ -70,7 +72,7 @@ func TestEachFileGetsItsOwnResult(t *testing.T) {
 	if seen, err := ingest.Open("seen.mp4"); err != nil || seen.Frames() != flight.Frames {
 		t.Errorf("the annotated video: %+v, %v", seen, err)
 	}
-	if !cut.Partial || cut.Error != "" || cut.Count == 0 || cut.Frames >= first.Frames || !strings.Contains(result.String(), "cut.mp4: partial") {
+	if !cut.Partial || cut.Error != "" || cut.Count == 0 || cut.Frames >= first.Frames || !strings.Contains(cut.Gaps[0].Cause, "truncated") {
 		t.Errorf("the truncated video gave %+v", cut)
 	}
 	if result.Count != 2*first.Count+cut.Count || !result.Partial {
@@ -85,7 +87,7 @@ func TestEachFileGetsItsOwnResult(t *testing.T) {
 
 func TestABadModelIsNamedBeforeAnyWork(t *testing.T) {
 	model := write(t, filepath.Join(t.TempDir(), "bad.onnx"), []byte("no network"))
-	if _, err := StartLocal(t.Context(), Detection{Device: "cpu", Model: vision.ModelFile{Path: model}}); err == nil || !strings.Contains(err.Error(), model) {
+	if _, err := StartLocal(t.Context(), roles.Detection{Device: "cpu", Model: vision.ModelFile{Path: model}}); err == nil || !strings.Contains(err.Error(), model) {
 		t.Errorf("got %v", err)
 	}
 }

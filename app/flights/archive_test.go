@@ -1,13 +1,17 @@
-package pipeline
+package flights_test
 
 import (
 	"errors"
 	"io"
+	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
 	"time"
+
+	. "bushel/app/flights"
+	"bushel/app/roles"
 
 	"bushel/aggregate"
 	"bushel/detect/vision"
@@ -35,16 +39,16 @@ func newSite(t *testing.T) site {
 	return site{t, b}
 }
 
-func (s site) openDetector(options Detection) *Detector {
+func (s site) openDetector(options roles.Detection) *roles.Detector {
 	options.Device = "cpu"
-	detector, err := OpenDetector(s.Context(), s.bus, options)
+	detector, err := roles.OpenDetector(s.Context(), s.bus, options)
 	Must(s, err)
 	s.Cleanup(detector.Close)
 	return detector
 }
 
 func (s site) detecting() site {
-	Run(s, s.openDetector(Detection{}).Run)
+	Run(s, s.openDetector(roles.Detection{}).Run)
 	return s
 }
 
@@ -132,7 +136,7 @@ func TestAnUploadOfADamagedFileSaysSo(t *testing.T) {
 	cut := write(t, filepath.Join(t.TempDir(), "cut.mp4"), whole[:len(whole)/2])
 	unwaited := Upload(t.Context(), s.bus, Inputs("default", []string{cut}), nil)[0]
 	for _, u := range []Uploaded{unwaited, s.upload(cut)} {
-		if text := (Uploads{u}).String(); !u.Partial || strings.Count(text, "partial: cut.mp4: the file is truncated") != 1 {
+		if text := u.Warning; !u.Partial || strings.Count(text, "partial: cut.mp4: the file is truncated") != 1 {
 			t.Errorf("got %q", text)
 		}
 	}
@@ -179,7 +183,7 @@ func TestATrialChangesNothingUntilPromoted(t *testing.T) {
 
 func TestOneMoreDetectorKeepsTheChosenSettings(t *testing.T) {
 	s := newSite(t)
-	s.openDetector(Detection{Settings: &schemas.Settings{Threshold: 0.5}, Chosen: true})
+	s.openDetector(roles.Detection{Settings: &schemas.Settings{Threshold: 0.5}, Chosen: true})
 	s.detecting()
 	key := s.store("empty", schemas.PriorityUpload, []*schemas.Segment{{Last: true}})
 	s.await(key, settled)
@@ -204,7 +208,7 @@ func TestASegmentThatKeepsKillingDetectorsIsAGap(t *testing.T) {
 	s := newSite(t)
 	_, _, segments := shortFlight(t)
 	segments[0].Last = true
-	detector, key := s.openDetector(Detection{}), s.store("poison", schemas.PriorityUpload, segments[:1])
+	detector, key := s.openDetector(roles.Detection{}), s.store("poison", schemas.PriorityUpload, segments[:1])
 	queue, err := coordination.OpenQueue(t.Context(), s.bus, schemas.PriorityUpload, 5*time.Second)
 	Must(t, err)
 	for range 19 {
@@ -222,7 +226,7 @@ func TestLiveVideoOvertakesABacklog(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // one slot gives one order
 	s, ctx := newSite(t), t.Context()
 	_, _, segments := shortFlight(t)
-	detector := s.openDetector(Detection{})
+	detector := s.openDetector(roles.Detection{})
 	old, live := s.store("old", schemas.PriorityReplay, segments), s.store("live", schemas.PriorityLive, segments)
 	for _, key := range []schemas.FlightKey{old, live} {
 		Must(t, s.bus.AwaitStored(ctx, schemas.StreamJobs.Subject("*", key, 1, len(segments)-1)))
@@ -242,4 +246,18 @@ func TestLiveVideoOvertakesABacklog(t *testing.T) {
 	if order[len(order)-2] != "old" || order[len(order)-1] != "old" {
 		t.Errorf("segments were counted in the order %v", order)
 	}
+}
+
+func read(t *testing.T, path string) []byte {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	Must(t, err)
+	return data
+}
+
+func write(t *testing.T, path string, data []byte) string {
+	t.Helper()
+	Must(t, os.MkdirAll(filepath.Dir(path), 0o750))
+	Must(t, os.WriteFile(path, data, 0o600))
+	return path
 }

@@ -1,13 +1,17 @@
-package pipeline
+package flights
 
 import (
+	"context"
 	"fmt"
 	"path/filepath"
 	"strings"
 
 	"bushel/ingest"
 	"bushel/ingest/card"
+	"bushel/internal/bus"
 	"bushel/internal/files/outfile"
+	"bushel/internal/store/farm"
+	"bushel/internal/telemetry"
 	"bushel/schemas"
 )
 
@@ -61,11 +65,37 @@ func PlanOutputs(inputs []Input, tracks, annotated string, alsoRead ...string) e
 	return outfile.Check(outputs, alsoRead)
 }
 
-func (in Input) open() (*ingest.Recording, error) {
+// Open opens the input's video.
+func (in Input) Open() (*ingest.Recording, error) {
 	if in.err != nil {
 		return nil, in.err
 	} else if len(in.Paths) == 1 {
 		return ingest.Open(in.Paths[0])
 	}
 	return ingest.Join(in.Paths...)
+}
+
+// UseTelemetry gives inputs a log to take their telemetry from, if one is named and can be read.
+func UseTelemetry(inputs []Input, path string) error {
+	if path == "" {
+		return nil
+	}
+	log, err := telemetry.ReadFile(path)
+	if len(log.GetFixes()) > 0 && log.Fixes[0].TimeMs != nil && len(inputs) > 1 {
+		return fmt.Errorf("%s holds the subtitles of one video, but there are %d flights", path, len(inputs))
+	}
+	for i := range inputs {
+		inputs[i].Telemetry = path
+	}
+	return err
+}
+
+// SendTelemetry stores what telemetry an input has under a flight. A fault in the telemetry is returned in words, since
+// the video still counts.
+func (in Input) SendTelemetry(ctx context.Context, b *bus.Bus, key schemas.FlightKey) (warning string, err error) {
+	t, fault := card.Telemetry(in.Paths, in.Telemetry)
+	if fault != nil {
+		warning = "telemetry: " + fault.Error()
+	}
+	return warning, farm.SendTelemetry(ctx, b, key, telemetry.Thin(t))
 }

@@ -1,4 +1,4 @@
-package pipeline
+package flights_test
 
 import (
 	"context"
@@ -7,6 +7,9 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	. "bushel/app/flights"
+	"bushel/app/roles"
 
 	"google.golang.org/protobuf/proto"
 
@@ -138,7 +141,7 @@ func TestChosenDefaultsAreBroughtUpToThisRelease(t *testing.T) {
 			return nil
 		})
 		Must(t, err)
-		s.openDetector(Detection{})
+		s.openDetector(roles.Detection{})
 		if got, _, err := store.Load[schemas.Defaults](ctx, s.bus, schemas.DefaultsSubject); err != nil || !got.Chosen || !proto.Equal(got.Settings, c.want) {
 			t.Errorf("%s: got %+v, %v, want %v", name, got, err, c.want)
 		}
@@ -150,7 +153,7 @@ func TestChosenDefaultsAreBroughtUpToThisRelease(t *testing.T) {
 
 func TestACPUThatJoinsLeavesTheGPUsNetwork(t *testing.T) {
 	s, float := untracked(t), store.ModelHash(models.Scout)
-	_, err := s.openDetector(Detection{}).Offer(t.Context(), models.Scout, schemas.Defaults{Chosen: true})
+	_, err := s.openDetector(roles.Detection{}).Offer(t.Context(), models.Scout, schemas.Defaults{Chosen: true})
 	Must(t, err)
 	_, _, err = store.Update(t.Context(), s.bus, schemas.DefaultsSubject, func(defaults *schemas.Defaults) error {
 		defaults.Chosen = false // as a GPU without flags leaves it

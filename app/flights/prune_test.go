@@ -1,10 +1,12 @@
-package pipeline
+package flights_test
 
 import (
 	"math"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	. "bushel/app/flights"
 
 	. "bushel/internal/server/servertest"
 	"bushel/internal/store"
@@ -51,7 +53,7 @@ func TestAFlightPrunedDuringItsUploadDoesNotPassForWhole(t *testing.T) {
 	}
 	Must(t, s.prune(key))
 	s.upload(path)
-	if frames, err := archivedFrames(ctx, s.bus, key); err != nil || frames <= int(segments[len(segments)-1].FirstFrame) {
+	if frames, err := ArchivedFrames(ctx, s.bus, key); err != nil || frames <= int(segments[len(segments)-1].FirstFrame) {
 		t.Errorf("the remedy left %d frames, %v", frames, err)
 	}
 }

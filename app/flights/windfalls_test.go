@@ -1,11 +1,12 @@
-package pipeline
+package flights_test
 
 import (
 	"encoding/json"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
+
+	. "bushel/app/flights"
 
 	. "bushel/internal/server/servertest"
 	"bushel/internal/store"
@@ -23,34 +24,22 @@ func TestWindfallsAreReportedBesideTheCountAndLeftOutOfItsTracks(t *testing.T) {
 		{Id: 1, Windfall: true}, {Id: 2, Counted: true}, {Id: 3, Windfall: true},
 	}})
 	count := s.detecting().tracking().await(key, settled)
-	flights, err := Find(ctx, s.bus, key.Orchard)
+	found, err := Find(ctx, s.bus, key.Orchard)
 	Must(t, err)
-	statuses, err := StatusOf(ctx, s.bus, flights)
+	statuses, err := StatusOf(ctx, s.bus, found)
 	Must(t, err)
 	published, err := json.Marshal(count)
 	Must(t, err)
 	export := Export{Files: Files{Tracks: filepath.Join(t.TempDir(), "tracks.txt")}}
-	Must(t, export.Write(ctx, s.bus, flights[0], nil))
+	Must(t, export.Write(ctx, s.bus, found[0], nil))
 	if rows := string(read(t, export.Tracks)); strings.Count(rows, "\n") != 1 {
 		t.Errorf("the tracks are %q", rows)
 	}
 	replayed, err := Replay(ctx, s.bus, key, ReplayOptions{})
 	Must(t, err)
 	Must(t, replayed.Wait(ctx, s.bus, nil))
-	upload := Uploaded{}
-	upload.noteCount(count)
-	result := Result{Count: 5, Windfalls: 9, Flights: []FlightResult{{ID: "a", Count: 1, Windfalls: 2}, {ID: "b", Count: 4, Windfalls: 7}}}
-
-	for pattern, text := range map[string]string{
-		`"count":1,"windfalls":2,`:                       string(published),
-		`(?s)done +1 +2 +1 .*current +1 +2 +method 1`:    statuses.Details(),
-		`1 apples and 2 windfalls in`:                    Update{JSON: published}.String(),
-		`frames, 1 apples and 2 windfalls`:               Uploads{upload}.String(),
-		`against 1 before; 0 windfalls, against 2`:       replayed.String(),
-		`(?s)WINDFALLS.*a +1 +2 .*b +4 +7 .*total +5 +9`: result.String(),
-	} {
-		if !regexp.MustCompile(pattern).MatchString(text) {
-			t.Errorf("%q does not match %s", text, pattern)
-		}
+	if !strings.Contains(string(published), `"count":1,"windfalls":2,`) || statuses[0].Windfalls != 2 || statuses[0].Runs[0].Windfalls != 2 ||
+		replayed.WindfallsBefore != 2 || *replayed.Windfalls != 0 {
+		t.Errorf("published %s, listed %+v and replayed %+v", published, statuses, replayed)
 	}
 }

@@ -1,7 +1,6 @@
-package pipeline
+package flights
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -150,22 +149,6 @@ func (r *Replayed) Wait(ctx context.Context, b *bus.Bus, bar *progress.Bar) erro
 	}
 	r.Count, r.Windfalls = &count.Count, &count.Windfalls
 	return nil
-}
-
-// String gives the run as a line or two.
-func (r *Replayed) String() string {
-	text := fmt.Sprintf("%s, run %d: %s\n", r.ID, r.Run, cmp.Or(r.Error, "started"))
-	if r.Count != nil {
-		text = fmt.Sprintf("%s, run %d: %s apples, against %d before", r.ID, r.Run, Apples(*r.Count, r.Partial), r.Before)
-		if *r.Windfalls+r.WindfallsBefore > 0 {
-			text += fmt.Sprintf("; %s, against %d", Windfalls(*r.Windfalls), r.WindfallsBefore)
-		}
-		text += "\n"
-	}
-	if r.Trial && r.Error == "" {
-		text += fmt.Sprintf("  It is a trial, and changes no total until `bushel promote %s %d`.\n", r.ID, r.Run)
-	}
-	return text
 }
 
 // Promote makes a finished run, a trial or an earlier one, give its flight's count.

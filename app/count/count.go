@@ -1,4 +1,4 @@
-package pipeline
+package count
 
 import (
 	"context"
@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"bushel/app/flights"
 	"bushel/app/progress"
 	"bushel/ingest"
 	"bushel/internal/bus"
@@ -28,7 +29,8 @@ type Result struct {
 	// DeviceReason says why that device was chosen.
 	DeviceReason string `json:"device_reason"`
 
-	elapsed time.Duration // not in JSON, which is the same on every run
+	// Elapsed is not in JSON, which is the same on every run.
+	Elapsed time.Duration `json:"-"`
 }
 
 // FlightResult is the count of one input or, in Error, why it has none or why its files were not written.
@@ -38,7 +40,7 @@ type FlightResult struct {
 	Count     uint32 `json:"count"`
 	Windfalls uint32 `json:"windfalls"`
 	schemas.Counted
-	Files
+	flights.Files
 }
 
 // Err joins the flights' errors.
@@ -62,9 +64,9 @@ func (r *Result) Frames() (frames uint32) {
 
 // Count counts flights, several at once, and writes their files. A flight that fails says so in its own result; an
 // error means that the pipeline was stopped. The bar may be nil.
-func (l *Local) Count(inputs []Input, bar *progress.Bar) (*Result, error) {
+func (l *Local) Count(inputs []flights.Input, bar *progress.Bar) (*Result, error) {
 	start, ctx := time.Now(), l.running
-	result := &Result{Flights: make([]FlightResult, len(inputs)), Device: l.Detector.Device(), DeviceReason: l.Detector.Reason()}
+	result := &Result{Flights: make([]FlightResult, len(inputs)), Device: l.workers.Detect.Device(), DeviceReason: l.workers.Detect.Reason()}
 	var counting []func() error
 	for i, input := range inputs {
 		if ctx.Err() != nil {
@@ -72,7 +74,7 @@ func (l *Local) Count(inputs []Input, bar *progress.Bar) (*Result, error) {
 		}
 		flight := &result.Flights[i]
 		flight.ID, flight.File = input.Flight.ID, input.Paths[0]
-		recording, err := input.open()
+		recording, err := input.Open()
 		if err != nil {
 			flight.Error = err.Error()
 			continue
@@ -92,7 +94,7 @@ func (l *Local) Count(inputs []Input, bar *progress.Bar) (*Result, error) {
 	}
 	var group errgroup.Group
 	// A video with a single GOP can use only one slot; the extra flight covers the start and end of the others.
-	group.SetLimit(l.Detector.Slots() + 1)
+	group.SetLimit(l.workers.Detect.Slots() + 1)
 	for _, count := range counting {
 		group.Go(count)
 	}
@@ -104,11 +106,11 @@ func (l *Local) Count(inputs []Input, bar *progress.Bar) (*Result, error) {
 		result.Windfalls += flight.Windfalls
 		result.Partial = result.Partial || flight.Partial || flight.Error != ""
 	}
-	result.elapsed = time.Since(start)
+	result.Elapsed = time.Since(start)
 	return result, nil
 }
 
-func (l *Local) countFlight(ctx context.Context, input Input, recording *ingest.Recording, result *FlightResult, task, drawing *progress.Task) error {
+func (l *Local) countFlight(ctx context.Context, input flights.Input, recording *ingest.Recording, result *FlightResult, task, drawing *progress.Task) error {
 	flight := schemas.NewFlight(input.Flight, filepath.Base(input.Paths[0]), schemas.PriorityUpload, time.Now())
 	if err := store.CreateFlight(ctx, l.Bus, flight); err != nil {
 		return err
@@ -122,7 +124,7 @@ func (l *Local) countFlight(ctx context.Context, input Input, recording *ingest.
 	if count.Error != "" {
 		return fmt.Errorf("%s: %s", result.File, count.Error)
 	}
-	if err := input.write(ctx, l.Bus, run, recording.Segments(), drawing); err != nil {
+	if err := input.Write(ctx, l.Bus, run, recording.Segments(), drawing); err != nil {
 		return err
 	}
 	result.Files = input.Files
@@ -139,7 +141,7 @@ func (l *Local) send(ctx context.Context, run schemas.RunKey, recording *ingest.
 	sender.Go(func() error {
 		err := ingest.Send(sending, l.Bus, run.Flight, recording.Segments(), func(segment *schemas.Segment) error {
 			// Two segments a slot keep the slots busy while the tracker waits for the slowest.
-			ahead := uint32(2*l.Detector.Slots())/uint32(l.sending.Load()) + 1
+			ahead := uint32(2*l.workers.Detect.Slots())/uint32(l.sending.Load()) + 1
 			if segment.Number < ahead {
 				return nil
 			}
@@ -150,18 +152,10 @@ func (l *Local) send(ctx context.Context, run schemas.RunKey, recording *ingest.
 		}
 		return errors.Join(err, store.FailRun(ctx, l.Bus, run, err))
 	})
-	count, err := awaitCount(ctx, l.Bus, run.Flight, task)
+	count, err := flights.AwaitCount(ctx, l.Bus, run.Flight, task)
 	stop()
 	if err := errors.Join(err, sender.Wait(), l.Bus.Purge(ctx, schemas.StreamVideo.Subject(run.Flight, ">"))); err != nil {
 		return nil, err
 	}
 	return count, nil
-}
-
-// awaitCount gives a flight's count once it has settled.
-func awaitCount(ctx context.Context, b *bus.Bus, flight schemas.FlightKey, task *progress.Task) (*schemas.FlightCount, error) {
-	return store.Await(ctx, b, flight.CountSubject(), func(count *schemas.FlightCount) bool {
-		task.Set(int(count.Frames), int(count.Count))
-		return count.State.Settled()
-	})
 }

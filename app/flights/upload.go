@@ -1,4 +1,4 @@
-package pipeline
+package flights
 
 import (
 	"context"
@@ -40,7 +40,7 @@ func Upload(ctx context.Context, b *bus.Bus, inputs []Input, bar *progress.Bar) 
 	for i, input := range inputs {
 		u := &uploads[i]
 		u.FlightKey, u.File = input.Flight, input.Paths[0]
-		recording, err := input.open()
+		recording, err := input.Open()
 		if err != nil {
 			u.Error = err.Error()
 			continue
@@ -72,7 +72,7 @@ func (u *Uploaded) send(ctx context.Context, b *bus.Bus, input Input, recording 
 	if u.FlightKey, err = upload.Claim(ctx, b); err != nil {
 		return err
 	}
-	if u.Warning, err = input.sendTelemetry(ctx, b, u.FlightKey); err != nil {
+	if u.Warning, err = input.SendTelemetry(ctx, b, u.FlightKey); err != nil {
 		return err
 	}
 	stored, err := lastArchived(ctx, b, u.FlightKey)
@@ -120,7 +120,7 @@ func (uploads Uploads) Wait(ctx context.Context, b *bus.Bus, bar *progress.Bar) 
 		if task == nil {
 			continue
 		}
-		count, err := awaitCount(ctx, b, uploads[i].FlightKey, task)
+		count, err := AwaitCount(ctx, b, uploads[i].FlightKey, task)
 		if err != nil {
 			return err
 		}
@@ -149,27 +149,4 @@ func (uploads Uploads) Err() (err error) {
 		}
 	}
 	return err
-}
-
-// String gives a line for each recording that is in the archive.
-func (uploads Uploads) String() string {
-	var text strings.Builder
-	for _, u := range uploads {
-		if u.Error != "" {
-			continue
-		}
-		verb := "is stored"
-		if u.Known {
-			verb = "was already stored"
-		}
-		fmt.Fprintf(&text, "%s %s as flight %s: %d frames", u.File, verb, u.ID, u.Frames)
-		if u.Count != nil {
-			fmt.Fprintf(&text, ", %d apples%s", *u.Count, AndWindfalls(*u.Windfalls))
-		}
-		if u.Warning != "" {
-			text.WriteString("; " + u.Warning)
-		}
-		text.WriteString("\n")
-	}
-	return text.String()
 }

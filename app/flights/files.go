@@ -1,4 +1,4 @@
-package pipeline
+package flights
 
 import (
 	"cmp"
@@ -42,7 +42,8 @@ type Files struct {
 	Annotated string `json:"annotated,omitempty"`
 }
 
-func (f Files) write(ctx context.Context, b *bus.Bus, run schemas.RunKey, video iter.Seq2[*schemas.Segment, error], drawing *progress.Task) error {
+// Write writes a run's files. The video is read only to annotate it.
+func (f Files) Write(ctx context.Context, b *bus.Bus, run schemas.RunKey, video iter.Seq2[*schemas.Segment, error], drawing *progress.Task) error {
 	if f == (Files{}) {
 		return nil
 	}
@@ -82,5 +83,5 @@ func (e *Export) Write(ctx context.Context, b *bus.Bus, flight *schemas.Flight, 
 			return err
 		}
 	}
-	return e.write(ctx, b, schemas.RunKey{Flight: flight.FlightKey, Number: e.Run}, store.Segments(ctx, b, flight.FlightKey), bar.Add(frames))
+	return e.Files.Write(ctx, b, schemas.RunKey{Flight: flight.FlightKey, Number: e.Run}, store.Segments(ctx, b, flight.FlightKey), bar.Add(frames))
 }

@@ -1,7 +1,9 @@
-package pipeline
+// Package flights holds what users do with flights: upload, list, watch, replay, export and prune them.
+package flights
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"bushel/internal/bus"
@@ -11,6 +13,9 @@ import (
 
 // AnyOrchard stands for every orchard where flights are looked up.
 const AnyOrchard = "*"
+
+// ErrAmbiguous says that a flight cannot be found by its ID alone.
+var ErrAmbiguous = errors.New("in more than one orchard")
 
 // Find gives the flights with the given IDs, in that order, or without IDs all of an orchard's.
 func Find(ctx context.Context, b *bus.Bus, orchard string, ids ...string) ([]*schemas.Flight, error) {
@@ -32,7 +37,7 @@ func Find(ctx context.Context, b *bus.Bus, orchard string, ids ...string) ([]*sc
 		case len(found) == 0:
 			return nil, fmt.Errorf("flight %s: %w; `bushel flights` lists those there are", id, bus.ErrNotFound)
 		case len(found) > 1:
-			return nil, fmt.Errorf("orchards %s and %s both have a flight %s: choose with --orchard", found[0].Orchard, found[1].Orchard, id)
+			return nil, fmt.Errorf("flight %s is %w, %s and %s", id, ErrAmbiguous, found[0].Orchard, found[1].Orchard)
 		}
 		flights = append(flights, found[0])
 	}

@@ -1,0 +1,3 @@
+package dashboard
+
+const MaxJSONBytes, MaxUploadBytes = maxJSONBytes, maxUploadBytes

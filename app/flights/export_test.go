@@ -1,0 +1,3 @@
+package flights
+
+var ArchivedFrames = archivedFrames
