@@ -11,7 +11,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"bushel/eval/sim/simtest"
-	"bushel/ingest"
+	"bushel/ingest/recordings"
 	"bushel/internal/geometry"
 	"bushel/internal/testkit"
 	"bushel/schemas"
@@ -36,7 +36,7 @@ func film(t *testing.T, args ...string) (segments []*schemas.Segment) {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "clip.mp4")
 	testkit.FFmpeg(t, append(args, "-preset", "veryfast", "-crf", "16", "-pix_fmt", "yuv420p", path)...)
-	recording, err := ingest.Open(path)
+	recording, err := recordings.Open(path)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -3,67 +3,137 @@ package ingest
 import (
 	"context"
 	"errors"
-	"net"
+	"fmt"
+	"strings"
+	"time"
 
+	"github.com/nats-io/nats.go"
+	"github.com/rs/zerolog"
+	"google.golang.org/protobuf/proto"
+
+	"bushel/ingest/live"
+	"bushel/internal/bus"
+	"bushel/internal/coordination"
+	"bushel/internal/metrics"
+	"bushel/internal/store"
 	"bushel/schemas"
 )
 
-// Errors by which a Store steers live ingest. Any other error is taken as an outage, and the call is made again.
-// They are logged, so none may hold a stream key.
-var (
-	// ErrRefused, from any method, disconnects the sender and gives up its unstored video. Wrap it to say why.
-	ErrRefused = errors.New("refused")
-	// ErrFlightEnded, from Put, says that someone else ended the flight. The video goes on in the flight that Open gives next.
-	ErrFlightEnded = errors.New("the flight has ended")
-)
+// A flight that nobody could end, because the whole system was down, is not continued after this many silences.
+const staleAfterSilences = 10
 
-// Store is where live video goes. Its methods are called for several streams at once.
-type Store interface {
-	// Authorise decides whether a sender may publish, and returns the name of its stream. That name is logged, so it
-	// must be no secret. Connections with the same stream name, one after another, continue the same flight.
-	Authorise(ctx context.Context, sender Sender) (stream string, err error)
-	// Open makes this process the writer of the stream's unfinished flight or, if it has none, of a new flight.
-	// It is called once the first segment is ready, so a sender without usable video leaves no flight behind.
-	Open(ctx context.Context, stream string) (Flight, error)
+// busStore is the live.Store on the bus. It names a stream ORCHARD.NAME.
+type busStore struct{ *Worker }
+
+// streamState is what one writer of a stream leaves to the next.
+type streamState struct {
+	// Flight is the ID of the stream's latest flight, which is its Flights-th.
+	Flight  string `json:"flight"`
+	Flights int    `json:"flights"`
 }
 
-// Sender is someone who asks to publish to rtmp://HOST/live/NAME or rtmp://HOST/live/NAME?key=KEY.
-type Sender struct {
-	// Name and Key are as sent, unchecked. Either may be a secret, so ingest logs neither.
-	Name, Key string
-	Address   net.Addr
-}
+func streamName(orchard, name string) string { return orchard + "." + schemas.IDFrom(name) }
 
-// Flight is one live flight, open for writing. One goroutine calls its methods.
-type Flight interface {
-	// Latest returns the last segment that was stored before Open, or nil for a new flight. Its packets are not needed.
-	Latest() *schemas.Segment
-	// Put stores the next segment durably; one marked last ends the flight. After an outage Put gets the same segment
-	// again, and must succeed if the first try did store it. It gives ErrRefused if another process has taken the flight.
-	Put(ctx context.Context, segment *schemas.Segment) error
-	// Close follows the last segment, ErrRefused, ErrFlightEnded or a shutdown. A shutdown or a crash leaves the flight
-	// unfinished, so that the drone can go on elsewhere; if it does not, the store ends the flight with Ending.
-	Close()
-}
+// ownerSubject holds a stream's fence.
+func ownerSubject(stream string) string { return schemas.StreamCheckpoints.Subject(stream, "owner") }
 
-// Ending returns the empty segment that ends a flight after its latest one, which is nil if there is none.
-func Ending(latest *schemas.Segment) *schemas.Segment {
-	ending := emptyAfter(latest)
-	ending.Last = true
-	return ending
-}
-
-// emptyAfter returns a segment without pictures or length. It closes the chain, if the one before left one open.
-func emptyAfter(before *schemas.Segment) *schemas.Segment {
-	if before == nil {
-		return &schemas.Segment{}
+// refusal marks the errors that trying again cannot cure.
+func refusal(err error) error {
+	if errors.Is(err, bus.ErrFull) {
+		return fmt.Errorf("%w: %w", live.ErrRefused, err)
 	}
-	empty := &schemas.Segment{
-		Number: before.Number + 1, Codec: before.Codec, RotationDegrees: before.RotationDegrees,
-		FirstFrame: before.FirstFrame + before.Frames, StartMs: before.EndMs, EndMs: before.EndMs, Chained: before.Continued,
-	}
-	if before.ArrivedUnixMs != 0 {
-		empty.ArrivedUnixMs = before.ArrivedUnixMs + before.EndMs - before.StartMs
-	}
-	return empty
+	return err
 }
+
+func (s busStore) Open(ctx context.Context, stream string) (live.Writer, error) {
+	if err := s.bus.CheckSpace(ctx); err != nil {
+		return nil, refusal(err)
+	}
+	fence, err := coordination.Seize[streamState](ctx, s.bus, ownerSubject(stream))
+	if err != nil {
+		return nil, refusal(err)
+	}
+	orchard, name, _ := strings.Cut(stream, ".")
+	f := &flightWriter{bus: s.bus, fence: fence, key: schemas.FlightKey{Orchard: orchard, ID: fence.State.Flight}}
+	resumed, err := f.resume(ctx, staleAfterSilences*s.Limits.Silence)
+	if err == nil && !resumed {
+		err = f.begin(ctx, name)
+	}
+	if err != nil {
+		return nil, refusal(err)
+	}
+	zerolog.Ctx(ctx).Info().Str("orchard", orchard).Str("flight", f.key.ID).Bool("resumed", resumed).Msg("live flight")
+	f.presence, err = s.bus.Conn().Subscribe(writerSubject(f.key), func(ping *nats.Msg) { _ = ping.Respond(nil) })
+	return f, err
+}
+
+// writerSubject is answered by the process that has a live flight open.
+func writerSubject(flight schemas.FlightKey) string { return "bushel.writer." + flight.String() }
+
+// flightWriter appends to a live flight under its stream's fence.
+type flightWriter struct {
+	bus      *bus.Bus
+	fence    *coordination.Fence[streamState]
+	key      schemas.FlightKey
+	latest   *schemas.Segment
+	presence *nats.Subscription
+}
+
+// resume reports whether the stream's latest flight can go on.
+func (f *flightWriter) resume(ctx context.Context, stale time.Duration) (bool, error) {
+	if f.key.ID == "" {
+		return false, nil
+	}
+	flight, err := store.Flight(ctx, f.bus, f.key)
+	if err != nil || flight.Successor(1).State != schemas.StateCounting {
+		return false, bus.Ignore(err, bus.ErrNotFound)
+	}
+	latest, err := store.LastHeader(ctx, f.bus, f.key)
+	if err != nil || latest.GetLast() || latest != nil && time.Since(time.UnixMilli(latest.ArrivedUnixMs)) > stale {
+		return false, err
+	}
+	f.latest = latest
+	return true, nil
+}
+
+// begin starts a flight named after the stream: NAME, then NAME-2 and so on.
+func (f *flightWriter) begin(ctx context.Context, name string) error {
+	for state := &f.fence.State; ; {
+		state.Flights++
+		if state.Flight = name; state.Flights > 1 {
+			state.Flight = fmt.Sprintf("%s-%d", name, state.Flights)
+		}
+		f.key.ID = state.Flight
+		err := store.CreateFlight(ctx, f.bus, schemas.NewFlight(f.key, name, schemas.PriorityLive, time.Now().UTC()))
+		if err == nil {
+			return f.fence.Commit(ctx)
+		} else if !errors.Is(err, bus.ErrConflict) {
+			return err
+		}
+	}
+}
+
+func (f *flightWriter) Latest() *schemas.Segment { return f.latest }
+
+func (f *flightWriter) Put(ctx context.Context, segment *schemas.Segment) error {
+	started := time.Now()
+	if err := f.fence.Check(ctx); errors.Is(err, bus.ErrConflict) {
+		return fmt.Errorf("%w: another ingest has taken over flight %s", live.ErrRefused, f.key.ID)
+	} else if err != nil {
+		return err
+	}
+	if err := store.PutSegment(ctx, f.bus, f.key, segment); err == nil {
+		metrics.Ctx(ctx).Passed(metrics.Ingest, 1, started, segment.Frames, segment.ArrivedUnixMs)
+		return nil
+	} else if !errors.Is(err, bus.ErrConflict) {
+		return refusal(err)
+	}
+	stored, err := store.Header(ctx, f.bus, f.key, segment.Number)
+	if err != nil || proto.Equal(stored, store.HeaderOf(segment)) {
+		return err
+	}
+	// An ending, or the last writer's final segment, came first. Either way, Open finds where to go on.
+	return live.ErrFlightEnded
+}
+
+func (f *flightWriter) Close() { _ = f.presence.Unsubscribe() } // fails only on a closed connection

@@ -1,205 +1,31 @@
 package ingest
 
 import (
-	"bytes"
-	"context"
-	"errors"
-	"flag"
-	"fmt"
-	"net"
-	"os/exec"
-	"strings"
-	"sync"
 	"testing"
 	"time"
 
-	"github.com/rs/zerolog"
-	"google.golang.org/protobuf/proto"
-
+	"bushel/internal/server/servertest"
+	"bushel/internal/store"
 	"bushel/schemas"
 )
 
-// TestMain lets all the live tests run at once, as they mostly wait.
-func TestMain(m *testing.M) {
-	if err := flag.Set("test.parallel", "32"); err != nil {
-		panic(err)
-	}
-	m.Run()
-}
-
-// memoryStore keeps flights by stream, and the log. A sender's key is "s3cret", or absent.
-type memoryStore struct {
-	sync.Mutex
-	flights map[string][][]*schemas.Segment
-	open    int
-	down    bool
-	log     bytes.Buffer
-}
-
-func (m *memoryStore) Write(line []byte) (int, error) {
-	m.Lock()
-	defer m.Unlock()
-	return m.log.Write(line)
-}
-
-func (m *memoryStore) Authorise(_ context.Context, sender Sender) (string, error) {
-	if sender.Key != "" && sender.Key != "s3cret" {
-		return "", fmt.Errorf("%w: unknown key", ErrRefused)
-	}
-	return sender.Name, nil
-}
-
-func (m *memoryStore) Open(_ context.Context, stream string) (Flight, error) {
-	m.Lock()
-	defer m.Unlock()
-	if m.down {
-		return nil, errors.New("down")
-	}
-	if all := m.flights[stream]; len(all) == 0 || isOver(all[len(all)-1]) {
-		m.flights[stream] = append(all, nil)
-	}
-	m.open++
-	return &memoryFlight{m, stream, len(m.flights[stream]) - 1}, nil
-}
-
-func isOver(flight []*schemas.Segment) bool { return len(flight) > 0 && flight[len(flight)-1].Last }
-
-type memoryFlight struct {
-	*memoryStore
-	stream string
-	index  int
-}
-
-func (f *memoryFlight) Latest() *schemas.Segment {
-	if segments := f.flight(f.stream, f.index); len(segments) > 0 {
-		return outline(segments[len(segments)-1])
-	}
-	return nil
-}
-
-func (f *memoryFlight) Put(_ context.Context, segment *schemas.Segment) error {
-	f.Lock()
-	defer f.Unlock()
-	segments := &f.flights[f.stream][f.index]
-	switch {
-	case f.down:
-		return errors.New("down")
-	case isOver(*segments):
-		return ErrFlightEnded
-	}
-	*segments = append(*segments, proto.CloneOf(segment))
-	return nil
-}
-
-func (f *memoryFlight) Close() { f.change(func() { f.open-- }) }
-
-func (m *memoryStore) change(change func()) {
-	m.Lock()
-	defer m.Unlock()
-	change()
-}
-
-func (m *memoryStore) flight(stream string, index int) (segments []*schemas.Segment) {
-	m.change(func() {
-		if index < len(m.flights[stream]) {
-			segments = m.flights[stream][index]
-		}
+func TestADroneReturnsToItsFlightAfterAnUpgradeRestartedTheRun(t *testing.T) {
+	b, ctx := servertest.Connect(t, servertest.Start(t)), t.Context()
+	archive := busStore{NewWorker(ctx, b, LiveOptions{})}
+	before, err := archive.Open(ctx, "north.drone")
+	servertest.Must(t, err)
+	servertest.Must(t, before.Put(ctx, &schemas.Segment{Frames: 30, ArrivedUnixMs: time.Now().UnixMilli()}))
+	before.Close()
+	_, err = store.UpdateFlight(ctx, b, schemas.FlightKey{Orchard: "north", ID: "drone"}, func(flight *schemas.Flight) error {
+		flight.Restart(1, nil, &schemas.Settings{Method: schemas.Method}, time.Now())
+		return nil
 	})
-	return segments
-}
+	servertest.Must(t, err)
 
-func (m *memoryStore) logged(text string) (found bool) {
-	m.change(func() { found = strings.Contains(m.log.String(), text) })
-	return found
-}
-
-// station is live ingest on a loopback port.
-type station struct {
-	*memoryStore
-	*testing.T
-	live    *Live
-	address string
-	stop    func()
-}
-
-func newStation(t *testing.T, limits Limits) *station {
-	t.Parallel()
-	return restart(t, limits, &memoryStore{flights: map[string][][]*schemas.Segment{}})
-}
-
-func restart(t *testing.T, limits Limits, store *memoryStore) *station {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
+	after, err := archive.Open(ctx, "north.drone")
+	servertest.Must(t, err)
+	defer after.Close()
+	if flights, err := store.Flights(ctx, b, "north"); len(flights) != 1 || after.Latest().GetFrames() != 30 {
+		t.Errorf("there are %d flights, and the drone's goes on after %v: %v", len(flights), after.Latest(), err)
 	}
-	s := &station{memoryStore: store, T: t, live: NewLive(store, limits, zerolog.New(store)), address: listener.Addr().String()}
-	ctx, cancel := context.WithCancel(t.Context())
-	served := make(chan error)
-	go func() { served <- s.live.ServeRTMP(ctx, listener) }()
-	s.stop = sync.OnceFunc(func() {
-		cancel()
-		err := <-served
-		if s.live.Close(); err != nil || store.open != 0 {
-			t.Errorf("serving ended with %v and %d open flights", err, store.open)
-		}
-		if t.Failed() {
-			t.Log(store.log.String())
-		}
-	})
-	t.Cleanup(s.stop)
-	return s
-}
-
-// publish sends a file as a drone would, and returns when ffmpeg ends. Input is ffmpeg's arguments up to the output's.
-func (s *station) publish(input, name string) error {
-	arguments := strings.Fields("-v error " + input + " -c copy -f flv rtmp://" + s.address + "/live/" + name)
-	if out, err := exec.CommandContext(s.Context(), "ffmpeg", arguments...).CombinedOutput(); err != nil {
-		return fmt.Errorf("%w: %s", err, out)
-	}
-	return nil
-}
-
-func (s *station) mustPublish(input, name string) {
-	s.Helper()
-	if err := s.publish(input, name); err != nil {
-		s.Fatal(err)
-	}
-}
-
-func (s *station) await(what string, happened func() bool) {
-	s.Helper()
-	for deadline := time.Now().Add(time.Minute); !happened(); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			s.Fatalf("waited in vain for %s", what)
-		}
-	}
-}
-
-func (s *station) awaitLog(text string) {
-	s.Helper()
-	s.await(text, func() bool { return s.logged(text) })
-}
-
-func (s *station) awaitFrames(stream string, frames int) {
-	s.Helper()
-	s.await(fmt.Sprint(frames, " frames"), func() bool { return frameCount(s.flight(stream, 0)) >= frames })
-}
-
-// finished waits for a flight to end, and returns it without its empty last segment, as a file would have it.
-func (s *station) finished(stream string, index int) []*schemas.Segment {
-	s.Helper()
-	s.await("the flight's end", func() bool { return isOver(s.flight(stream, index)) })
-	segments := s.flight(stream, index)
-	checkFlight(s, segments)
-	last := proto.CloneOf(segments[len(segments)-2])
-	last.Last = true
-	return append(segments[:len(segments)-2:len(segments)-2], last)
-}
-
-// sofar returns an unfinished flight, checked.
-func (s *station) sofar(stream string) []*schemas.Segment {
-	s.Helper()
-	segments := s.flight(stream, 0)
-	checkFlight(s, append(segments[:len(segments):len(segments)], Ending(segments[len(segments)-1])))
-	return segments
 }

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"testing"
 
-	"bushel/ingest"
+	"bushel/ingest/recordings"
 	"bushel/internal/media"
 	"bushel/internal/testkit"
 	"bushel/schemas"
@@ -26,7 +26,7 @@ func film(t *testing.T, name, arguments string) string {
 }
 
 func segmentsOf(t *testing.T, paths ...string) iter.Seq2[*schemas.Segment, error] {
-	recording, err := ingest.Join(paths...)
+	recording, err := recordings.Join(paths...)
 	if err != nil {
 		t.Fatal(err)
 	}

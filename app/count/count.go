@@ -12,6 +12,7 @@ import (
 	"bushel/app/flights"
 	"bushel/app/progress"
 	"bushel/ingest"
+	"bushel/ingest/recordings"
 	"bushel/internal/bus"
 	"bushel/internal/store"
 	"bushel/schemas"
@@ -110,7 +111,7 @@ func (l *Local) Count(inputs []flights.Input, bar *progress.Bar) (*Result, error
 	return result, nil
 }
 
-func (l *Local) countFlight(ctx context.Context, input flights.Input, recording *ingest.Recording, result *FlightResult, task, drawing *progress.Task) error {
+func (l *Local) countFlight(ctx context.Context, input flights.Input, recording *recordings.Recording, result *FlightResult, task, drawing *progress.Task) error {
 	flight := schemas.NewFlight(input.Flight, filepath.Base(input.Paths[0]), schemas.PriorityUpload, time.Now())
 	if err := store.CreateFlight(ctx, l.Bus, flight); err != nil {
 		return err
@@ -132,7 +133,7 @@ func (l *Local) countFlight(ctx context.Context, input flights.Input, recording 
 }
 
 // send feeds a recording to the workers no faster than they count it, and gives the final count.
-func (l *Local) send(ctx context.Context, run schemas.RunKey, recording *ingest.Recording, task *progress.Task) (*schemas.FlightCount, error) {
+func (l *Local) send(ctx context.Context, run schemas.RunKey, recording *recordings.Recording, task *progress.Task) (*schemas.FlightCount, error) {
 	l.sending.Add(1)
 	defer l.sending.Add(-1)
 	sending, stop := context.WithCancel(ctx)

@@ -10,7 +10,7 @@ import (
 	"bushel/app/roles"
 	"bushel/detect/vision"
 	"bushel/eval/sim/simtest"
-	"bushel/ingest"
+	"bushel/ingest/recordings"
 	"bushel/internal/files/mot"
 	. "bushel/internal/server/servertest"
 	"bushel/internal/testkit"
@@ -69,7 +69,7 @@ func TestEachFileGetsItsOwnResult(t *testing.T) {
 	if len(identities) != int(second.Count) {
 		t.Errorf("the tracks hold %d identities, and the count is %d", len(identities), second.Count)
 	}
-	if seen, err := ingest.Open("seen.mp4"); err != nil || seen.Frames() != flight.Frames {
+	if seen, err := recordings.Open("seen.mp4"); err != nil || seen.Frames() != flight.Frames {
 		t.Errorf("the annotated video: %+v, %v", seen, err)
 	}
 	if !cut.Partial || cut.Error != "" || cut.Count == 0 || cut.Frames >= first.Frames || !strings.Contains(cut.Gaps[0].Cause, "truncated") {

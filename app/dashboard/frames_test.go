@@ -9,7 +9,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"bushel/ingest"
+	"bushel/ingest/recordings"
 	. "bushel/internal/server/servertest"
 	"bushel/internal/store"
 	"bushel/internal/testkit"
@@ -20,7 +20,7 @@ import (
 func (s *site) storeWindfall() {
 	ctx, video := s.t.Context(), filepath.Join(s.t.TempDir(), "black.mp4")
 	testkit.FFmpeg(s.t, "-f", "lavfi", "-i", "color=black:s=640x360:d=0.4", video)
-	recording, err := ingest.Open(video)
+	recording, err := recordings.Open(video)
 	Must(s.t, err)
 	flight := schemas.NewFlight(schemas.FlightKey{Orchard: schemas.DefaultOrchard, ID: "row"}, "black.mp4", schemas.PriorityUpload, time.Now())
 	for segment, err := range recording.Segments() {

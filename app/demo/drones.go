@@ -14,6 +14,7 @@ import (
 	"bushel/eval/sim/film"
 	"bushel/ingest"
 	"bushel/ingest/card"
+	"bushel/ingest/recordings"
 	"bushel/internal/bus"
 	"bushel/internal/store"
 	"bushel/internal/store/farm"
@@ -104,7 +105,7 @@ func cameraClock(now time.Time) time.Time {
 
 // transmit archives a flight as a live one, at the speed at which it was flown.
 func (d drone) transmit(ctx context.Context, f *pass) error {
-	recording, err := ingest.Open(f.files.Video)
+	recording, err := recordings.Open(f.files.Video)
 	if err != nil {
 		return err
 	}

@@ -17,6 +17,7 @@ import (
 	"bushel/detect/vision"
 	"bushel/eval/sim/simtest"
 	"bushel/ingest"
+	"bushel/ingest/recordings"
 	"bushel/internal/bus"
 	"bushel/internal/coordination"
 	. "bushel/internal/server/servertest"
@@ -85,9 +86,9 @@ func (s site) store(id string, priority schemas.Priority, segments []*schemas.Se
 
 func settled(count *schemas.FlightCount) bool { return count.State.Settled() }
 
-func shortFlight(t *testing.T) (path string, recording *ingest.Recording, segments []*schemas.Segment) {
+func shortFlight(t *testing.T) (path string, recording *recordings.Recording, segments []*schemas.Segment) {
 	path = simtest.Short(t, "sideways", 1).Files.Video
-	recording, err := ingest.Open(path)
+	recording, err := recordings.Open(path)
 	Must(t, err)
 	for segment, err := range recording.Segments() {
 		Must(t, err)

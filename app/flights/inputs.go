@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"bushel/ingest"
 	"bushel/ingest/card"
+	"bushel/ingest/recordings"
 	"bushel/internal/bus"
 	"bushel/internal/files/outfile"
 	"bushel/internal/store/farm"
@@ -31,7 +31,7 @@ type Input struct {
 
 // Inputs makes a flight of each video, or of each on a card, named after its file. Files of the same name get -2, -3 and so on.
 func Inputs(orchard string, paths []string) []Input {
-	flights := card.Flights(paths)
+	flights := card.Find(paths)
 	inputs := make([]Input, len(flights))
 	taken := map[string]bool{} // in lower case, since IDs name files, and some file systems ignore case
 	for i, flight := range flights {
@@ -66,13 +66,13 @@ func PlanOutputs(inputs []Input, tracks, annotated string, alsoRead ...string) e
 }
 
 // Open opens the input's video.
-func (in Input) Open() (*ingest.Recording, error) {
+func (in Input) Open() (*recordings.Recording, error) {
 	if in.err != nil {
 		return nil, in.err
 	} else if len(in.Paths) == 1 {
-		return ingest.Open(in.Paths[0])
+		return recordings.Open(in.Paths[0])
 	}
-	return ingest.Join(in.Paths...)
+	return recordings.Join(in.Paths...)
 }
 
 // UseTelemetry gives inputs a log to take their telemetry from, if one is named and can be read.

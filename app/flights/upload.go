@@ -9,6 +9,7 @@ import (
 
 	"bushel/app/progress"
 	"bushel/ingest"
+	"bushel/ingest/recordings"
 	"bushel/internal/bus"
 	"bushel/schemas"
 )
@@ -61,7 +62,7 @@ func Upload(ctx context.Context, b *bus.Bus, inputs []Input, bar *progress.Bar) 
 	return uploads
 }
 
-func (u *Uploaded) send(ctx context.Context, b *bus.Bus, input Input, recording *ingest.Recording, reading, sending *progress.Task) (err error) {
+func (u *Uploaded) send(ctx context.Context, b *bus.Bus, input Input, recording *recordings.Recording, reading, sending *progress.Task) (err error) {
 	if err := ctx.Err(); err != nil {
 		return err
 	}

@@ -12,6 +12,7 @@ import (
 
 	"bushel/app/roles"
 	"bushel/ingest"
+	"bushel/ingest/live"
 	"bushel/internal/bus"
 	"bushel/internal/listen"
 	"bushel/internal/store/drones"
@@ -30,7 +31,7 @@ func ingestCommand() *cobra.Command {
 }
 
 func addIngestFlags(cmd *cobra.Command) {
-	flags, limits := cmd.Flags(), ingest.DefaultLimits()
+	flags, limits := cmd.Flags(), live.DefaultLimits()
 	flags.String("rtmp-listen", "127.0.0.1:1935", "address that drones publish to, as rtmp://HOST/live/NAME; off loopback it needs stream keys; empty for none")
 	flags.StringArray("rtsp", nil, "pull a stream, given as NAME=URL; may be repeated; with a password, set BUSHEL_RTSP instead")
 	flags.String("orchard", schemas.DefaultOrchard, "orchard of the streams that are not named ORCHARD/NAME")
@@ -53,7 +54,7 @@ func ingestRole(ctx context.Context, cmd *cobra.Command, b *bus.Bus, wiring *rol
 	if limits := []float64{float64(streams), float64(mbps), megapixels}; !(slices.Min(limits) > 0 && slices.Max(limits) <= 1e6) {
 		return errors.New("--max-streams, --max-mbps and --max-megapixels must be above zero, and at most a million")
 	}
-	options.Limits = ingest.Limits{Streams: int(streams), BitsPerSecond: int(mbps) * 1e6, FramePixels: int(math.Round(megapixels * 1e6))}
+	options.Limits = live.Limits{Streams: int(streams), BitsPerSecond: int(mbps) * 1e6, FramePixels: int(math.Round(megapixels * 1e6))}
 	if options.Limits.Silence, _ = flags.GetDuration("silence"); options.Limits.Silence <= 0 {
 		return errors.New("--silence must be above zero")
 	}

@@ -20,7 +20,7 @@ import (
 	"bushel/detect"
 	"bushel/eval/sim"
 	"bushel/eval/sim/simtest"
-	"bushel/ingest"
+	"bushel/ingest/recordings"
 	"bushel/internal/bus"
 	"bushel/internal/coordination"
 	. "bushel/internal/server/servertest"
@@ -149,7 +149,7 @@ func BenchmarkFiftyFlights(b *testing.B) {
 }
 
 func record(b *testing.B, video string) (segments []*schemas.Segment, detections []*schemas.Detections) {
-	recording, err := ingest.Open(video)
+	recording, err := recordings.Open(video)
 	Must(b, err)
 	engine, err := detect.NewEngine("cpu")
 	Must(b, err)

@@ -9,8 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/maruel/natural"
-
+	"bushel/ingest/recordings"
 	"bushel/internal/telemetry"
 )
 
@@ -28,16 +27,16 @@ func IsVideo(path string) bool {
 	return hasExtension(path, ".mp4", ".mov", ".m4v", ".mkv", ".ts", ".flv")
 }
 
-// Flight is a recording's files in order or, with an error, a folder that could not be searched.
-type Flight struct {
+// Found is a recording's files in order or, with an error, a folder that could not be searched.
+type Found struct {
 	Paths []string
 	Err   error
 }
 
-// Flights returns the flights at some paths. A folder gives its videos, at any depth and
+// Find returns the flights at some paths. A folder gives its videos, at any depth and
 // with split recordings joined, or else its folders of stills. A file is a flight, unless it is a companion of a video
 // that is also named, as a shell's * would name it.
-func Flights(paths []string) (flights []Flight) {
+func Find(paths []string) (flights []Found) {
 	videos := map[string]bool{}
 	for _, path := range paths {
 		videos[stem(path)] = videos[stem(path)] || IsVideo(path)
@@ -45,7 +44,7 @@ func Flights(paths []string) (flights []Flight) {
 	for _, path := range paths {
 		if info, err := os.Stat(path); err != nil || !info.IsDir() {
 			if !videos[stem(path)] || !hasExtension(path, ".lrf", ".srt", ".thm", ".gpx", ".csv") {
-				flights = append(flights, Flight{Paths: []string{path}}) // whoever opens it reports what is wrong
+				flights = append(flights, Found{Paths: []string{path}}) // whoever opens it reports what is wrong
 			}
 			continue
 		}
@@ -54,7 +53,7 @@ func Flights(paths []string) (flights []Flight) {
 			found = [][]string{{path}}
 		}
 		for _, files := range found {
-			flights = append(flights, Flight{files, err})
+			flights = append(flights, Found{files, err})
 		}
 	}
 	return flights
@@ -88,7 +87,7 @@ func inFolder(root string) (flights [][]string, err error) {
 	case err != nil:
 		return nil, err
 	case len(videos) > 0:
-		slices.SortStableFunc(videos, func(a, b string) int { return natural.Compare(strings.ToLower(a), strings.ToLower(b)) })
+		slices.SortStableFunc(videos, recordings.CompareNames)
 		return joinSplits(videos), nil
 	case len(stills) == 0 || slices.Contains(stills, filepath.Clean(root)):
 		return [][]string{{root}}, nil

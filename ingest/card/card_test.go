@@ -45,7 +45,7 @@ func folderOf(t *testing.T, files map[string]string) string {
 
 func flightsIn(t *testing.T, root string, paths ...string) string {
 	var flights [][]string
-	for _, flight := range Flights(paths) {
+	for _, flight := range Find(paths) {
 		if flights = append(flights, flight.Paths); flight.Err != nil {
 			t.Fatal(flight.Err)
 		}
@@ -66,7 +66,7 @@ func TestACardGivesItsFlights(t *testing.T) {
 	if got := flightsIn(t, root, root); got != want {
 		t.Errorf("\n got %s\nwant %s", got, want)
 	}
-	joined, err := Telemetry(Flights([]string{root})[0].Paths, "")
+	joined, err := Telemetry(Find([]string{root})[0].Paths, "")
 	if err != nil || len(joined.Fixes) != 30 || joined.Fixes[29].GetTimeMs() != 5800 || joined.Fixes[10].Latitude != 46.35001 {
 		t.Errorf("the joined telemetry is %v, %v", joined, err)
 	}

@@ -1,21 +1,21 @@
 package card
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
-	"bushel/ingest"
+	"bushel/ingest/recordings"
+	"bushel/ingest/segmenter"
 	"bushel/internal/media"
 	"bushel/internal/telemetry"
 	"bushel/schemas"
 )
 
-// Telemetry returns the fixes of a flight that Flights found, with their times in it. Log names a file of telemetry to
+// Telemetry returns the fixes of a flight that Find found, with their times in it. Log names a file of telemetry to
 // use instead of what lies with the flight. With an error, the fixes are those that could be read.
 func Telemetry(flight []string, log string) (*schemas.Telemetry, error) {
 	if info, err := os.Stat(flight[0]); err == nil && info.IsDir() {
@@ -117,14 +117,12 @@ func besides(video string, wanted func(path string) bool) (paths []string) {
 
 func ofStills(folder string) (*schemas.Telemetry, error) {
 	all := &schemas.Telemetry{}
-	stills, failure := ingest.StillTimes(folder)
-	for _, at := range slices.Sorted(maps.Keys(stills)) {
-		log, err := telemetry.ReadFile(stills[at])
-		if err != nil && failure == nil {
-			failure = err
-		}
+	stills, failure := recordings.Stills(folder)
+	for i, still := range stills {
+		log, err := telemetry.ReadFile(still)
+		failure = cmp.Or(failure, err)
 		for _, fix := range log.GetFixes() {
-			fix.TimeMs = new(at.Milliseconds())
+			fix.TimeMs = new(int64(i) * segmenter.StillInterval.Milliseconds())
 			all.Fixes = append(all.Fixes, fix)
 		}
 	}

@@ -7,7 +7,7 @@ import (
 
 	"gocv.io/x/gocv"
 
-	"bushel/ingest"
+	"bushel/ingest/recordings"
 	"bushel/internal/media/decode"
 	"bushel/internal/testkit"
 	"bushel/schemas"
@@ -19,7 +19,7 @@ func clip(t *testing.T, options ...string) *schemas.Segment {
 	path := filepath.Join(t.TempDir(), "clip.mp4")
 	const source = "color=0xE08020:s=128x64:r=20:d=0.5,format=rgb24,drawbox=x=64:c=0x2040C0:t=fill"
 	testkit.FFmpeg(t, slices.Concat([]string{"-f", "lavfi", "-i", source}, options, []string{path})...)
-	recording, err := ingest.Open(path)
+	recording, err := recordings.Open(path)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"bushel/ingest"
+	"bushel/ingest/recordings"
 	"bushel/internal/testkit"
 	"bushel/schemas"
 )
@@ -18,7 +18,7 @@ func firstSegment(t *testing.T, encoder, format string) *schemas.Segment {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "clip.mp4")
 	testkit.FFmpeg(t, "-f", "lavfi", "-i", "testsrc2=322x182", "-frames:v", "2", "-c:v", encoder, "-preset", "ultrafast", "-pix_fmt", format, path)
-	recording, err := ingest.Open(path)
+	recording, err := recordings.Open(path)
 	if err != nil {
 		t.Fatal(err)
 	}
