@@ -95,7 +95,7 @@ func TestYieldFollowsFlightsAndThePlanAcrossARestart(t *testing.T) {
 	})
 }
 
-// BenchmarkLargeOrchard gives the figures for 200 ha in docs/yield.md. It takes some minutes, and about 3 GB.
+// BenchmarkLargeOrchard gives the figures for 200 ha in docs/performance.md. It takes some minutes, and about 3 GB.
 func BenchmarkLargeOrchard(b *testing.B) {
 	const timed = 5
 	server := servertest.Start(b)

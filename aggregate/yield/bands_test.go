@@ -106,7 +106,7 @@ func TestALowAndAHighPassCountAsAWholeOne(t *testing.T) {
 	}
 }
 
-// BenchmarkTwoBands gives the shares in docs/yield.md.
+// BenchmarkTwoBands gives the shares in docs/accuracy.md.
 func BenchmarkTwoBands(b *testing.B) {
 	for _, w := range waysToFlyTwoBands() {
 		b.Run(w.name, func(b *testing.B) {

@@ -63,7 +63,7 @@ func TestAMissionCountsAsItsRowsFlownOneByOne(t *testing.T) {
 	}
 }
 
-// BenchmarkMissions gives the shares in docs/yield.md.
+// BenchmarkMissions gives the shares in docs/accuracy.md.
 func BenchmarkMissions(b *testing.B) {
 	for _, m := range []mission{
 		{4.5, 1.5, 4, false}, {4.5, 1.5, 10, false}, {4.5, 1.5, 10, true}, {3.5, 1.5, 10, false}, {3, 1.5, 10, false}, {4.5, 2.5, 10, false},

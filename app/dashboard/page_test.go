@@ -143,7 +143,7 @@ func (b *tab) touch(x, y, fromPx, toPx float64) {
 	}
 }
 
-// BenchmarkLargeMap gives the figures for 200 ha in docs/dashboard.md. It takes some minutes.
+// BenchmarkLargeMap gives the figures for 200 ha in docs/performance.md. It takes some minutes.
 func BenchmarkLargeMap(t *testing.B) {
 	s := newSite(t, "")
 	fields := yieldtest.Large(func(r yieldtest.Recorded) { Must(t, r.Store(t.Context(), s.bus)) })

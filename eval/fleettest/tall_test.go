@@ -72,7 +72,7 @@ func TestALowAndAHighPassOnFilmCountAsAWholeOne(t *testing.T) {
 	}
 }
 
-// BenchmarkTallTrees counts each way of flying two bands over three rows, against a whole pass. It gives figures in docs/yield.md.
+// BenchmarkTallTrees counts each way of flying two bands over three rows, against a whole pass. It gives figures in docs/accuracy.md.
 func BenchmarkTallTrees(b *testing.B) {
 	for seed := range uint64(3) {
 		row := newTallRow(2+seed, 10)

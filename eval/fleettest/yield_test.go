@@ -98,7 +98,7 @@ func TestACardGivesOneForecastByCountAndOnARunningSystem(t *testing.T) {
 }
 
 // BenchmarkSerpentine films four rows one side at a time, and again as two flights with take-off, turns and the way
-// home, and counts both with the real detector and tracker. It gives a figure in docs/yield.md.
+// home, and counts both with the real detector and tracker. It gives a figure in docs/accuracy.md.
 func BenchmarkSerpentine(b *testing.B) {
 	trees := sim.NewOrchard(sim.Layout{Seed: 7, Rows: 4, Trees: 8})
 	visible := func(paths ...sim.Path) float64 {
