@@ -10,7 +10,7 @@ INSTALLED := bin/bushel lib/bushel share/doc/bushel share/bash-completion/comple
 	share/zsh/site-functions/_bushel share/fish/vendor_completions.d/bushel.fish
 
 .PHONY: build-cuda stage dist test-dist install uninstall bench-gpu
-.PHONY: accuracy bench build test test-train chaos bench-fleet demo lint generate
+.PHONY: accuracy bench build test test-race test-train chaos bench-fleet demo lint generate
 
 build:
 	$(DEV) go build -ldflags "-X main.version=$(VERSION) -extld \"'$(CURDIR)/toolchain/link'\"" -o bin/bushel ./cmd/bushel
@@ -42,6 +42,11 @@ bench-gpu: build-cuda
 
 test:
 	$(DEV) go test -timeout 14m ./...
+
+# The packages in which goroutines share state.
+test-race:
+	$(DEV) go test -race -timeout 10m ./internal/bus ./internal/coordination ./internal/server/... ./internal/listen \
+		./ingest/... ./detect ./track ./aggregate ./app/flights ./app/dashboard
 
 # Trains a few steps, exports, and checks the files with the binary. The first run installs PyTorch.
 test-train: build

@@ -1,3 +1,5 @@
+// Package aggregate is the worker that turns unique fruit into the counts of flights and the yield of rows, blocks and
+// orchards. Package place finds each pass's row, yield takes each stretch once, and estimate fills in what was not seen.
 package aggregate
 
 import (

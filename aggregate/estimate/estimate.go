@@ -1,10 +1,11 @@
 // Package estimate turns what the cameras saw into the fruit on the trees, with a 95 % interval.
 //
 // It fills in what was not flown (unflown.go), multiplies by the factor from hand counts (factor.go), and follows the
-// error of both from rows to blocks to the orchard (spread.go).
+// error of both from rows to blocks to the orchard (variance.go).
 package estimate
 
-// Relative spreads that stand in where the data are too few to show them. They are assumptions, and err on the wide side.
+// Relative standard deviations that stand in where the data are too few to show them.
+// They are assumptions, and err on the wide side.
 const (
 	// assumedMetre, assumedRow and assumedBlock are those of the crop of one metre of a side, of a row and of a block.
 	assumedMetre, assumedRow, assumedBlock = 0.8, 0.25, 0.35
@@ -12,7 +13,7 @@ const (
 	assumedPanel, assumedFactor = 0.15, 0.15
 	// assumedHidden is that of the factor when nothing was counted by hand.
 	assumedHidden = 0.25
-	// minFreedom is the fewest degrees of freedom for a measured spread. With one, the interval is 13 spreads wide.
+	// minFreedom is the fewest degrees of freedom for a measured one. With one, the interval is 13 of them wide.
 	minFreedom = 2
 )
 
@@ -70,7 +71,7 @@ func Of(blocks []Block) Result {
 	}
 	for b, block := range sums {
 		// The pooled factor errs as the factors that it is made of do.
-		block.inBlock[byPanels] += orchard.pooled * factors.share(b) * factors.spreadOf(b)
+		block.inBlock[byPanels] += orchard.pooled * factors.share(b) * factors.sigmaOf(b)
 		block.pooled = 0
 		orchard.add(block.closed())
 	}

@@ -20,7 +20,7 @@ type truth [3]float64
 
 func (w world) orchard(random *rand.Rand) (blocks []Block, fruit truth) {
 	const pieceTrees, panelTrees = 25, 5
-	around := func(spread float64) float64 { return math.Exp(spread * random.NormFloat64()) }
+	around := func(sigma float64) float64 { return math.Exp(sigma * random.NormFloat64()) }
 	rowSpread, treeSpread, hiddenSpread := 0.05+0.2*random.Float64(), 0.15+0.3*random.Float64(), 0.05+0.2*random.Float64()
 	for b := range w.blocks {
 		var block Block

@@ -45,7 +45,7 @@ func newFactors(blocks []Block) *factors {
 	f.pooled, f.meanLengthM, squares = f.all.Fruit/f.all.Visible, f.all.LengthM/panels, 0
 	for b := range blocks {
 		squares += square(f.of(b)/f.pooled - 1)
-		f.shareSquares, f.pooledVariance = f.shareSquares+square(f.share(b)), f.pooledVariance+square(f.share(b)*f.spreadOf(b))
+		f.shareSquares, f.pooledVariance = f.shareSquares+square(f.share(b)), f.pooledVariance+square(f.share(b)*f.sigmaOf(b))
 	}
 	f.block = measured(squares, panelled-1, assumedFactor)
 	return f
@@ -66,8 +66,8 @@ func (f *factors) share(b int) float64 {
 	return f.blocks[b].Visible / f.all.Visible
 }
 
-// spreadOf is the relative error of a block's own factor.
-func (f *factors) spreadOf(b int) float64 { return math.Sqrt(f.panel.value / max(f.counts[b], 1)) }
+// sigmaOf is the relative error of a block's own factor.
+func (f *factors) sigmaOf(b int) float64 { return math.Sqrt(f.panel.value / max(f.counts[b], 1)) }
 
 // apply turns a row's visible fruit into fruit.
 func (f *factors) apply(b int, row Row, s sum) sum {
@@ -81,7 +81,7 @@ func (f *factors) apply(b int, row Row, s sum) sum {
 		s.inOrchard[byFactors] = s.mean * math.Sqrt(f.block.value)
 		return s
 	case f.counts[b] > 0:
-		s.inBlock[byPanels] = s.mean * f.spreadOf(b)
+		s.inBlock[byPanels] = s.mean * f.sigmaOf(b)
 	default:
 		s.pooled = s.mean
 		s.inBlock[byFactors] = s.mean * math.Sqrt(f.block.value)

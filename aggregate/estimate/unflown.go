@@ -6,16 +6,16 @@ import "math"
 // What was not flown takes its row's mean as far as that is known, then its block's, then the orchard's.
 type crop struct {
 	metre, row, block variance
-	// perM is the orchard's mean and spread its relative error.
-	perM, spread float64
-	blocks       []blockCrop
+	// perM is the orchard's mean and sigma its relative error.
+	perM, sigma float64
+	blocks      []blockCrop
 }
 
 type blockCrop struct {
 	Piece
 	rowSquares float64 // the sum of its rows' squared flown lengths
-	// trust is the weight of the block's own mean against the orchard's, and perM the result.
-	trust, perM float64
+	// weight is that of the block's own mean against the orchard's, and perM the result.
+	weight, perM float64
 }
 
 func (r Row) flown() (all Piece) {
@@ -54,12 +54,12 @@ func newCrop(blocks []Block) *crop {
 	for b := range c.blocks {
 		block := &c.blocks[b]
 		if block.LengthM > 0 {
-			block.trust = trust(c.block.value, c.meanVariance(b))
-			c.spread += square(block.LengthM/all.LengthM) * (c.block.value + c.meanVariance(b))
+			block.weight = weight(c.block.value, c.meanVariance(b))
+			c.sigma += square(block.LengthM/all.LengthM) * (c.block.value + c.meanVariance(b))
 		}
-		block.perM = block.trust*block.density() + (1-block.trust)*c.perM
+		block.perM = block.weight*block.density() + (1-block.weight)*c.perM
 	}
-	c.spread = math.Sqrt(c.spread)
+	c.sigma = math.Sqrt(c.sigma)
 	return c
 }
 
@@ -91,8 +91,8 @@ func (c *crop) meanVariance(b int) float64 {
 	return c.row.value*c.blocks[b].rowSquares/square(c.blocks[b].LengthM) + c.metre.value/c.blocks[b].LengthM
 }
 
-// trust is the best weight for a measurement against the mean of its kind.
-func trust(kindVariance, measurementVariance float64) float64 {
+// weight is the best for a measurement against the mean of its kind.
+func weight(kindVariance, measurementVariance float64) float64 {
 	if measurementVariance == 0 {
 		return 1
 	}
@@ -103,7 +103,7 @@ func trust(kindVariance, measurementVariance float64) float64 {
 func (c *crop) fill(b int, row Row) (s sum) {
 	block, flown, own := c.blocks[b], row.flown(), 0.0
 	if flown.LengthM > 0 {
-		own = trust(c.row.value, c.metre.value/flown.LengthM)
+		own = weight(c.row.value, c.metre.value/flown.LengthM)
 	}
 	unflownM := max(row.SidesM-flown.LengthM, 0)
 	s.visible = flown.Visible + unflownM*(own*flown.density()+(1-own)*block.perM)
@@ -112,7 +112,7 @@ func (c *crop) fill(b int, row Row) (s sum) {
 	if block.LengthM > 0 {
 		cause = byRows
 	}
-	s.inBlock[cause] = borrowed * math.Sqrt((1-block.trust)*c.block.value)
-	s.inOrchard[cause] = borrowed * (1 - block.trust) * c.spread
+	s.inBlock[cause] = borrowed * math.Sqrt((1-block.weight)*c.block.value)
+	s.inOrchard[cause] = borrowed * (1 - block.weight) * c.sigma
 	return s
 }

@@ -23,35 +23,35 @@ func (e Edge) opposite() Edge { return Top - e }
 
 // band is the heights that a pass saw. They are above the place of take-off, and share the barometer's error.
 type band struct {
-	stations []station // in order of time
+	viewpoints []viewpoint // in order of time
 	// focal and pictureHeight are in picture widths.
 	widthM, focal, pictureHeight float64
-	// barometric is false without a height in the telemetry. Heights then start from 0 in each sweep.
+	// barometric is false without a height in the telemetry. Heights then start from 0 in each candidate.
 	barometric bool
 	// rims are the fruit at the very bottom and top of the picture.
-	rims [2][]spot
+	rims [2][]position
 }
 
-// station is where the picture's centre met the row at one time, and the camera's pitch in radians.
-type station struct {
+// viewpoint is where the picture's centre met the row at one time, and the camera's pitch in radians.
+type viewpoint struct {
 	timeMS               int32
 	centreM, aimM, pitch float32
 }
 
 // newBand returns nil if the tallies do not give the picture's height. Such a pass stands for the trees' whole height.
-func newBand(w sweep, o odometry, spots []spot, hanging *census) *band {
-	middle := w.samples[len(w.samples)/2]
+func newBand(c candidate, o odometry, positions []position, hanging *fruitSet) *band {
+	middle := c.samples[len(c.samples)/2]
 	if middle.pictureHeight == 0 {
 		return nil
 	}
 	b := &band{widthM: o.widthM, focal: middle.focal, pictureHeight: middle.heightWidths(), barometric: o.barometric}
-	for i, s := range w.samples {
-		if i == 0 || i == len(w.samples)-1 || s.still || s.timeMS-b.stations[len(b.stations)-1].timeMS >= stationStepMS {
-			b.stations = append(b.stations, station{s.timeMS, float32(o.centreM[i]), float32(o.aimM[i]), float32(s.pitch)})
+	for i, s := range c.samples {
+		if i == 0 || i == len(c.samples)-1 || s.still || s.timeMS-b.viewpoints[len(b.viewpoints)-1].timeMS >= viewpointStepMS {
+			b.viewpoints = append(b.viewpoints, viewpoint{s.timeMS, float32(o.centreM[i]), float32(o.aimM[i]), float32(s.pitch)})
 		}
 	}
-	b.stations = slices.Clone(b.stations) // without the room that append left
-	for _, at := range spots {
+	b.viewpoints = slices.Clone(b.viewpoints) // without append's spare capacity
+	for _, at := range positions {
 		down := float64(hanging.visit(at.index).down) * downUnit
 		for _, edge := range [...]Edge{Bottom, Top} {
 			if -edge.outward()*down > (0.5-rimShare)*b.pictureHeight {
@@ -63,7 +63,7 @@ func newBand(w sweep, o odometry, spots []spot, hanging *census) *band {
 }
 
 // heightM returns the height of a point of the picture. Without a depth, the point is on the upright face of the row.
-func (b *band) heightM(from station, down, depth float64) float64 {
+func (b *band) heightM(from viewpoint, down, depth float64) float64 {
 	const farthest = 3 // a ray that is nearly upright would meet that face far above any tree
 	sin, cos := math.Sincos(float64(from.pitch))
 	if depth == 0 {
@@ -72,13 +72,13 @@ func (b *band) heightM(from station, down, depth float64) float64 {
 	return float64(from.aimM) + b.widthM*(depth*(b.focal*sin-down*cos)-b.focal*sin)
 }
 
-func (b *band) edgeM(from station, edge Edge) float64 {
+func (b *band) edgeM(from viewpoint, edge Edge) float64 {
 	return b.heightM(from, -edge.outward()*b.pictureHeight/2, 0)
 }
 
 func (b *band) fruitHeightM(one fruit) float64 {
-	i := min(sort.Search(len(b.stations), func(i int) bool { return b.stations[i].timeMS >= one.timeMS }), len(b.stations)-1)
-	from, before := b.stations[i], b.stations[max(i-1, 0)]
+	i := min(sort.Search(len(b.viewpoints), func(i int) bool { return b.viewpoints[i].timeMS >= one.timeMS }), len(b.viewpoints)-1)
+	from, before := b.viewpoints[i], b.viewpoints[max(i-1, 0)]
 	if before.timeMS < one.timeMS && one.timeMS < from.timeMS {
 		share := float32(from.timeMS-one.timeMS) / float32(from.timeMS-before.timeMS)
 		from.aimM, from.pitch = from.aimM+share*(before.aimM-from.aimM), from.pitch+share*(before.pitch-from.pitch)
@@ -90,10 +90,10 @@ func (b *band) fruitHeightM(one fruit) float64 {
 // is left out, since the camera may still have been climbing.
 func (b *band) edges(o *option) (edges [2]curve) {
 	const stepM = 0.5
-	var firsts []station
-	low, high := b.stations[0].centreM, b.stations[0].centreM
-	for i, s := range b.stations {
-		if s.centreM < low-stepM || s.centreM > high+stepM || len(firsts) == 0 && i == len(b.stations)-1 {
+	var firsts []viewpoint
+	low, high := b.viewpoints[0].centreM, b.viewpoints[0].centreM
+	for i, s := range b.viewpoints {
+		if s.centreM < low-stepM || s.centreM > high+stepM || len(firsts) == 0 && i == len(b.viewpoints)-1 {
 			firsts, low, high = append(firsts, s), min(low, s.centreM), max(high, s.centreM)
 		}
 	}
@@ -123,17 +123,17 @@ func (p *Pass) stacksWith(other *Pass) bool {
 	if p.band == nil || other.band == nil {
 		return false
 	}
-	middle := func(b *band, edge Edge) float64 { return b.edgeM(b.stations[len(b.stations)/2], edge) }
+	middle := func(b *band, edge Edge) float64 { return b.edgeM(b.viewpoints[len(b.viewpoints)/2], edge) }
 	return slices.ContainsFunc([]Edge{Bottom, Top}, func(edge Edge) bool {
 		return p.continues(other, edge, edge.outward()*(middle(other.band, edge)-middle(p.band, edge)), middle(p.band, Top)-middle(p.band, Bottom))
 	})
 }
 
 // RunsOut reports whether the canopy runs out of the picture at an edge, from one place up to another.
-func (s *Strip) RunsOut(edge Edge, fromM, toM float64) bool {
+func (s *PlacedPass) RunsOut(edge Edge, fromM, toM float64) bool {
 	if s.band == nil {
 		return false
 	}
 	rim := float64(len(s.among(s.band.rims[edge], fromM, toM)))
-	return rim >= minRimFruit && rim >= thinRim*rimShare*float64(len(s.among(s.spots, fromM, toM)))
+	return rim >= minRimFruit && rim >= thinRim*rimShare*float64(len(s.among(s.positions, fromM, toM)))
 }

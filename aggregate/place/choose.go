@@ -12,24 +12,24 @@ import (
 type step struct {
 	before *step
 	pass   *Pass
-	sortie int
+	flight int
 	// option is nil for a pass that shows no row on the map.
 	option *option
 	cost   float64
-	// errorM is the GPS error along look at clockMS, and variance how well it is known.
+	// errorM is the GPS error along heading at clockMS, and variance how well it is known.
 	errorM, variance float64
-	look             r2.Vec
+	heading          r2.Vec
 	clockMS          int64
 }
 
-// Choose gives a row to each pass of flights that one drone made in turn, and returns each flight's strips.
+// Choose gives a row to each pass of flights that one drone made in turn, and returns each flight's placed passes.
 //
 // An error of 2 m would put a lone pass on the wrong row, but it changes slowly, and pilots fly rows in order. So this
 // finds the likeliest sequence of rows by Viterbi's method, with a Kalman filter of the error on each path.
-func Choose(sorties []*Sortie, g *orchard.Ground) [][]Strip {
-	paths := []*step{{variance: gpsSpreadM * gpsSpreadM}}
-	for i, sortie := range sorties {
-		for _, p := range sortie.Passes {
+func Choose(flights []*PlacedFlight, g *orchard.Ground) [][]PlacedPass {
+	paths := []*step{{variance: gpsSigmaM * gpsSigmaM}}
+	for i, flight := range flights {
+		for _, p := range flight.Passes {
 			var options []*option
 			for o := range p.options {
 				options = append(options, &p.options[o])
@@ -54,16 +54,16 @@ func Choose(sorties []*Sortie, g *orchard.Ground) [][]Strip {
 			best = s
 		}
 	}
-	strips := make([][]Strip, len(sorties))
+	placed := make([][]PlacedPass, len(flights))
 	for s := best; s.pass != nil; s = s.before {
-		strips[s.sortie] = append([]Strip{newStrip(s.pass, s.option, g)}, strips[s.sortie]...)
+		placed[s.flight] = append([]PlacedPass{newPlacedPass(s.pass, s.option, g)}, placed[s.flight]...)
 	}
-	return strips
+	return placed
 }
 
-func (s *step) then(p *Pass, sortie int, o *option, g *orchard.Ground) step {
+func (s *step) then(p *Pass, flight int, o *option, g *orchard.Ground) step {
 	next := *s
-	next.before, next.pass, next.sortie, next.option = s, p, sortie, o
+	next.before, next.pass, next.flight, next.option = s, p, flight, o
 	switch {
 	case p.Named:
 	case o == nil && p.fruitPerM() < bareFruitPerM:
@@ -79,9 +79,9 @@ func (s *step) then(p *Pass, sortie int, o *option, g *orchard.Ground) step {
 
 // observe updates the GPS error with the pass's residual, and adds the residual's surprise to the cost.
 func (s *step) observe(residualM float64) {
-	const lasting, own = gpsSpreadM * gpsSpreadM, passSpreadM * passSpreadM
+	const lasting, own = gpsSigmaM * gpsSigmaM, passSigmaM * passSigmaM
 	middleMS := (s.pass.startClockMS + s.pass.endClockMS) / 2
-	kept := r2.Dot(s.look, s.pass.look) * math.Exp(-math.Abs(float64(middleMS-s.clockMS))/gpsMemoryMS)
+	kept := r2.Dot(s.heading, s.pass.heading) * math.Exp(-math.Abs(float64(middleMS-s.clockMS))/gpsMemoryMS)
 	surprise := func(errorM, variance, chance float64) float64 {
 		return (residualM-errorM)*(residualM-errorM)/(2*(variance+own)) + math.Log((variance+own)/(lasting+own))/2 - math.Log(chance)
 	}
@@ -91,20 +91,20 @@ func (s *step) observe(residualM float64) {
 		errorM, variance, cost = 0, lasting, jumped
 	}
 	gain := variance / (variance + own)
-	s.errorM, s.variance, s.look, s.clockMS, s.cost = errorM+gain*(residualM-errorM), (1-gain)*variance, s.pass.look, middleMS, s.cost+cost
+	s.errorM, s.variance, s.heading, s.clockMS, s.cost = errorM+gain*(residualM-errorM), (1-gain)*variance, s.pass.heading, middleMS, s.cost+cost
 }
 
 // habitCost is how unlike a pilot the choice is.
 func (s *step) habitCost(g *orchard.Ground) (cost float64) {
 	o, p := s.option, s.pass
-	if before := s.before.option; p.sameLane && before != nil && s.before.sortie == s.sortie && before.sign == o.sign {
+	if before := s.before.option; p.sameLane && before != nil && s.before.flight == s.flight && before.sign == o.sign {
 		if before.row == o.row {
 			return 0
 		}
 		return noRowCost
 	}
 	later := func(other *step, now, later float64) float64 {
-		if other.sortie == s.sortie {
+		if other.flight == s.flight {
 			return now
 		}
 		return later
@@ -134,7 +134,7 @@ func (s *step) habitCost(g *orchard.Ground) (cost float64) {
 	}
 	midRow := stoppedM > endSlackM && stoppedM < lastRow.LengthM()-endSlackM
 	onward := (p.endM-p.startM)*(last.pass.endM-last.pass.startM)*o.scale*last.option.scale > 0
-	if midRow && onward && r2.Dot(p.look, last.pass.look) > 0 && math.Abs(o.along(p.startM)-alongM) < resumeM && o.row != last.option.row {
+	if midRow && onward && r2.Dot(p.heading, last.pass.heading) > 0 && math.Abs(o.along(p.startM)-alongM) < resumeM && o.row != last.option.row {
 		cost += strayCost
 	}
 	return cost

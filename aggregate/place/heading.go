@@ -18,22 +18,22 @@ const (
 // deriveHeadings works out where the camera looks when telemetry does not say. A view that slides to the right as the
 // drone flies north is a view to the west.
 func deriveHeadings(samples []sample, g *orchard.Ground) {
-	looks, known := make([]r2.Vec, len(samples)), -1
+	headings, known := make([]r2.Vec, len(samples)), -1
 	carry := func(from, step, end int) {
-		for i := from + step; i != end && looks[i] == (r2.Vec{}) && math.Abs(float64(samples[i].timeMS-samples[from].timeMS)) <= carryMS; i += step {
-			looks[i] = looks[from]
+		for i := from + step; i != end && headings[i] == (r2.Vec{}) && math.Abs(float64(samples[i].timeMS-samples[from].timeMS)) <= carryMS; i += step {
+			headings[i] = headings[from]
 		}
 	}
 	for i, s := range samples {
-		if s.row < 0 || s.look != (r2.Vec{}) {
+		if s.row < 0 || s.heading != (r2.Vec{}) {
 			continue
 		}
-		if looks[i] = slidingLook(samples, i, g.Rows[s.row].Course); looks[i] == (r2.Vec{}) {
+		if headings[i] = slidingHeading(samples, i, g.Rows[s.row].Course); headings[i] == (r2.Vec{}) {
 			continue
 		}
-		if known >= 0 && r2.Dot(looks[known], looks[i]) > minFacing { // a hover, or a stretch without fruit
+		if known >= 0 && r2.Dot(headings[known], headings[i]) > minFacing { // a hover, or a stretch without fruit
 			for between := known + 1; between < i; between++ {
-				looks[between] = looks[i]
+				headings[between] = headings[i]
 			}
 		} else if carry(i, -1, known); known >= 0 {
 			carry(known, 1, i)
@@ -44,14 +44,14 @@ func deriveHeadings(samples []sample, g *orchard.Ground) {
 		carry(known, 1, len(samples))
 	}
 	for i := range samples {
-		if samples[i].look == (r2.Vec{}) {
-			samples[i].look = looks[i]
+		if samples[i].heading == (r2.Vec{}) {
+			samples[i].heading = headings[i]
 		}
 	}
 }
 
-// slidingLook returns the heading around a sample, or zero unless the drone flies along the row and the view slides.
-func slidingLook(samples []sample, i int, row orchard.Course) r2.Vec {
+// slidingHeading returns the heading around a sample, or zero unless the drone flies along the row and the view slides.
+func slidingHeading(samples []sample, i int, row orchard.Course) r2.Vec {
 	reach := func(step int) int {
 		j := i
 		for j+step >= 0 && j+step < len(samples) && samples[j+step].located && r2.Norm(r2.Sub(samples[j].at, samples[i].at)) < baselineM/2 &&

@@ -7,16 +7,16 @@ import (
 	"bushel/internal/orchard"
 )
 
-// legs cuts a sweep where it turns to fly back over the same trees at another height or tilt. It returns the first
+// legs cuts a candidate where it turns to fly back over the same trees at another height or tilt. It returns the first
 // sample of each leg. A climb that the camera flies on from, as up a hill, is no cut.
-func (w sweep) legs(o odometry) []int {
+func (c candidate) legs(o odometry) []int {
 	starts := []int{0}
-	if w.samples[0].pictureHeight == 0 {
+	if c.samples[0].pictureHeight == 0 {
 		return starts
 	}
 	// crossed holds the sample by which the camera last came into each cell, and other the run of cells at another height.
 	crossed, other := map[int32]int{}, 0
-	for i := 1; i < len(w.samples); i++ {
+	for i := 1; i < len(c.samples); i++ {
 		from, to := cellOf(o.centreM[i-1]), cellOf(o.centreM[i])
 		step := int32(math.Copysign(1, float64(to-from)))
 		for cell := from; cell != to && math.Abs(o.centreM[i]-o.centreM[i-1]) < farM; {
@@ -57,23 +57,23 @@ func (o odometry) midTurn(before, now int) int {
 	return middle
 }
 
-// leg returns one of the legs that start at some samples, and where in the sweep it ends.
-func (w sweep) leg(starts []int, n int) (leg sweep, end int) {
-	leg, end = w, len(w.samples)
+// leg returns one of the legs that start at some samples, and where in the candidate it ends.
+func (c candidate) leg(starts []int, n int) (leg candidate, end int) {
+	leg, end = c, len(c.samples)
 	if n+1 < len(starts) {
 		end, leg.cutAtEnd = starts[n+1], true
 	}
-	leg.samples, leg.cutAtStart, leg.turned = w.samples[starts[n]:end], w.cutAtStart || n > 0, n > 0
+	leg.samples, leg.cutAtStart, leg.turned = c.samples[starts[n]:end], c.cutAtStart || n > 0, n > 0
 	return leg, end
 }
 
-// measured yields a sweep's legs, each with its own odometry, since a tilt changes the picture's width on the row.
-func (w sweep) measured(axis orchard.Course) iter.Seq2[sweep, odometry] {
-	return func(yield func(sweep, odometry) bool) {
-		o := w.measure(axis)
-		starts := w.legs(o)
+// measured yields a candidate's legs, each with its own odometry, since a tilt changes the picture's width on the row.
+func (c candidate) measured(axis orchard.Course) iter.Seq2[candidate, odometry] {
+	return func(yield func(candidate, odometry) bool) {
+		o := c.measure(axis)
+		starts := c.legs(o)
 		for n := range starts {
-			leg, _ := w.leg(starts, n)
+			leg, _ := c.leg(starts, n)
 			if len(starts) > 1 {
 				o = leg.measure(axis)
 			}

@@ -34,8 +34,8 @@ func (s finder) addNamed(all []sample, n orchard.Naming) {
 	if n.ToM == 0 {
 		passes = s.alongByGPS(slices.Clone(samples), row, sign)
 	}
-	if w := (sweep{samples: samples, axis: row, sign: sign}); len(passes) == 0 && w.widthByFruitM() > 0 {
-		passes = s.alongByVideo(w, n)
+	if c := (candidate{samples: samples, axis: row, sign: sign}); len(passes) == 0 && c.widthByFruitM() > 0 {
+		passes = s.alongByVideo(c, n)
 	}
 	for _, p := range passes {
 		p.Named = true
@@ -52,14 +52,14 @@ func (s finder) alongByGPS(samples []sample, row int, sign float64) (passes []*P
 	for i := range samples {
 		one := &samples[i]
 		_, rightM, direction := course.Locate(one.at)
-		if one.row, one.look = -1, r2.Scale(-sign, orchard.RightOf(direction)); one.located && math.Abs(rightM) < orchard.ReachM {
+		if one.row, one.heading = -1, r2.Scale(-sign, orchard.RightOf(direction)); one.located && math.Abs(rightM) < orchard.ReachM {
 			one.row = row
 		}
 	}
-	for _, w := range sweepsOf(samples, s.ground) {
-		for w, o := range w.measured(course) {
-			if w.surveys(o) && !o.backwards {
-				p := s.newPass(w, o)
+	for _, c := range candidatesOf(samples, s.ground) {
+		for c, o := range c.measured(course) {
+			if c.isPass(o) && !o.backwards {
+				p := s.newPass(c, o)
 				p.options = []option{{row: row, scale: 1, sign: sign}}
 				passes = append(passes, p)
 			}
@@ -68,27 +68,27 @@ func (s finder) alongByGPS(samples []sample, row int, sign float64) (passes []*P
 	return passes
 }
 
-// alongByVideo measures a sweep by its fruit's size, and fits it to the named stretch or to the row.
-func (s finder) alongByVideo(w sweep, n orchard.Naming) (passes []*Pass) {
-	w.markBeyond()
-	o := odometry{widthM: w.widthByFruitM()}
-	for _, one := range w.samples {
-		o.centreM = append(o.centreM, w.sign*o.widthM*(one.view-w.samples[0].view))
+// alongByVideo measures a candidate by its fruit's size, and fits it to the named stretch or to the row.
+func (s finder) alongByVideo(c candidate, n orchard.Naming) (passes []*Pass) {
+	c.markBeyond()
+	o := odometry{widthM: c.widthByFruitM()}
+	for _, one := range c.samples {
+		o.centreM = append(o.centreM, c.sign*o.widthM*(one.view-c.samples[0].view))
 	}
-	o.aimM, o.barometric = w.aim(o.widthM)
-	lengthM := s.ground.Rows[w.axis].LengthM()
-	gapM := w.spread(o, cmp.Or(n.ToM, lengthM)-n.FromM)
-	p := s.newPass(w, o)
+	o.aimM, o.barometric = c.aim(o.widthM)
+	lengthM := s.ground.Rows[c.axis].LengthM()
+	gapM := c.layOut(o, cmp.Or(n.ToM, lengthM)-n.FromM)
+	p := s.newPass(c, o)
 	shown := [2]float64{slices.Min(o.centreM) - (o.widthM+gapM)/2, slices.Max(o.centreM) + (o.widthM+gapM)/2}
 	for end, e := range p.ends {
-		if e.spreadM > 0 && gapM == 0 {
+		if e.sigmaM > 0 && gapM == 0 {
 			shown[end] = e.alongM
 		}
 	}
 	fromM, toM, shownM := n.FromM, n.ToM, shown[1]-shown[0]
 	if toM == 0 {
 		// A part of a row lies against the end where its trees stop, or else against the end that it flies away from.
-		atStart := p.ends[0].spreadM > 0 || p.ends[1].spreadM == 0 && p.startM <= p.endM
+		atStart := p.ends[0].sigmaM > 0 || p.ends[1].sigmaM == 0 && p.startM <= p.endM
 		switch {
 		case shownM >= wholeRowShare*lengthM:
 			toM = lengthM
@@ -99,13 +99,13 @@ func (s finder) alongByVideo(w sweep, n orchard.Naming) (passes []*Pass) {
 		}
 	}
 	scale := (toM - fromM) / shownM
-	starts := w.legs(o)
+	starts := c.legs(o)
 	for i, start := range starts {
-		leg, end := w.leg(starts, i)
+		leg, end := c.leg(starts, i)
 		part := o
 		part.centreM, part.aimM = o.centreM[start:end], o.aimM[start:end]
 		p := s.newPass(leg, part)
-		p.options = []option{{row: w.axis, offsetM: fromM - scale*shown[0], scale: scale, sign: w.sign}}
+		p.options = []option{{row: c.axis, offsetM: fromM - scale*shown[0], scale: scale, sign: c.sign}}
 		// The stretch is known, so its ends are not sought and it has no fringe.
 		p.lowM, p.highM = min(p.lowM, max(p.lowM-o.widthM/2, shown[0])), max(p.highM, min(p.highM+o.widthM/2, shown[1]))
 		p.ends, p.fringeM = [2]rowEnd{}, 0

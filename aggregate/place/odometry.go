@@ -10,7 +10,7 @@ import (
 	"bushel/internal/orchard"
 )
 
-// odometry is a sweep as measured.
+// odometry is a candidate as measured.
 type odometry struct {
 	// centreM is, for each sample, how far along the axis the picture's centre is.
 	centreM []float64
@@ -19,23 +19,23 @@ type odometry struct {
 	barometric bool
 	// widthM is the length of row in the picture, and distanceM the camera's distance from the fruit; 0 if unknown.
 	widthM, distanceM float64
-	// rightM is the camera's usual distance to the right of the axis, and driftM how much that changes over the sweep.
+	// rightM is the camera's usual distance to the right of the axis, and driftM how much that changes over the candidate.
 	rightM, driftM float64
 	// backwards says that the view slides the wrong way for the heading.
 	backwards bool
 }
 
 // measure joins the video's motion, which is smooth but drifts, with GPS, which does neither.
-func (w sweep) measure(axis orchard.Course) odometry {
-	w.markBeyond()
-	n := len(w.samples)
+func (c candidate) measure(axis orchard.Course) odometry {
+	c.markBeyond()
+	n := len(c.samples)
 	gpsM, rightM, slant, travel := make([]float64, n), make([]float64, n), make([]float64, n), make([]float64, n)
 	reach := make([]float64, n) // the camera's distance from the row, for each metre of the picture's width
-	for i, s := range w.samples {
+	for i, s := range c.samples {
 		var direction r2.Vec
 		gpsM[i], rightM[i], direction = axis.Locate(s.at)
-		square := math.Abs(r2.Cross(s.look, direction))
-		slant[i], reach[i] = r2.Dot(s.look, direction)/square, s.focal*s.level()*square*square
+		square := math.Abs(r2.Cross(s.heading, direction))
+		slant[i], reach[i] = r2.Dot(s.heading, direction)/square, s.focal*s.level()*square*square
 		// Hovers and turns say little of the lane, so samples weigh by the way made.
 		travel[i] = 1e-6 + math.Abs(gpsM[i]-gpsM[max(i-1, 0)])
 	}
@@ -43,40 +43,40 @@ func (w sweep) measure(axis orchard.Course) odometry {
 	if _, drift := stat.LinearRegression(gpsM, rightM, travel, false); !math.IsNaN(drift) {
 		o.driftM = math.Abs(drift) * (slices.Max(gpsM) - slices.Min(gpsM))
 	}
-	square := stat.Mean(reach, travel) / (w.samples[0].focal * w.samples[0].level())
-	o.widthM, o.backwards = w.widthM(gpsM, slant, w.widthByFruitM()/math.Sqrt(square))
+	square := stat.Mean(reach, travel) / (c.samples[0].focal * c.samples[0].level())
+	o.widthM, o.backwards = c.widthM(gpsM, slant, c.widthByFruitM()/math.Sqrt(square))
 	o.distanceM = o.widthM * stat.Mean(reach, travel)
 	o.centreM = make([]float64, n)
-	for i, s := range w.samples {
+	for i, s := range c.samples {
 		gpsM[i] += o.distanceM * slant[i]
 		if i == 0 {
 			continue
 		}
 		step := gpsM[i] - gpsM[i-1]
 		if s.measured && s.fruitSize > 0 {
-			step = w.sign * o.widthM * float64(s.right)
+			step = c.sign * o.widthM * float64(s.right)
 		}
 		o.centreM[i] = o.centreM[i-1] + step
 	}
 	for i := range gpsM {
 		gpsM[i] -= o.centreM[i]
 	}
-	for i, pull := range w.smooth(w.smooth(gpsM)) {
+	for i, pull := range c.smooth(c.smooth(gpsM)) {
 		o.centreM[i] += pull
 	}
-	o.aimM, o.barometric = w.aim(o.widthM)
+	o.aimM, o.barometric = c.aim(o.widthM)
 	return o
 }
 
 // aim does the same for heights: the video follows each bob and nod of the camera, and telemetry keeps that from drifting.
-func (w sweep) aim(widthM float64) (aimM []float64, barometric bool) {
-	aimM, toldM := make([]float64, len(w.samples)), make([]float64, len(w.samples))
-	for i, s := range w.samples {
+func (c candidate) aim(widthM float64) (aimM []float64, barometric bool) {
+	aimM, toldM := make([]float64, len(c.samples)), make([]float64, len(c.samples))
+	for i, s := range c.samples {
 		toldM[i] = s.heightM + widthM*s.focal*math.Sin(s.pitch)
 	}
 	barometric = !slices.ContainsFunc(toldM, math.IsNaN)
 	for i := 1; i < len(aimM); i++ {
-		if s := w.samples[i]; s.measured && s.fruitSize > 0 {
+		if s := c.samples[i]; s.measured && s.fruitSize > 0 {
 			aimM[i] = aimM[i-1] - widthM*float64(s.down)*poseDownUnit/max(s.level(), minLevel)
 		} else if aimM[i] = aimM[i-1]; barometric {
 			aimM[i] += toldM[i] - toldM[i-1]
@@ -88,16 +88,16 @@ func (w sweep) aim(widthM float64) (aimM []float64, barometric bool) {
 	for i := range toldM {
 		toldM[i] -= aimM[i]
 	}
-	for i, pull := range w.smooth(w.smooth(toldM)) {
+	for i, pull := range c.smooth(c.smooth(toldM)) {
 		aimM[i] += pull
 	}
 	return aimM, true
 }
 
 // fruitSize returns a quantile of the fruit's size over the samples that show any, or 0.
-func (w sweep) fruitSize(quantile float64) float64 {
+func (c candidate) fruitSize(quantile float64) float64 {
 	var sizes []float32
-	for _, s := range w.samples {
+	for _, s := range c.samples {
 		if s.fruitSize > 0 {
 			sizes = append(sizes, s.fruitSize)
 		}
@@ -110,32 +110,32 @@ func (w sweep) fruitSize(quantile float64) float64 {
 }
 
 // markBeyond finds the samples at which the tracker took the row behind for the nearest, having no other in view.
-func (w sweep) markBeyond() {
-	near := w.fruitSize(0.75)
-	for i := range w.samples {
-		if s := &w.samples[i]; s.fruitSize > 0 && float64(s.fruitSize) < beyondShare*near {
+func (c candidate) markBeyond() {
+	near := c.fruitSize(0.75)
+	for i := range c.samples {
+		if s := &c.samples[i]; s.fruitSize > 0 && float64(s.fruitSize) < beyondShare*near {
 			s.beyond, s.fruitSize = true, 0
 		}
 	}
 }
 
 // widthByFruitM returns the picture's width by the size of its fruit, or 0 if it shows none.
-func (w sweep) widthByFruitM() float64 {
-	if size := w.fruitSize(0.5); size > 0 {
+func (c candidate) widthByFruitM() float64 {
+	if size := c.fruitSize(0.5); size > 0 {
 		return fruitM / size
 	}
 	return 0
 }
 
 // widthM weighs the width by fruit against the metres that GPS gives for each width that the view slides.
-func (w sweep) widthM(gpsM, slant []float64, byFruitM float64) (widthM float64, backwards bool) {
+func (c candidate) widthM(gpsM, slant []float64, byFruitM float64) (widthM float64, backwards bool) {
 	// Only steps that the video measured count, and none in a turn. Beyond the trees, it measures the background.
 	const maxTurn = 0.1
 	var slid, flownM []float64
 	var view, alongM float64
 	for i := 1; i < len(gpsM); i++ {
-		if s := w.samples[i]; s.measured && (s.fruitSize > 0 || byFruitM == 0) && math.Abs(slant[i]-slant[i-1]) < maxTurn {
-			view, alongM = view+w.sign*float64(s.right), alongM+gpsM[i]-gpsM[i-1]
+		if s := c.samples[i]; s.measured && (s.fruitSize > 0 || byFruitM == 0) && math.Abs(slant[i]-slant[i-1]) < maxTurn {
+			view, alongM = view+c.sign*float64(s.right), alongM+gpsM[i]-gpsM[i-1]
 			slid, flownM = append(slid, view), append(flownM, alongM)
 		}
 	}
@@ -150,18 +150,18 @@ func (w sweep) widthM(gpsM, slant []float64, byFruitM float64) (widthM float64, 
 	if byFruitM == 0 {
 		return byGPSM, false
 	}
-	trust := fruitSpread * fruitSpread / (fruitSpread*fruitSpread + wanderM*wanderM/(spanM*spanM))
-	return byFruitM * math.Pow(byGPSM/byFruitM, trust), false
+	weight := fruitSigma * fruitSigma / (fruitSigma*fruitSigma + wanderM*wanderM/(spanM*spanM))
+	return byFruitM * math.Pow(byGPSM/byFruitM, weight), false
 }
 
 // smooth returns each sample's mean of values over pullMS before and after it.
-func (w sweep) smooth(values []float64) []float64 {
+func (c candidate) smooth(values []float64) []float64 {
 	means, sum, from, to := make([]float64, len(values)), 0.0, 0, 0
-	for i, s := range w.samples {
-		for ; to < len(values) && w.samples[to].timeMS <= s.timeMS+pullMS; to++ {
+	for i, s := range c.samples {
+		for ; to < len(values) && c.samples[to].timeMS <= s.timeMS+pullMS; to++ {
 			sum += values[to]
 		}
-		for ; w.samples[from].timeMS < s.timeMS-pullMS; from++ {
+		for ; c.samples[from].timeMS < s.timeMS-pullMS; from++ {
 			sum -= values[from]
 		}
 		means[i] = sum / float64(to-from)

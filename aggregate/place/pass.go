@@ -9,18 +9,18 @@ import (
 	"gonum.org/v1/gonum/spatial/r2"
 )
 
-// Pass is a sweep that shows a row side. Its places are metres along its own axis, until a row is chosen for it.
+// Pass is a candidate that shows a row side. Its places are metres along its own axis, until a row is chosen for it.
 type Pass struct {
 	StartMS, EndMS int32
 	// Named says that the operator gave its row and side.
 	Named bool
-	// Seen is the fruit that the flight first saw in it. Its spots add those known from earlier passes, and leave out those
+	// Seen is the fruit that the flight first saw in it. Its positions add those known from earlier passes, and leave out those
 	// found on backing up.
 	Seen int
 
-	flight *Flight
+	run *Run
 	// hanging is its fruit on the trees, and fallen that on the ground, in order of place.
-	hanging, fallen []spot
+	hanging, fallen []position
 	// band is nil if the picture's height is unknown.
 	band *band
 	// shown is what a pass of stills shows; nil for video.
@@ -36,54 +36,54 @@ type Pass struct {
 	options []option
 	// sameLane says that the drone came from the pass before by turning back in its lane.
 	sameLane bool
-	// look is the direction in which an option's residual is measured.
-	look                     r2.Vec
+	// heading is the direction in which an option's residual is measured.
+	heading                  r2.Vec
 	startClockMS, endClockMS int64
 }
 
-// spot is a fruit's place, and where the flight keeps it.
-type spot struct {
+// position is a fruit's place, and where the flight keeps it.
+type position struct {
 	alongM float32
 	index  uint32
 }
 
-// rowEnd has a spread of 0 if it was not seen.
-type rowEnd struct{ alongM, spreadM float64 }
+// rowEnd has a standard deviation of 0 if it was not seen.
+type rowEnd struct{ alongM, sigmaM float64 }
 
-func (a spot) compare(b spot) int {
+func (a position) compare(b position) int {
 	return cmp.Or(cmp.Compare(a.alongM, b.alongM), cmp.Compare(a.index, b.index))
 }
 
-// newPass places the fruit of a sweep's time.
-func (s finder) newPass(w sweep, o odometry) *Pass {
-	first, last := w.samples[0], w.samples[len(w.samples)-1]
+// newPass places the fruit of a candidate's time.
+func (s finder) newPass(c candidate, o odometry) *Pass {
+	first, last := c.samples[0], c.samples[len(c.samples)-1]
 	p := &Pass{
-		StartMS: first.timeMS, EndMS: last.timeMS, flight: s.flight, startClockMS: first.clockMS, endClockMS: last.clockMS,
+		StartMS: first.timeMS, EndMS: last.timeMS, run: s.run, startClockMS: first.clockMS, endClockMS: last.clockMS,
 		lowM: slices.Min(o.centreM), highM: slices.Max(o.centreM), startM: o.centreM[0], endM: o.centreM[len(o.centreM)-1],
 		widthM: o.widthM, fringeM: fringeWidths * o.widthM,
 	}
-	if w.stills() {
+	if c.stills() {
 		p.shown, p.lowM, p.highM, p.fringeM = o.shown(), p.lowM-o.widthM/2, p.highM+o.widthM/2, 0
 	}
-	left := leavings(w.samples, o)
-	p.hanging, p.Seen = s.spots(s.hanging, w, o, left)
-	p.fallen, _ = s.spots(s.fallen, w, o, left)
-	p.band = newBand(w, o, p.hanging, &s.flight.hanging)
-	p.findEnds(w)
+	left := leavings(c.samples, o)
+	p.hanging, p.Seen = s.positions(s.hanging, c, o, left)
+	p.fallen, _ = s.positions(s.fallen, c, o, left)
+	p.band = newBand(c, o, p.hanging, &s.run.hanging)
+	p.findEnds(c)
 	return p
 }
 
-// spots places one kind of fruit, and counts that which the flight saw first in the sweep.
-func (s finder) spots(kind timeline, w sweep, o odometry, left map[int32]int32) (spots []spot, seen int) {
-	during, i := s.flight.during(kind, w.samples[0].timeMS, w.samples[len(w.samples)-1].timeMS), 0
-	spots = make([]spot, 0, len(during))
+// positions places one kind of fruit, and counts that which the flight saw first in the candidate.
+func (s finder) positions(kind timeline, c candidate, o odometry, left map[int32]int32) (positions []position, seen int) {
+	during, i := s.run.during(kind, c.samples[0].timeMS, c.samples[len(c.samples)-1].timeMS), 0
+	positions = make([]position, 0, len(during))
 	placed := make(map[uint32]bool, min(len(during), len(kind.again)))
 	for _, index := range during {
 		one := kind.visit(index)
-		for w.samples[i].timeMS < one.timeMS {
+		for c.samples[i].timeMS < one.timeMS {
 			i++
 		}
-		beyond := w.samples[i].beyond || i > 0 && w.samples[i-1].beyond && one.timeMS-w.samples[i-1].timeMS < w.samples[i].timeMS-one.timeMS
+		beyond := c.samples[i].beyond || i > 0 && c.samples[i-1].beyond && one.timeMS-c.samples[i-1].timeMS < c.samples[i].timeMS-one.timeMS
 		// A row's first fruit shows while the row behind still fills the picture.
 		if inFront := one.depth > 0 && float64(one.depth)*depthUnit < inFrontShare; beyond && !inFront {
 			continue
@@ -93,12 +93,12 @@ func (s finder) spots(kind timeline, w sweep, o odometry, left map[int32]int32) 
 		}
 		centreM := o.centreM[i]
 		if i > 0 {
-			centreM -= (centreM - o.centreM[i-1]) * float64(w.samples[i].timeMS-one.timeMS) / float64(w.samples[i].timeMS-w.samples[i-1].timeMS)
+			centreM -= (centreM - o.centreM[i-1]) * float64(c.samples[i].timeMS-one.timeMS) / float64(c.samples[i].timeMS-c.samples[i-1].timeMS)
 		}
-		alongM := centreM + w.sign*one.rightWidths()*o.widthM
-		if w.stills() {
+		alongM := centreM + c.sign*one.rightWidths()*o.widthM
+		if c.stills() {
 			const inside = 0.499 // of a width; deep fruit would otherwise fall in the gap beside its still
-			if alongM = min(max(alongM, centreM-inside*o.widthM), centreM+inside*o.widthM); w.shownBefore(o, i, alongM) {
+			if alongM = min(max(alongM, centreM-inside*o.widthM), centreM+inside*o.widthM); c.shownBefore(o, i, alongM) {
 				continue
 			}
 		}
@@ -106,18 +106,18 @@ func (s finder) spots(kind timeline, w sweep, o odometry, left map[int32]int32) 
 			if len(kind.again) > 0 {
 				placed[one.id] = true
 			}
-			spots = append(spots, spot{float32(alongM), index})
+			positions = append(positions, position{float32(alongM), index})
 		}
 	}
-	slices.SortFunc(spots, spot.compare)
-	return spots, seen
+	slices.SortFunc(positions, position.compare)
+	return positions, seen
 }
 
 // during returns the fruit that a span of poses answers for: from just after the pose before it.
-func (f *Flight) during(kind timeline, startMS, endMS int32) []uint32 {
+func (r *Run) during(kind timeline, startMS, endMS int32) []uint32 {
 	afterMS := int32(math.MinInt32)
-	if i := sort.Search(len(f.poses), func(i int) bool { return f.poses[i].timeMS >= startMS }); i > 0 {
-		afterMS = f.poses[i-1].timeMS
+	if i := sort.Search(len(r.poses), func(i int) bool { return r.poses[i].timeMS >= startMS }); i > 0 {
+		afterMS = r.poses[i-1].timeMS
 	}
 	upTo := func(timeMS int32) int {
 		return sort.Search(len(kind.byTime), func(i int) bool { return kind.visit(kind.byTime[i]).timeMS > timeMS })
@@ -129,8 +129,8 @@ func cellOf(alongM float64) int32 { return int32(math.Floor(alongM / cellM)) }
 
 const cellM = 0.5
 
-// leavings returns when the camera first left each place that it had a good look at. A tracker may fail to know fruit
-// again after backing up a long way, so only the first visit counts.
+// leavings returns when the camera first left each place that it had in the middle of its picture. A tracker may
+// fail to know fruit again after backing up a long way, so only the first visit counts.
 func leavings(samples []sample, o odometry) map[int32]int32 {
 	left, visiting := map[int32]int32{}, []int32(nil)
 	for i, centreM := range o.centreM {
@@ -153,7 +153,7 @@ func leavings(samples []sample, o odometry) map[int32]int32 {
 }
 
 // findEnds looks for the end of the trees: the outermost fruit, with an empty stretch in view beyond them.
-func (p *Pass) findEnds(w sweep) {
+func (p *Pass) findEnds(c candidate) {
 	const enough, treeM = 12, 0.25
 	n := len(p.hanging)
 	if n < enough {
@@ -167,7 +167,7 @@ func (p *Pass) findEnds(w sweep) {
 			rank++
 		}
 		reachM := [2]float64{p.lowM, p.highM}[end]
-		if cut := w.cutAtStart && math.Abs(p.startM-reachM) < p.widthM/2 || w.cutAtEnd && math.Abs(p.endM-reachM) < p.widthM/2; !cut {
+		if cut := c.cutAtStart && math.Abs(p.startM-reachM) < p.widthM/2 || c.cutAtEnd && math.Abs(p.endM-reachM) < p.widthM/2; !cut {
 			reachM += outward * p.fringeM
 		}
 		for _, span := range p.shown {

@@ -16,9 +16,9 @@ const (
 // point is a fruit on the face of a row.
 type point struct{ alongM, heightM float64 }
 
-// points returns the strip's fruit in order along the row.
-func (s *Strip) points(fromM, toM float64) (points []point) {
-	for _, at := range s.among(s.spots, fromM, toM) {
+// points returns the placed pass's fruit in order along the row.
+func (s *PlacedPass) points(fromM, toM float64) (points []point) {
+	for _, at := range s.among(s.positions, fromM, toM) {
 		points = append(points, s.point(at))
 	}
 	if s.option.scale < 0 {
@@ -27,8 +27,8 @@ func (s *Strip) points(fromM, toM float64) (points []point) {
 	return points
 }
 
-func (s *Strip) point(at spot) point {
-	return point{s.option.along(float64(at.alongM)), s.band.fruitHeightM(s.flight.hanging.visit(at.index))}
+func (s *PlacedPass) point(at position) point {
+	return point{s.option.along(float64(at.alongM)), s.band.fruitHeightM(s.run.hanging.visit(at.index))}
 }
 
 // hough finds the shift that lays one pass's fruit on another's, by a vote of all pairs of fruit.

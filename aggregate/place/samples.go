@@ -30,8 +30,8 @@ type sample struct {
 	at      r2.Vec
 	// clockMS runs with the world's time, which the video's does not do across a cut or between stills.
 	clockMS int64
-	// look is the heading as a unit vector, or zero.
-	look r2.Vec
+	// heading is a unit vector, or zero.
+	heading r2.Vec
 	// heightM may be NaN. pitch is in radians above level, and focal in picture widths.
 	heightM, pitch, focal float64
 	// row is the nearest, or -1.
@@ -42,20 +42,20 @@ type sample struct {
 func (s sample) level() float64 { return math.Cos(s.pitch) }
 
 // samplesOf joins a flight's poses with its telemetry. If that locates none, it says why.
-func samplesOf(f *Flight, t *Track, g *orchard.Ground) (samples []sample, why string) {
+func samplesOf(r *Run, t *Telemetry, g *orchard.Ground) (samples []sample, why string) {
 	fixes, why := usableFixes(t, g)
 	// Live fixes have only a clock time, and sort first.
 	timed := fixes[sort.Search(len(fixes), func(i int) bool { return fixes[i].timeMS != noTime }):]
 	view, located := 0.0, false
-	samples = make([]sample, len(f.poses))
-	for i, p := range f.poses {
+	samples = make([]sample, len(r.poses))
+	for i, p := range r.poses {
 		view += float64(p.right)
 		s := &samples[i]
-		*s = sample{pose: p, view: view, afterGap: i > 0 && f.missing(f.poses[i-1].timeMS, p.timeMS), row: -1, heightM: math.NaN(), focal: defaultFocalMM / 36.0}
+		*s = sample{pose: p, view: view, afterGap: i > 0 && r.missing(r.poses[i-1].timeMS, p.timeMS), row: -1, heightM: math.NaN(), focal: defaultFocalMM / 36.0}
 		if len(timed) > 0 {
 			s.locate(timed, int64(p.timeMS), func(one fix) int64 { return int64(one.timeMS) }, g.Plane)
-		} else if len(f.arrivals) > 0 {
-			s.locate(fixes, f.unixMS(p.timeMS), func(one fix) int64 { return one.unixMS }, g.Plane)
+		} else if len(r.arrivals) > 0 {
+			s.locate(fixes, r.unixMS(p.timeMS), func(one fix) int64 { return one.unixMS }, g.Plane)
 		}
 		s.focal *= max(p.heightWidths(), 1) // the 36 mm are the picture's longer side
 		located = located || s.located
@@ -66,22 +66,22 @@ func samplesOf(f *Flight, t *Track, g *orchard.Ground) (samples []sample, why st
 	return samples, why
 }
 
-func (f *Flight) missing(fromMS, toMS int32) bool {
-	return toMS-fromMS > maxPoseGapMS || slices.ContainsFunc(f.gaps, func(gap *schemas.Gap) bool {
+func (r *Run) missing(fromMS, toMS int32) bool {
+	return toMS-fromMS > maxPoseGapMS || slices.ContainsFunc(r.gaps, func(gap *schemas.Gap) bool {
 		return gap.EndMs-gap.StartMs > maxPoseGapMS/5 && gap.StartMs < int64(toMS) && gap.EndMs > int64(fromMS)
 	})
 }
 
 // unixMS returns the clock at a time in live video. The network only ever delays, so the next few segments' best is taken.
-func (f *Flight) unixMS(timeMS int32) int64 {
+func (r *Run) unixMS(timeMS int32) int64 {
 	const segments = 10
-	i := max(sort.Search(len(f.arrivals), func(i int) bool { return f.arrivals[i].startMS > int64(timeMS) })-1, 0)
-	best := slices.MinFunc(f.arrivals[i:min(i+segments, len(f.arrivals))], func(a, b arrival) int { return cmp.Compare(a.offsetMS, b.offsetMS) })
+	i := max(sort.Search(len(r.arrivals), func(i int) bool { return r.arrivals[i].startMS > int64(timeMS) })-1, 0)
+	best := slices.MinFunc(r.arrivals[i:min(i+segments, len(r.arrivals))], func(a, b arrival) int { return cmp.Compare(a.offsetMS, b.offsetMS) })
 	return best.offsetMS + int64(timeMS)
 }
 
 // usableFixes returns the fixes with latitude and longitude in the order that the orchard calls for, or why there are none.
-func usableFixes(t *Track, g *orchard.Ground) ([]fix, string) {
+func usableFixes(t *Telemetry, g *orchard.Ground) ([]fix, string) {
 	fixes := t.inOrder()
 	if len(fixes) == 0 {
 		return nil, "the flight has no telemetry with a position"
@@ -139,8 +139,8 @@ func (s *sample) locate(fixes []fix, timeMS int64, timeOf func(fix) int64, plane
 		s.clockMS = a.unixMS + int64(share*float64(b.unixMS-a.unixMS))
 	}
 	s.heightM = float64(a.heightM) + share*float64(b.heightM-a.heightM)
-	if heading := float64(a.heading) + share*math.Remainder(float64(b.heading-a.heading), 360); !math.IsNaN(heading) {
-		s.look = orchard.Bearing(heading)
+	if degrees := float64(a.heading) + share*math.Remainder(float64(b.heading-a.heading), 360); !math.IsNaN(degrees) {
+		s.heading = orchard.Bearing(degrees)
 	}
 	if s.still && share == 1 {
 		a = b // the last still has its own tilt and lens

@@ -12,28 +12,28 @@ type Seam struct {
 	// Apart says that a band between the two was seen by neither.
 	Apart bool
 	// ours and theirs are the fruit that each saw on the other's side of the seam.
-	ours, theirs []spot
+	ours, theirs []position
 }
 
-// Ours returns the first strip of Seams without what it hands over.
-func (m *Seam) Ours(s *Strip) *Strip { return s.without(m.ours) }
+// Ours returns the first placed pass of Seams without what it hands over.
+func (m *Seam) Ours(s *PlacedPass) *PlacedPass { return s.without(m.ours) }
 
-// Theirs returns the other strip of Seams without what the first keeps.
-func (m *Seam) Theirs(s *Strip) *Strip { return s.without(m.theirs) }
+// Theirs returns the other placed pass of Seams without what the first keeps.
+func (m *Seam) Theirs(s *PlacedPass) *PlacedPass { return s.without(m.theirs) }
 
-// overlay is two strips of one row side, laid over each other.
+// overlay is two placed passes of one row side, laid over each other.
 type overlay struct {
-	ours, theirs         *Strip
+	ours, theirs         *PlacedPass
 	ourEdges, theirEdges [2]curve
 	// fromM and toM are the stretch that both show.
 	fromM, toM float64
-	// along and up lead from a place in our strip to the same in theirs.
+	// along and up lead from a place in our placed pass to the same in theirs.
 	along, up curve
 }
 
-// Seams returns a strip's seams with another of its row side, at its bottom and its top. They depend only on the two
+// Seams returns a placed pass's seams with another of its row side, at its bottom and its top. They depend only on the two
 // passes and their row, and take milliseconds.
-func (s *Strip) Seams(other *Strip) (seams [2]Seam) {
+func (s *PlacedPass) Seams(other *PlacedPass) (seams [2]Seam) {
 	v := overlay{
 		ours: s, theirs: other, along: curve{{}}, up: curve{{}},
 		fromM: max(s.FromM-s.FringeM, other.FromM-other.FringeM, 0), toM: min(s.ToM+s.FringeM, other.ToM+other.FringeM, s.lengthM),
@@ -146,11 +146,11 @@ func (v *overlay) seam(edge Edge) (m Seam) {
 		return m
 	}
 	m.Apart = apartM > 0
-	m.ours = slices.Clone(slices.DeleteFunc(slices.Clone(v.ours.spots), func(at spot) bool {
+	m.ours = slices.Clone(slices.DeleteFunc(slices.Clone(v.ours.positions), func(at position) bool {
 		p := v.ours.point(at)
 		return edge.outward()*(p.heightM-cut.at(p.alongM)) <= 0
 	}))
-	m.theirs = slices.Clone(slices.DeleteFunc(slices.Clone(v.theirs.spots), func(at spot) bool {
+	m.theirs = slices.Clone(slices.DeleteFunc(slices.Clone(v.theirs.positions), func(at position) bool {
 		p := v.theirs.point(at)
 		alongM := p.alongM - v.along.at(p.alongM)
 		return edge.outward()*(p.heightM-v.up.at(alongM)-cut.at(alongM)) > 0

@@ -38,8 +38,8 @@ func sideIndex(s schemas.Side) int {
 func (l *Ledger) account(s *survey) *accounts {
 	a := &accounts{of: s, ground: l.ground, sides: make([][2]side, len(l.ground.Rows))}
 	passes, known := make([][2][]claim, len(l.ground.Rows)), seams{before: l.seams[s.name], now: map[pair]*[2]place.Seam{}}
-	for i, strips := range l.lay(s) {
-		a.flights = append(a.flights, a.enter(i, strips, passes))
+	for i, placed := range l.lay(s) {
+		a.flights = append(a.flights, a.enter(i, placed, passes))
 		a.unplaced += a.flights[i].Unplaced
 	}
 	evidence := make([]estimate.Block, len(l.ground.Blocks))
@@ -61,32 +61,32 @@ func (l *Ledger) account(s *survey) *accounts {
 	return a
 }
 
-// enter lists a flight's strips on their sides. All their fruit is repeated, until a claim uses it.
-func (a *accounts) enter(flight int, strips []place.Strip, passes [][2][]claim) schemas.FlightUse {
-	e, sortie := a.of.flights[flight], a.of.sorties[flight]
+// enter lists a flight's passes on their sides. All their fruit is repeated, until a claim uses it.
+func (a *accounts) enter(flight int, placed []place.PlacedPass, passes [][2][]claim) schemas.FlightUse {
+	e, found := a.of.flights[flight], a.of.placed[flight]
 	use := schemas.FlightUse{
 		ID: e.record.ID, Name: e.record.Name, Live: e.record.Live, Withdrawn: e.record.Withdrawn,
-		Transit: sortie.Transit, Unplaced: sortie.Unplaced, Why: sortie.Why,
+		Transit: found.Transit, Unplaced: found.Unplaced, Why: found.Why,
 	}
 	if use.Began, _ = e.began(); !use.Withdrawn {
-		use.Count = e.flight.Count()
+		use.Count = e.tallies.Count()
 	}
-	for i := range strips {
-		strip := &strips[i]
-		if astray := strip.Astray(); astray > 0 {
+	for i := range placed {
+		pass := &placed[i]
+		if astray := pass.Astray(); astray > 0 {
 			use.Unplaced, use.Why = use.Unplaced+astray, cmp.Or(use.Why, "some of its fruit hangs where the orchard's map has no row; check the map")
 		}
-		if strip.Row == place.NoRow {
+		if pass.Row == place.NoRow {
 			continue
 		}
-		row, claims := a.ground.Rows[strip.Row], &passes[strip.Row][sideIndex(strip.Side)]
-		for _, span := range strip.Spans {
-			*claims = append(*claims, claim{span[0], span[1], strip, flight, use.Live})
+		row, claims := a.ground.Rows[pass.Row], &passes[pass.Row][sideIndex(pass.Side)]
+		for _, span := range pass.Spans {
+			*claims = append(*claims, claim{span[0], span[1], pass, flight, use.Live})
 		}
 		use.Passes = append(use.Passes, schemas.Pass{
-			Block: a.ground.Blocks[row.Block].Name, Row: row.Name, Side: strip.Side, Named: strip.Named, Doubtful: strip.Doubtful,
-			FromM: round(max(strip.FromM-strip.FringeM, 0), 1), ToM: round(min(strip.ToM+strip.FringeM, row.LengthM()), 1),
-			StartSeconds: float64(strip.StartMS) / 1000, EndSeconds: float64(strip.EndMS) / 1000,
+			Block: a.ground.Blocks[row.Block].Name, Row: row.Name, Side: pass.Side, Named: pass.Named, Doubtful: pass.Doubtful,
+			FromM: round(max(pass.FromM-pass.FringeM, 0), 1), ToM: round(min(pass.ToM+pass.FringeM, row.LengthM()), 1),
+			StartSeconds: float64(pass.StartMS) / 1000, EndSeconds: float64(pass.EndMS) / 1000,
 		})
 	}
 	use.Repeated = max(use.Count-use.Transit-use.Unplaced, 0)

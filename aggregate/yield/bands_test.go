@@ -10,8 +10,8 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	. "bushel/aggregate/yieldtest"
 	"bushel/eval/sim"
+	. "bushel/eval/yieldtest"
 	"bushel/internal/orchard"
 	"bushel/schemas"
 )
@@ -78,7 +78,7 @@ func (w twoBands) fly(t testing.TB, seed uint64) float64 {
 	var flights []Recorded
 	forgetful, depths := random.IntN(2) == 0, random.IntN(2) == 0
 	for i, path := range paths {
-		flights = append(flights, field.Fly(Flight{
+		flights = append(flights, field.Fly(FlightSpec{
 			ID: fmt.Sprint(i), Path: path, Began: after(3 * i), Seed: random.Uint64N(1e9), PictureHeight: wide, Misses: 0.1,
 			GPSErrorM: 1.5, HeightErrorM: w.heightErrorM * random.NormFloat64(), Forgetful: forgetful, Revisits: true, Depths: depths,
 		}))
@@ -125,7 +125,7 @@ func TestRepeatsOfABandAddNothingWhateverTheirBarometersSay(t *testing.T) {
 		plan, most := Plan(field), 0
 		var flights []Recorded
 		for i := range 5 {
-			flights = append(flights, field.Fly(Flight{
+			flights = append(flights, field.Fly(FlightSpec{
 				ID: fmt.Sprint(i), Path: field.Band(left(2), -2, 32, heightM, 0), Began: after(3 * i), Seed: random.Uint64N(1e9),
 				PictureHeight: wide, Misses: 0.15, GPSErrorM: 1, HeightErrorM: random.NormFloat64(), Depths: seed%5 > 1,
 			}))
@@ -163,7 +163,7 @@ func TestOtherWaysOfFlyingBands(t *testing.T) {
 			plan := Plan(c.field)
 			var flights []Recorded
 			for i, path := range c.paths {
-				r := c.field.Fly(Flight{
+				r := c.field.Fly(FlightSpec{
 					ID: fmt.Sprint(i), Path: path, Began: after(3 * i), Seed: uint64(i), PictureHeight: wide,
 					GPSErrorM: 0.7, HeightErrorM: 0.4 - 0.5*float64(i), Forgetful: forgetful, Revisits: true,
 				})
@@ -186,8 +186,8 @@ func TestBandsThatShareNoFruitAddByTelemetry(t *testing.T) {
 	layout := tall(3)
 	layout.TallerM = 2.3
 	field := layout.Plant()
-	low := field.Fly(Flight{ID: "low", Path: field.Band(left(2), -2, 32, lowM, 0), PictureHeight: wide})
-	high := field.Fly(Flight{ID: "high", Path: field.Band(left(2), 32, -2, 4.1, 0), PictureHeight: wide, Began: after(3), HeightErrorM: -0.3})
+	low := field.Fly(FlightSpec{ID: "low", Path: field.Band(left(2), -2, 32, lowM, 0), PictureHeight: wide})
+	high := field.Fly(FlightSpec{ID: "high", Path: field.Band(left(2), 32, -2, 4.1, 0), PictureHeight: wide, Began: after(3), HeightErrorM: -0.3})
 	f := current(t, Plan(field), low, high)
 	if f.Survey.Visible != f.Flights[0].Count+f.Flights[1].Count || !strings.Contains(notesOf(f), "runs out") {
 		t.Errorf("%d visible of %+v, with the notes %q", f.Survey.Visible, f.Flights, f.Notes)
@@ -197,7 +197,7 @@ func TestBandsThatShareNoFruitAddByTelemetry(t *testing.T) {
 func TestANoteSaysWhereTheCanopyRunsOutOfThePicture(t *testing.T) {
 	field := tall(4).Plant()
 	fly := func(toM, heightM, pictureHeight float64) Recorded {
-		return field.Fly(Flight{ID: fmt.Sprint(heightM), Path: field.Band(left(2), -2, toM, heightM, 0), PictureHeight: pictureHeight})
+		return field.Fly(FlightSpec{ID: fmt.Sprint(heightM), Path: field.Band(left(2), -2, toM, heightM, 0), PictureHeight: pictureHeight})
 	}
 	for name, c := range map[string]struct {
 		flights     []Recorded
@@ -224,7 +224,7 @@ func TestTalliesWithoutAPicturesHeightKeepTheirFigures(t *testing.T) {
 	first, second := field.Mission(Sides(1, 2))
 	var flights []Recorded
 	for i, path := range []sim.Path{first, second, joined(field.Band(left(3), -2, 32, lowM, 0), field.Band(left(3), 32, -2, highM, 0)), field.Band(left(2), -2, 20, highM, 0)} {
-		r := field.Fly(Flight{ID: fmt.Sprint(i), Path: path, Began: after(5 * i), Seed: uint64(i), PictureHeight: wide, GPSErrorM: 1, Revisits: true})
+		r := field.Fly(FlightSpec{ID: fmt.Sprint(i), Path: path, Began: after(5 * i), Seed: uint64(i), PictureHeight: wide, GPSErrorM: 1, Revisits: true})
 		for _, tally := range r.Tallies {
 			for _, pose := range tally.Path {
 				pose.PictureHeight = 0

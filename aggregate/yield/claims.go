@@ -18,13 +18,13 @@ const sameLengthM = 5.0
 // claim is a stretch of a row side, and the pass that it takes its count from.
 type claim struct {
 	fromM, toM float64
-	strip      *place.Strip
+	pass       *place.PlacedPass
 	// flight is the pass's, by its place in the survey, which is in order of time.
 	flight int
 	live   bool
 }
 
-func (c claim) count() int { return c.strip.Count(c.fromM, c.toM) }
+func (c claim) count() int { return c.pass.Count(c.fromM, c.toM) }
 
 func (c claim) within(fromM, toM float64) claim {
 	c.fromM, c.toM = max(c.fromM, fromM), min(c.toM, toM)
@@ -42,7 +42,7 @@ func rank(passes []claim, lengthM float64) (ranked []claim) {
 	}
 	slices.SortFunc(passes, func(a, b claim) int {
 		return cmp.Or(cmp.Compare(math.Round((b.toM-b.fromM)/sameLengthM), math.Round((a.toM-a.fromM)/sameLengthM)),
-			cmp.Compare(b.flight, a.flight), cmp.Compare(a.strip.StartMS, b.strip.StartMS))
+			cmp.Compare(b.flight, a.flight), cmp.Compare(a.pass.StartMS, b.pass.StartMS))
 	})
 	for _, live := range []bool{false, true} {
 		for _, c := range passes {
@@ -51,7 +51,7 @@ func rank(passes []claim, lengthM float64) (ranked []claim) {
 			}
 		}
 		for _, c := range passes {
-			if reach := c.strip; c.live == live {
+			if reach := c.pass; c.live == live {
 				c.fromM, c.toM = reach.FromM-reach.FringeM, reach.ToM+reach.FringeM
 				ranked = append(ranked, c.within(0, min(reach.FromM, lengthM)), c.within(max(reach.ToM, 0), lengthM))
 			}
@@ -67,7 +67,7 @@ func (s tier) contest(challenger claim) tier {
 	}
 	next, doneM := make(tier, 0, len(s)+2), math.Inf(-1)
 	add := func(c claim) {
-		if n := len(next) - 1; c.toM > c.fromM && n >= 0 && next[n].strip == c.strip && next[n].toM == c.fromM {
+		if n := len(next) - 1; c.toM > c.fromM && n >= 0 && next[n].pass == c.pass && next[n].toM == c.fromM {
 			next[n].toM = c.toM
 		} else if c.toM > c.fromM {
 			next = append(next, c)

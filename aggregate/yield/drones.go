@@ -22,8 +22,8 @@ type drone struct {
 	at      r2.Vec
 }
 
-// lay gives each of a survey's flights its strips. A second copy of a flight gets none, so that it sways no choice.
-func (l *Ledger) lay(s *survey) [][]place.Strip {
+// lay gives each of a survey's flights its placed passes. A second copy of a flight gets none, so that it sways no choice.
+func (l *Ledger) lay(s *survey) [][]place.PlacedPass {
 	type content struct {
 		live              bool
 		began, durationMS int64
@@ -33,11 +33,11 @@ func (l *Ledger) lay(s *survey) [][]place.Strip {
 	var drones []*drone
 	seen := map[content]bool{}
 	for i, e := range s.flights {
-		sortie, began := s.sorties[i], place.BeganUnixMS(e.flight, &e.track)
-		if len(sortie.Passes) == 0 {
+		placed, began := s.placed[i], place.BeganUnixMS(e.tallies, &e.telemetry)
+		if len(placed.Passes) == 0 {
 			continue
 		}
-		if key := (content{e.record.Live, began, e.flight.DurationMS(), e.flight.Count(), sortie.From, sortie.To}); len(l.plan.Flights[e.record.ID].Rows) == 0 {
+		if key := (content{e.record.Live, began, e.tallies.DurationMS(), e.tallies.Count(), placed.From, placed.To}); len(l.plan.Flights[e.record.ID].Rows) == 0 {
 			if seen[key] {
 				continue
 			}
@@ -45,7 +45,7 @@ func (l *Ledger) lay(s *survey) [][]place.Strip {
 		}
 		next := &drone{live: e.record.Live}
 		for nearestM, d := swapM, 0; d < len(drones) && began != 0; d++ {
-			pause, distanceM := time.UnixMilli(began).Sub(drones[d].landed), r2.Norm(r2.Sub(sortie.From, drones[d].at))
+			pause, distanceM := time.UnixMilli(began).Sub(drones[d].landed), r2.Norm(r2.Sub(placed.From, drones[d].at))
 			if drones[d].live == next.live && pause > -2*time.Second && pause < swapTime && distanceM < nearestM {
 				next, nearestM = drones[d], distanceM
 			}
@@ -53,17 +53,17 @@ func (l *Ledger) lay(s *survey) [][]place.Strip {
 		if len(next.flights) == 0 {
 			drones = append(drones, next)
 		}
-		next.flights, next.landed, next.at = append(next.flights, i), time.UnixMilli(began+e.flight.DurationMS()), sortie.To
+		next.flights, next.landed, next.at = append(next.flights, i), time.UnixMilli(began+e.tallies.DurationMS()), placed.To
 	}
-	strips := make([][]place.Strip, len(s.flights))
+	passes := make([][]place.PlacedPass, len(s.flights))
 	for _, d := range drones {
-		var sorties []*place.Sortie
+		var placed []*place.PlacedFlight
 		for _, i := range d.flights {
-			sorties = append(sorties, s.sorties[i])
+			placed = append(placed, s.placed[i])
 		}
-		for n, chosen := range place.Choose(sorties, l.ground) {
-			strips[d.flights[n]] = chosen
+		for n, chosen := range place.Choose(placed, l.ground) {
+			passes[d.flights[n]] = chosen
 		}
 	}
-	return strips
+	return passes
 }

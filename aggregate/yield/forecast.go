@@ -107,11 +107,11 @@ func (l *Ledger) Fruit(survey string) (iter.Seq[schemas.PlacedFruit], error) {
 		for r, row := range a.ground.Rows {
 			for i, side := range a.sides[r] {
 				for _, c := range side.claims {
-					for one := range c.strip.Fruit(c.fromM, c.toM) {
+					for one := range c.pass.Fruit(c.fromM, c.toM) {
 						point, direction := row.At(one.AlongM)
 						at := a.ground.Degrees(r2.Add(point, r2.Scale(besideM*float64(2*i-1), orchard.RightOf(direction))))
 						if !yield(schemas.PlacedFruit{
-							Block: a.ground.Blocks[row.Block].Name, Row: row.Name, Side: c.strip.Side, AlongM: round(one.AlongM, 2),
+							Block: a.ground.Blocks[row.Block].Name, Row: row.Name, Side: c.pass.Side, AlongM: round(one.AlongM, 2),
 							Longitude: at.Lon(), Latitude: at.Lat(), Flight: a.flights[c.flight].ID, ID: one.ID, Seconds: float64(one.TimeMS) / 1000,
 						}) {
 							return

@@ -5,7 +5,7 @@ import (
 	"math"
 	"testing"
 
-	. "bushel/aggregate/yieldtest"
+	. "bushel/eval/yieldtest"
 	"bushel/internal/orchard"
 	"bushel/schemas"
 )
@@ -25,7 +25,7 @@ func FuzzSpoiltFlight(f *testing.F) {
 	field := Field{Name: "North", Rows: 2, LengthM: 16, SpacingM: 4, FruitPerM: 8, TallerM: 1.4, WindfallsPerM: 1}.Plant()
 	f.Fuzz(func(t *testing.T, which, first, count uint8, value float64, mode uint8) {
 		high := field.Band(right(1), 6, -2, 3, 0)
-		r := field.Fly(Flight{ID: "spoilt", Path: field.Pass(right(1), -2, 18, 6).To(high[0].Pose, 1).To(high[1].Pose, 2), Live: mode&1 > 0, Revisits: true})
+		r := field.Fly(FlightSpec{ID: "spoilt", Path: field.Pass(right(1), -2, 18, 6).To(high[0].Pose, 1).To(high[1].Pose, 2), Live: mode&1 > 0, Revisits: true})
 		for _, tally := range r.Tallies {
 			for _, pose := range tally.Path {
 				pose.Still = mode&8 > 0

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"bushel/aggregate/yield"
-	. "bushel/aggregate/yieldtest"
 	"bushel/eval/sim"
+	. "bushel/eval/yieldtest"
 	"bushel/internal/orchard"
 	"bushel/schemas"
 )

@@ -30,11 +30,11 @@ type Ledger struct {
 
 // entry is a flight and its current run.
 type entry struct {
-	record *schemas.Flight // nil until it is known
-	run    int
-	flight *place.Flight
-	track  place.Track
-	sortie *place.Sortie // nil after a change
+	record    *schemas.Flight // nil until it is known
+	run       int
+	tallies   *place.Run
+	telemetry place.Telemetry
+	placed    *place.PlacedFlight // nil after a change
 }
 
 // NewLedger returns a ledger without a plan or flights.
@@ -52,7 +52,7 @@ func (l *Ledger) SetPlan(plan *orchard.Plan) {
 	}
 	for id, e := range l.flights {
 		if redrawn || !slices.Equal(plan.Flights[id].Rows, l.plan.Flights[id].Rows) {
-			e.sortie = nil
+			e.placed = nil
 		}
 	}
 	l.plan, l.surveys, l.settled = plan, nil, nil
@@ -62,32 +62,32 @@ func (l *Ledger) SetPlan(plan *orchard.Plan) {
 func (l *Ledger) SetFlight(record *schemas.Flight) {
 	e := l.changing(record.ID)
 	if e.record = record; e.run != record.Current {
-		e.run, e.flight = record.Current, &place.Flight{}
+		e.run, e.tallies = record.Current, &place.Run{}
 	}
 }
 
 // Next returns the segment of a flight's current run whose tally is due, after SetFlight.
-func (l *Ledger) Next(id string) uint32 { return l.flights[id].flight.Next() }
+func (l *Ledger) Next(id string) uint32 { return l.flights[id].tallies.Next() }
 
 // AddTally takes the next tally of a flight's current run, after SetFlight.
-func (l *Ledger) AddTally(id string, tally *schemas.Tally) { l.changing(id).flight.Add(tally) }
+func (l *Ledger) AddTally(id string, tally *schemas.Tally) { l.changing(id).tallies.Add(tally) }
 
 // AddTelemetry takes a flight's telemetry, at any time.
-func (l *Ledger) AddTelemetry(id string, t *schemas.Telemetry) { l.changing(id).track.Add(t) }
+func (l *Ledger) AddTelemetry(id string, t *schemas.Telemetry) { l.changing(id).telemetry.Add(t) }
 
 func (l *Ledger) changing(id string) *entry {
 	e := l.flights[id]
 	if e == nil {
-		e = &entry{flight: &place.Flight{}}
+		e = &entry{tallies: &place.Run{}}
 		l.flights[id] = e
 	}
-	e.sortie, l.surveys = nil, nil
+	e.placed, l.surveys = nil, nil
 	return e
 }
 
 // began is when a flight began by its own clock or, if it has none, when it was stored.
 func (e *entry) began() (when time.Time, dated bool) {
-	if unixMS := place.BeganUnixMS(e.flight, &e.track); unixMS != 0 {
+	if unixMS := place.BeganUnixMS(e.tallies, &e.telemetry); unixMS != 0 {
 		return time.UnixMilli(unixMS).UTC(), true
 	}
 	return e.record.Created.UTC(), e.record.Live
@@ -133,20 +133,20 @@ func (l *Ledger) settle() []*survey {
 	l.surveys = l.group()
 	for _, s := range l.surveys {
 		for _, e := range s.flights {
-			if e.sortie == nil {
-				e.sortie = &place.Sortie{}
+			if e.placed == nil {
+				e.placed = &place.PlacedFlight{}
 				if !e.record.Withdrawn {
-					e.sortie = place.Find(e.flight, &e.track, l.ground, l.plan.Flights[e.record.ID].Rows)
+					e.placed = place.Find(e.tallies, &e.telemetry, l.ground, l.plan.Flights[e.record.ID].Rows)
 				}
 			}
-			s.sorties = append(s.sorties, e.sortie)
+			s.placed = append(s.placed, e.placed)
 		}
 	}
 	l.measure(l.surveys)
 	settled, current := map[string]*accounts{}, len(l.surveys)-1
 	for i, s := range l.surveys {
 		a := l.settled[s.name]
-		if a == nil || !slices.Equal(a.of.sorties, s.sorties) || !slices.Equal(a.of.panels, s.panels) || !slices.Equal(a.of.samples, s.samples) {
+		if a == nil || !slices.Equal(a.of.placed, s.placed) || !slices.Equal(a.of.panels, s.panels) || !slices.Equal(a.of.samples, s.samples) {
 			a = l.account(s)
 		}
 		if settled[s.name] = a; a.orchard.Coverage > 0 {

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	. "bushel/aggregate/yieldtest"
+	. "bushel/eval/yieldtest"
 	"bushel/schemas"
 )
 
@@ -29,8 +29,8 @@ func (m mission) fly(t testing.TB, seed uint64) (ratio float64, rightRows bool) 
 	first, second := field.Mission(sides)
 	resumed := Morning().Add(time.Duration(first.Seconds()+120) * time.Second)
 	flights := []Recorded{
-		field.Fly(Flight{ID: "first", Path: first, Seed: seed, GPSErrorM: m.gpsErrorM, Forgetful: seed%2 == 0}),
-		field.Fly(Flight{ID: "second", Path: second, Seed: seed + 1e6, GPSErrorM: m.gpsErrorM, Forgetful: seed%2 == 0, Began: resumed}),
+		field.Fly(FlightSpec{ID: "first", Path: first, Seed: seed, GPSErrorM: m.gpsErrorM, Forgetful: seed%2 == 0}),
+		field.Fly(FlightSpec{ID: "second", Path: second, Seed: seed + 1e6, GPSErrorM: m.gpsErrorM, Forgetful: seed%2 == 0, Began: resumed}),
 	}
 	for i := 0; i < len(flights) && m.noHeading; i++ {
 		eachFix(flights[i], func(fix *schemas.Fix) { fix.HeadingDegrees, fix.PitchDegrees = nil, nil })

@@ -7,8 +7,8 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	. "bushel/aggregate/yieldtest"
 	"bushel/eval/sim"
+	. "bushel/eval/yieldtest"
 	"bushel/internal/orchard"
 	"bushel/schemas"
 )
@@ -21,7 +21,7 @@ func TestEachWayOfFlyingASideCountsItOnce(t *testing.T) {
 		return pose
 	}
 	uphill := field.Whole(side)
-	for name, flight := range map[string]Flight{
+	for name, flight := range map[string]FlightSpec{
 		"forwards":                  {Path: field.Whole(side)},
 		"backwards":                 {Path: field.Pass(side, 42, -2)},
 		"there and back, forgetful": {Path: field.Pass(side, -2, 42, -2), Forgetful: true},
@@ -48,7 +48,7 @@ func TestTheRowsEndsFixThePlaceAlongIt(t *testing.T) {
 	var errors []float64
 	for seed := range uint64(20) {
 		side := Sides(1, 4)[seed%8]
-		fruit, err := ledgerOf(Plan(field), field.Fly(Flight{ID: "flight", Path: field.Whole(side), Seed: seed, GPSErrorM: 1.5})).Fruit("")
+		fruit, err := ledgerOf(Plan(field), field.Fly(FlightSpec{ID: "flight", Path: field.Whole(side), Seed: seed, GPSErrorM: 1.5})).Fruit("")
 		must(t, err)
 		before := 0
 		for one := range fruit {
@@ -65,10 +65,10 @@ func TestTheRowsEndsFixThePlaceAlongIt(t *testing.T) {
 
 func TestBareTreesAreFlownAndBearNothing(t *testing.T) {
 	field := north()
-	field.Strip(10, 25, left(1))
-	field.Strip(0, 8, left(2))
+	field.PickBare(10, 25, left(1))
+	field.PickBare(0, 8, left(2))
 	path := field.Whole(left(1)).To(field.Facing(left(2), 42), 3).To(field.Facing(left(2), -2), 2)
-	f := current(t, Plan(field), field.Fly(Flight{ID: "flight", Path: path, GPSErrorM: 0.5}))
+	f := current(t, Plan(field), field.Fly(FlightSpec{ID: "flight", Path: path, GPSErrorM: 0.5}))
 	near(t, "coverage", f.Survey.Coverage, 0.25, 0.02)
 	near(t, "visible", f.Survey.Visible, field.Count(0, 40, left(1), left(2)), 0.01)
 	if one, two := f.Blocks[0].Rows[0].Left.PerMetre, f.Blocks[0].Rows[1].Left.PerMetre; one[8] != 0 || two[2] != 0 || two[5] == 0 {
@@ -78,7 +78,7 @@ func TestBareTreesAreFlownAndBearNothing(t *testing.T) {
 
 func TestTheRowBehindAddsNothingWhereItIsTheOnlyOneInView(t *testing.T) {
 	field := north()
-	r := field.Fly(Flight{ID: "flight", Path: field.Pass(left(1), -4, 42)})
+	r := field.Fly(FlightSpec{ID: "flight", Path: field.Pass(left(1), -4, 42)})
 	for _, pose := range r.Tallies[0].Path[:4] {
 		pose.FruitSize = 0.007
 	}
@@ -99,7 +99,7 @@ func TestTheRowBehindAddsNothingWhereItIsTheOnlyOneInView(t *testing.T) {
 func TestAPassKeepsFruitThatTheTrackerTookForAnotherRows(t *testing.T) {
 	field := north()
 	first := field.Whole(right(1))
-	r := field.Fly(Flight{ID: "flight", Path: first.To(field.Facing(left(2), 42), 3).To(field.Facing(left(2), -2), 2)})
+	r := field.Fly(FlightSpec{ID: "flight", Path: first.To(field.Facing(left(2), 42), 3).To(field.Facing(left(2), -2), 2)})
 	known := uint32(field.Count(0, 40, right(1)))
 	for _, tally := range r.Tallies {
 		var changed []*schemas.Fruit
@@ -121,7 +121,7 @@ func TestFlyingHomeAlongAnUnflownRowAddsNothing(t *testing.T) {
 	for name, over := range map[string]struct{ heightM, pitch, speed float64 }{"high": {6, -40, 3}, "fast": {1.7, 0, 10}, "looking down": {4, -90, 2}} {
 		from, to := field.Facing(left(3), 42), field.Facing(left(3), -2)
 		from.At.Z, from.PitchDegrees, to.At.Z, to.PitchDegrees = over.heightM, over.pitch, over.heightM, over.pitch
-		f := current(t, Plan(field), field.Fly(Flight{ID: "flight", Path: field.Whole(left(2)).To(from, 2).To(to, over.speed)}))
+		f := current(t, Plan(field), field.Fly(FlightSpec{ID: "flight", Path: field.Whole(left(2)).To(from, 2).To(to, over.speed)}))
 		if got := passesOf(f); got != "2 left" || f.Survey.Unplaced > 0 {
 			t.Errorf("%s: passes are %q, with %d unplaced", name, got, f.Survey.Unplaced)
 		}
@@ -138,7 +138,7 @@ func TestAPassRunsOnIntoTheNextBlock(t *testing.T) {
 		plan.Orchard.Blocks[0].Rows[i].Line[0] = row.Line[1]
 	}
 	plan.Orchard.Blocks = append(plan.Orchard.Blocks, south)
-	f := current(t, plan, field.Fly(Flight{ID: "flight", Path: field.Whole(right(2))}))
+	f := current(t, plan, field.Fly(FlightSpec{ID: "flight", Path: field.Whole(right(2))}))
 	near(t, "North", f.Blocks[0].Visible, field.Count(20, 40, right(2)), 0.04)
 	near(t, "South", f.Blocks[1].Visible, field.Count(0, 20, right(2)), 0.04)
 	near(t, "both", f.Survey.Visible, field.Count(0, 40, right(2)), 0.001)
@@ -148,7 +148,7 @@ func TestARowDrawnBackwardsSwapsItsSides(t *testing.T) {
 	field := north()
 	plan := Plan(field)
 	plan.Orchard.Blocks[0].Rows[1].Line.Reverse()
-	row := current(t, plan, field.Fly(Flight{ID: "flight", Path: field.Pass(right(2), -2, 10)})).Blocks[0].Rows[1]
+	row := current(t, plan, field.Fly(FlightSpec{ID: "flight", Path: field.Pass(right(2), -2, 10)})).Blocks[0].Rows[1]
 	if row.Right.Visible != 0 || len(row.Left.Gaps) != 1 || math.Abs(row.Left.Gaps[0][1]-28.7) > 0.5 {
 		t.Errorf("got %+v", row)
 	}
@@ -156,7 +156,7 @@ func TestARowDrawnBackwardsSwapsItsSides(t *testing.T) {
 
 func TestMissingVideoIsAGapToFly(t *testing.T) {
 	field := north()
-	r := field.Fly(Flight{ID: "flight", Path: field.Whole(left(1))})
+	r := field.Fly(FlightSpec{ID: "flight", Path: field.Whole(left(1))})
 	for _, tally := range r.Tallies[8:14] {
 		tally.Path = nil
 	}
@@ -167,7 +167,7 @@ func TestMissingVideoIsAGapToFly(t *testing.T) {
 
 func TestTheOrchardDecidesWhichIsLatitude(t *testing.T) {
 	field := north()
-	r := eachFix(field.Fly(Flight{ID: "flight", Path: field.Whole(left(3))}), func(fix *schemas.Fix) { fix.Latitude, fix.Longitude = fix.Longitude, fix.Latitude })
+	r := eachFix(field.Fly(FlightSpec{ID: "flight", Path: field.Whole(left(3))}), func(fix *schemas.Fix) { fix.Latitude, fix.Longitude = fix.Longitude, fix.Latitude })
 	r.Telemetry.OrderAssumed = true
 	if got := passesOf(current(t, Plan(field), r)); got != "3 left" {
 		t.Errorf("passes are %q", got)
@@ -188,7 +188,7 @@ func TestWhatCannotBePlacedIsShownWithItsCauseUntilItIsNamed(t *testing.T) {
 		"with the camera facing it":        func(r Recorded) { eachFix(r, func(fix *schemas.Fix) { *fix.HeadingDegrees += 90 }) },
 		"times do not match":               func(r Recorded) { eachFix(r, func(fix *schemas.Fix) { *fix.TimeMs += 600_000 }) },
 	} {
-		r, want := field.Fly(Flight{ID: "flight", Path: field.Pass(left(3), 42, -2)}), field.Count(0, 40, left(3))
+		r, want := field.Fly(FlightSpec{ID: "flight", Path: field.Pass(left(3), 42, -2)}), field.Count(0, 40, left(3))
 		spoil(r)
 		plan := Plan(field)
 		if f := current(t, plan, r); f.Survey.Unplaced != want || f.Survey.Coverage != 0 || !strings.Contains(f.Notes[0], why) {
@@ -207,7 +207,7 @@ func TestNamingPartsOfAVideoWithoutTelemetry(t *testing.T) {
 	field := north()
 	out := field.Whole(left(1))
 	turn := out.To(field.Facing(left(2), 42), 3)
-	r := field.Fly(Flight{ID: "flight", Path: turn.To(field.Facing(left(2), 25), 2)})
+	r := field.Fly(FlightSpec{ID: "flight", Path: turn.To(field.Facing(left(2), 25), 2)})
 	r.Telemetry.Fixes = nil
 	plan := Plan(field)
 	must(t, plan.NameRow("flight", orchard.Naming{Row: "1", Side: "left", EndSeconds: out.Seconds()}))

@@ -25,7 +25,7 @@ type pair struct {
 // seams saves registering a pair of passes again each time that a survey changes.
 type seams struct{ before, now map[pair]*[2]place.Seam }
 
-func (k seams) of(ours, theirs *place.Strip) *[2]place.Seam {
+func (k seams) of(ours, theirs *place.PlacedPass) *[2]place.Seam {
 	key := pair{ours.Pass, theirs.Pass, ours.Row}
 	if k.now[key] == nil {
 		if k.now[key] = k.before[key]; k.now[key] == nil {
@@ -54,18 +54,18 @@ func settleSide(ranked []claim, known seams) (s side) {
 // stack claims the bands beyond an edge of a claim, and returns the claim in pieces, without the fruit that it cedes to
 // them. The claims that nothing lies beyond are added to outermost, if there is one.
 func (s *side) stack(held claim, edge place.Edge, ranked []claim, known seams, outermost *tier) (pieces []claim) {
-	others := slices.DeleteFunc(slices.Clone(ranked), func(c claim) bool { return c.strip.Pass == held.strip.Pass })
+	others := slices.DeleteFunc(slices.Clone(ranked), func(c claim) bool { return c.pass.Pass == held.pass.Pass })
 	var next tier
 	for _, c := range others {
 		if c = c.within(held.fromM, held.toM); c.toM > c.fromM {
-			for _, span := range known.of(held.strip, c.strip)[edge].Spans {
+			for _, span := range known.of(held.pass, c.pass)[edge].Spans {
 				next = next.contest(c.within(span[0], span[1]))
 			}
 		}
 	}
 	doneM := held.fromM
 	open := func(c claim) {
-		if c.strip.RunsOut(edge, held.fromM, held.toM) {
+		if c.pass.RunsOut(edge, held.fromM, held.toM) {
 			s.cutOffM[edge] += c.toM - c.fromM
 		}
 	}
@@ -79,8 +79,8 @@ func (s *side) stack(held claim, edge place.Edge, ranked []claim, known seams, o
 	}
 	for _, c := range next {
 		alone(c.fromM)
-		seam, piece := &known.of(held.strip, c.strip)[edge], held.within(c.fromM, c.toM)
-		if piece.strip, c.strip = seam.Ours(piece.strip), seam.Theirs(c.strip); seam.Apart {
+		seam, piece := &known.of(held.pass, c.pass)[edge], held.within(c.fromM, c.toM)
+		if piece.pass, c.pass = seam.Ours(piece.pass), seam.Theirs(c.pass); seam.Apart {
 			open(piece)
 		}
 		beyond := s.stack(c, edge, others, known, outermost)
@@ -94,7 +94,7 @@ func (s *side) stack(held claim, edge place.Edge, ranked []claim, known seams, o
 func windfalls(lowest tier, ranked []claim) (count int) {
 	var ground tier
 	for _, c := range slices.Concat(lowest, ranked) {
-		c.strip = c.strip.Windfalls()
+		c.pass = c.pass.Windfalls()
 		ground = ground.contest(c)
 	}
 	for _, c := range ground {

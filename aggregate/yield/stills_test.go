@@ -3,8 +3,8 @@ package yield_test
 import (
 	"testing"
 
-	. "bushel/aggregate/yieldtest"
 	"bushel/eval/sim"
+	. "bushel/eval/yieldtest"
 	"bushel/internal/orchard"
 )
 
@@ -16,7 +16,7 @@ func photograph(field *Field, stepM float64, unrelated bool) Recorded {
 	for alongM := stepM / 2; alongM < field.LengthM; alongM += stepM {
 		stills = append(stills, field.Facing(left(2), alongM))
 	}
-	return field.Fly(Flight{ID: "stills", Stills: stills, Forgetful: unrelated, GPSErrorM: 0.5})
+	return field.Fly(FlightSpec{ID: "stills", Stills: stills, Forgetful: unrelated, GPSErrorM: 0.5})
 }
 
 func TestStillsCoverOnlyWhatTheyShow(t *testing.T) {
@@ -65,7 +65,7 @@ func TestStillsThatOverlapCountOnceWhetherOrNotTheTrackerRelatesThem(t *testing.
 
 func TestVideoFillsTheGapsBetweenStills(t *testing.T) {
 	field := north()
-	video := field.Fly(Flight{ID: "video", Path: field.Pass(left(2), -2, 20), Began: after(3)})
+	video := field.Fly(FlightSpec{ID: "video", Path: field.Pass(left(2), -2, 20), Began: after(3)})
 	f := current(t, Plan(field), photograph(field, 8, true), video)
 	if gaps := f.Blocks[0].Rows[1].Left.Gaps; len(gaps) != 3 || gaps[0][0] < 21 {
 		t.Errorf("the gaps are %v", gaps)

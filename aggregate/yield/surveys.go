@@ -18,7 +18,7 @@ type survey struct {
 	byDate  bool
 	current bool
 	flights []*entry
-	sorties []*place.Sortie
+	placed  []*place.PlacedFlight
 	panels  []orchard.Panel
 	samples []orchard.Sample
 }
@@ -104,8 +104,8 @@ func (l *Ledger) group() []*survey {
 
 // byContent orders flights by what they hold, so that the order of their arrival decides nothing. IDs only tell copies apart.
 func byContent(a, b *entry) int {
-	return cmp.Or(cmp.Compare(place.BeganUnixMS(a.flight, &a.track), place.BeganUnixMS(b.flight, &b.track)),
-		cmp.Compare(a.flight.Count(), b.flight.Count()), cmp.Compare(a.flight.DurationMS(), b.flight.DurationMS()), cmp.Compare(a.record.ID, b.record.ID))
+	return cmp.Or(cmp.Compare(place.BeganUnixMS(a.tallies, &a.telemetry), place.BeganUnixMS(b.tallies, &b.telemetry)),
+		cmp.Compare(a.tallies.Count(), b.tallies.Count()), cmp.Compare(a.tallies.DurationMS(), b.tallies.DurationMS()), cmp.Compare(a.record.ID, b.record.ID))
 }
 
 // inOrder returns the flights that have a record, oldest first.
@@ -119,10 +119,10 @@ func (l *Ledger) inOrder() []*entry {
 	return entries
 }
 
-// measure gives the surveys their hand counts and samples, once they have their sorties.
+// measure gives the surveys their hand counts and samples, once their flights are placed.
 func (l *Ledger) measure(surveys []*survey) {
 	flown := slices.DeleteFunc(slices.Clone(surveys), func(s *survey) bool {
-		return !slices.ContainsFunc(s.sorties, func(sortie *place.Sortie) bool { return len(sortie.Passes) > 0 })
+		return !slices.ContainsFunc(s.placed, func(placed *place.PlacedFlight) bool { return len(placed.Passes) > 0 })
 	})
 	if len(flown) == 0 {
 		flown = surveys

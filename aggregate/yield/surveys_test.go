@@ -11,7 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"bushel/aggregate/yield"
-	. "bushel/aggregate/yieldtest"
+	. "bushel/eval/yieldtest"
 	"bushel/internal/orchard"
 	"bushel/schemas"
 )
@@ -30,7 +30,7 @@ func TestOrderRepetitionAndNamesChangeNothing(t *testing.T) {
 		var flights []Recorded
 		for i := range rapid.IntRange(1, 6).Draw(t, "flights") {
 			place := rapid.Map(rapid.IntRange(-2, 26), func(m int) float64 { return float64(m) })
-			flights = append(flights, field.Fly(Flight{
+			flights = append(flights, field.Fly(FlightSpec{
 				ID: fmt.Sprint(i), Path: field.Pass(rapid.SampledFrom(Sides(1, 2)).Draw(t, "side"), place.Draw(t, "from"), place.Draw(t, "to")),
 				Began: after(rapid.IntRange(0, 4).Draw(t, "minute")), Seed: uint64(i), GPSErrorM: 1.5,
 				Misses: rapid.SampledFrom([]float64{0, 0.05, 0.5}).Draw(t, "misses"), Live: rapid.Bool().Draw(t, "live"),
@@ -53,11 +53,11 @@ func TestOrderRepetitionAndNamesChangeNothing(t *testing.T) {
 func TestOverlapsCountOnceAndTheRestIsEstimated(t *testing.T) {
 	field := north()
 	flights := []Recorded{
-		field.Fly(Flight{ID: "a", Path: field.Pass(right(2), -2, 25), Seed: 1, GPSErrorM: 1}),
-		field.Fly(Flight{ID: "b", Path: field.Pass(right(2), 42, 15), Seed: 2, GPSErrorM: 1}),
+		field.Fly(FlightSpec{ID: "a", Path: field.Pass(right(2), -2, 25), Seed: 1, GPSErrorM: 1}),
+		field.Fly(FlightSpec{ID: "b", Path: field.Pass(right(2), 42, 15), Seed: 2, GPSErrorM: 1}),
 	}
 	for i, side := range append(Sides(1, 1), left(2), left(2), left(3), right(3)) {
-		flights = append(flights, field.Fly(Flight{ID: fmt.Sprint(i), Path: field.Whole(side), Began: after(2 + 2*i), Seed: uint64(3 + i), GPSErrorM: 1}))
+		flights = append(flights, field.Fly(FlightSpec{ID: fmt.Sprint(i), Path: field.Whole(side), Began: after(2 + 2*i), Seed: uint64(3 + i), GPSErrorM: 1}))
 	}
 	f := current(t, Plan(field), flights...)
 	near(t, "visible", f.Survey.Visible, field.Count(0, 40, Sides(1, 3)...), 0.005)
@@ -72,13 +72,13 @@ func TestWhichPassAStretchTakes(t *testing.T) {
 	field := north()
 	whole, all := field.Whole(left(1)), field.Count(0, 40, left(1))
 	for name, c := range map[string]struct {
-		first, second Flight
+		first, second FlightSpec
 		usedOfFirst   int
 	}{
-		"the later of equals":                  {Flight{Path: whole}, Flight{Path: whole, Misses: 0.03}, 0},
-		"the clearly better":                   {Flight{Path: whole}, Flight{Path: whole, Misses: 0.4}, all},
-		"the card, though live video saw more": {Flight{Path: whole, Live: true}, Flight{Path: whole, Misses: 0.4}, 0},
-		"live video where the card ends":       {Flight{Path: whole, Live: true}, Flight{Path: field.Pass(left(1), -2, 20)}, field.Count(21.4, 40, left(1))},
+		"the later of equals":                  {FlightSpec{Path: whole}, FlightSpec{Path: whole, Misses: 0.03}, 0},
+		"the clearly better":                   {FlightSpec{Path: whole}, FlightSpec{Path: whole, Misses: 0.4}, all},
+		"the card, though live video saw more": {FlightSpec{Path: whole, Live: true}, FlightSpec{Path: whole, Misses: 0.4}, 0},
+		"live video where the card ends":       {FlightSpec{Path: whole, Live: true}, FlightSpec{Path: field.Pass(left(1), -2, 20)}, field.Count(21.4, 40, left(1))},
 	} {
 		c.first.ID, c.second.ID, c.second.Began = "first", "second", after(5)
 		f := current(t, Plan(field), field.Fly(c.first), field.Fly(c.second))
@@ -98,7 +98,7 @@ func surveysOf(l *yield.Ledger) string {
 func TestSurveysStandSideBySide(t *testing.T) {
 	field := north()
 	fly := func(id string, row, minutes int) Recorded {
-		return field.Fly(Flight{ID: id, Path: field.Whole(left(row)), Began: after(minutes)})
+		return field.Fly(FlightSpec{ID: id, Path: field.Whole(left(row)), Began: after(minutes)})
 	}
 	l, plan := ledgerOf(Plan(field), fly("a", 1, 0), fly("b", 2, 6*day), fly("c", 1, 20*day)), Plan(field)
 	step := func(err error, want string) {
@@ -136,9 +136,9 @@ func TestSurveysStandSideBySide(t *testing.T) {
 
 func TestTotalsFollowANewRunAndANewOrchard(t *testing.T) {
 	field := north()
-	l := ledgerOf(Plan(field), field.Fly(Flight{ID: "a", Path: field.Whole(left(4)), Misses: 0.5}))
+	l := ledgerOf(Plan(field), field.Fly(FlightSpec{ID: "a", Path: field.Whole(left(4)), Misses: 0.5}))
 	near(t, "the first run", forecastOf(t, l, "").Survey.Visible, field.Count(0, 40, left(4))/2, 0.05)
-	replay := field.Fly(Flight{ID: "a", Path: field.Whole(left(4))})
+	replay := field.Fly(FlightSpec{ID: "a", Path: field.Whole(left(4))})
 	replay.Record.Current = 2
 	enter(l, replay)
 	near(t, "the replay", forecastOf(t, l, "").Survey.Visible, field.Count(0, 40, left(4)), 0)
@@ -154,9 +154,9 @@ func TestHandCountsAndWeightsMakeTonnes(t *testing.T) {
 	field := north()
 	var flights []Recorded
 	for i, side := range append(Sides(1, 2), left(3)) {
-		flights = append(flights, field.Fly(Flight{ID: fmt.Sprint(i), Path: field.Whole(side), Began: after(i)}))
+		flights = append(flights, field.Fly(FlightSpec{ID: fmt.Sprint(i), Path: field.Whole(side), Began: after(i)}))
 	}
-	flights = append(flights, field.Fly(Flight{ID: "next year", Path: field.Whole(left(1)), Began: after(365 * day)}))
+	flights = append(flights, field.Fly(FlightSpec{ID: "next year", Path: field.Whole(left(1)), Began: after(365 * day)}))
 	plan := Plan(field)
 	panels := []orchard.Panel{
 		{Row: "1", FromM: 5, ToM: 10, Fruit: 9999}, {Row: "2", FromM: 30, ToM: 40, Fruit: 3 * field.Count(30, 40, Sides(2, 2)...) / 2},
@@ -178,7 +178,7 @@ func TestHandCountsAndWeightsMakeTonnes(t *testing.T) {
 	if !y.Calibrated || !y.Weighed || len(f.Panels) != 4 || !strings.Contains(strings.Join(f.Notes, ""), "row 4, 0 to 5 m is not used: it has not been flown") {
 		t.Errorf("got %+v with %v and %q", y, f.Panels, f.Notes)
 	}
-	blind := field.Fly(Flight{ID: "blind", Path: field.Whole(left(1)), Began: after(20 * day), Live: true})
+	blind := field.Fly(FlightSpec{ID: "blind", Path: field.Whole(left(1)), Began: after(20 * day), Live: true})
 	blind.Telemetry.Fixes = nil
 	enter(l, blind)
 	for i := range plan.Panels {
@@ -212,7 +212,7 @@ func TestTheIntervalHoldsTheTruthFromFlightToForecast(t *testing.T) {
 		plan, flights := Plan(field), []Recorded(nil)
 		for i, row := range random.Perm(6)[:4] {
 			for _, side := range Sides(row+1, row+1) {
-				flights = append(flights, field.Fly(Flight{ID: fmt.Sprint(side), Path: field.Whole(side), Began: after(30 * len(flights)), Seed: random.Uint64(), GPSErrorM: 1}))
+				flights = append(flights, field.Fly(FlightSpec{ID: fmt.Sprint(side), Path: field.Whole(side), Began: after(30 * len(flights)), Seed: random.Uint64(), GPSErrorM: 1}))
 			}
 			from, fruit := random.IntN(16), 0.5
 			for _, count := range onTrees[row][from : from+5] {

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"testing"
 
-	. "bushel/aggregate/yieldtest"
 	"bushel/eval/sim"
+	. "bushel/eval/yieldtest"
 	"bushel/schemas"
 )
 
@@ -20,7 +20,7 @@ func TestWindfallsCountOnceAndInNoOtherFigure(t *testing.T) {
 	} {
 		var flights []Recorded
 		for i, path := range paths {
-			flights = append(flights, field.Fly(Flight{ID: fmt.Sprint(i), Path: path, Began: after(3 * i), Seed: uint64(i), GPSErrorM: 0.7, Revisits: true}))
+			flights = append(flights, field.Fly(FlightSpec{ID: fmt.Sprint(i), Path: path, Began: after(3 * i), Seed: uint64(i), GPSErrorM: 0.7, Revisits: true}))
 		}
 		f := current(t, Plan(field), flights...)
 		if rows := f.Blocks[0].Rows; f.Survey.Windfalls != 150 || f.Blocks[0].Windfalls != 150 || rows[1].Windfalls != 150 || rows[0].Windfalls != 0 {
@@ -41,7 +41,7 @@ func TestWindfallsCountOnceAndInNoOtherFigure(t *testing.T) {
 
 func TestALaterRecordMovesAFruitToTheGroundOrBack(t *testing.T) {
 	field := north()
-	r, all := field.Fly(Flight{ID: "flight", Path: field.Whole(left(1))}), field.Count(0, 40, left(1))
+	r, all := field.Fly(FlightSpec{ID: "flight", Path: field.Whole(left(1))}), field.Count(0, 40, left(1))
 	first, second, last := r.Tallies[5].Changed[0], r.Tallies[5].Changed[1], r.Tallies[len(r.Tallies)-1]
 	r.Tallies[9].Revisited = []*schemas.Fruit{{Id: first.Id, Counted: true, TimeMs: 9000}}
 	second.Counted, second.Windfall = false, true

@@ -14,8 +14,8 @@ import (
 	. "bushel/app/dashboard"
 	"bushel/app/flights"
 
-	"bushel/aggregate/yieldtest"
 	"bushel/eval/sim/simtest"
+	"bushel/eval/yieldtest"
 	. "bushel/internal/server/servertest"
 	"bushel/internal/store"
 	"bushel/schemas"

@@ -62,7 +62,7 @@ func (s *Server) routes() http.Handler {
 	const flight = orchard + "/flights/{flight}"
 	mux := http.NewServeMux()
 	for pattern, handle := range map[string]handler{
-		"GET /api/room":                      quick(s.room),
+		"GET /api/room":                      quick(s.space),
 		"GET /api/orchards":                  quick(s.orchards),
 		"GET " + orchard + "/total":          quick(s.total),
 		"GET " + orchard + "/blocks":         quick(s.blocks),

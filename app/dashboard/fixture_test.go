@@ -15,8 +15,8 @@ import (
 	"bushel/app/roles"
 
 	"bushel/aggregate"
-	"bushel/aggregate/yieldtest"
 	"bushel/eval/sim"
+	"bushel/eval/yieldtest"
 	"bushel/internal/bus"
 	"bushel/internal/server"
 	. "bushel/internal/server/servertest"
@@ -65,7 +65,7 @@ func (s *site) plant() (north *yieldtest.Field) {
 	other := yieldtest.Field{Name: hostile, Rows: 2, LengthM: 24, SpacingM: 4, OffsetM: 16, FruitPerM: 10, Seed: 2}.Plant()
 	Must(s.t, farm.SetOrchard(s.t.Context(), s.bus, schemas.DefaultOrchard, yieldtest.Plan(north, other).Orchard))
 	fly := func(id string, field *yieldtest.Field, side sim.RowSide, days int) yieldtest.Recorded {
-		return field.Fly(yieldtest.Flight{ID: id, Path: field.Whole(side), PictureHeight: 1.5, Began: yieldtest.Morning().AddDate(0, 0, days)})
+		return field.Fly(yieldtest.FlightSpec{ID: id, Path: field.Whole(side), PictureHeight: 1.5, Began: yieldtest.Morning().AddDate(0, 0, days)})
 	}
 	flights := []yieldtest.Recorded{fly("august", north, yieldtest.Sides(1, 1)[0], -30), fly("other", other, yieldtest.Sides(1, 1)[0], 0)}
 	for i, side := range yieldtest.Sides(1, 2) {

@@ -16,22 +16,22 @@ import (
 
 const (
 	frameWidth = 960
-	// lookBack is how many segments are searched for a picture with fruit, and how many of a chain are decoded for it.
+	// recentSegments is how many segments are searched for a picture with fruit, and how many of a chain are decoded for it.
 	// More finds a picture more often, and takes longer from the detectors.
-	lookBack = 10
-	// maxViews is how many flights' pictures are kept: more than fly at once.
-	maxViews = 128
+	recentSegments = 10
+	// maxPreviews is how many flights' pictures are kept: more than fly at once.
+	maxPreviews = 128
 )
 
 // frames draws flights' latest pictures: one at a time and once for each segment, however many pages ask.
 type frames struct {
-	bus   *bus.Bus
-	mutex sync.Mutex
-	views map[schemas.RunKey]*view
+	bus      *bus.Bus
+	mutex    sync.Mutex
+	previews map[schemas.RunKey]*preview
 }
 
-// view follows one run.
-type view struct {
+// preview follows one run.
+type preview struct {
 	counted, windfall map[uint32]bool // by identity
 	tally             *schemas.Tally
 	next              uint32 // the first segment whose tally has not been read
@@ -40,7 +40,7 @@ type view struct {
 	asked             time.Time
 }
 
-func newFrames(b *bus.Bus) *frames { return &frames{bus: b, views: map[schemas.RunKey]*view{}} }
+func newFrames(b *bus.Bus) *frames { return &frames{bus: b, previews: map[schemas.RunKey]*preview{}} }
 
 // latest gives a JPEG of a flight's latest counted video, with boxes on the fruit that count and on the windfalls.
 func (f *frames) latest(ctx context.Context, key schemas.FlightKey) ([]byte, error) {
@@ -51,7 +51,7 @@ func (f *frames) latest(ctx context.Context, key schemas.FlightKey) ([]byte, err
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
 	run := flight.CurrentKey()
-	v := f.view(run)
+	v := f.preview(run)
 	for tally, err := range store.Tallies(ctx, f.bus, run, v.next) {
 		if err != nil {
 			return nil, err
@@ -72,31 +72,31 @@ func (f *frames) latest(ctx context.Context, key schemas.FlightKey) ([]byte, err
 	return v.picture, nil
 }
 
-func (f *frames) view(run schemas.RunKey) *view {
-	if f.views[run] == nil {
-		if len(f.views) == maxViews {
+func (f *frames) preview(run schemas.RunKey) *preview {
+	if f.previews[run] == nil {
+		if len(f.previews) == maxPreviews {
 			oldest, when := run, time.Now()
-			for key, v := range f.views {
+			for key, v := range f.previews {
 				if !v.asked.After(when) {
 					oldest, when = key, v.asked
 				}
 			}
-			delete(f.views, oldest)
+			delete(f.previews, oldest)
 		}
-		f.views[run] = &view{counted: map[uint32]bool{}, windfall: map[uint32]bool{}}
+		f.previews[run] = &preview{counted: map[uint32]bool{}, windfall: map[uint32]bool{}}
 	}
-	f.views[run].asked = time.Now()
-	return f.views[run]
+	f.previews[run].asked = time.Now()
+	return f.previews[run]
 }
 
 // draw keeps the picture before if the video cannot be decoded. Pruned video is looked for again, since it may come back.
-func (f *frames) draw(ctx context.Context, run schemas.RunKey, v *view) error {
+func (f *frames) draw(ctx context.Context, run schemas.RunKey, v *preview) error {
 	number, observations, err := f.choose(ctx, run, v)
 	if err != nil {
 		return err
 	}
 	var chain []*schemas.Segment
-	for len(chain) == 0 || chain[0].Chained && len(chain) < lookBack {
+	for len(chain) == 0 || chain[0].Chained && len(chain) < recentSegments {
 		segment, err := store.Segment(ctx, f.bus, run.Flight, number-uint32(len(chain)))
 		if segment == nil {
 			return err
@@ -113,10 +113,10 @@ func (f *frames) draw(ctx context.Context, run schemas.RunKey, v *view) error {
 
 // choose gives the latest segment and its fruit. A flight ends beyond its row, so once it is over, the fullest
 // of its last segments is taken.
-func (f *frames) choose(ctx context.Context, run schemas.RunKey, v *view) (number uint32, observations annotate.Observations, err error) {
+func (f *frames) choose(ctx context.Context, run schemas.RunKey, v *preview) (number uint32, observations annotate.Observations, err error) {
 	first := v.next - 1
 	if v.tally.Last {
-		first = v.next - min(v.next, lookBack)
+		first = v.next - min(v.next, recentSegments)
 	}
 	number = first
 	for n := first; n < v.next; n++ {

@@ -9,8 +9,8 @@ import (
 	"github.com/chromedp/cdproto/performance"
 	"github.com/chromedp/chromedp"
 
-	"bushel/aggregate/yieldtest"
 	"bushel/eval/sim/simtest"
+	"bushel/eval/yieldtest"
 	. "bushel/internal/server/servertest"
 	"bushel/internal/store/farm"
 )
@@ -106,7 +106,7 @@ func TestThePageShowsSurveysGapsAndLiveFlights(t *testing.T) {
 	b.await(gap + " === 0")
 	b.click("#zoom-fit", "#show-yield")
 
-	live := north.Fly(yieldtest.Flight{ID: "drone1", Path: north.Whole(yieldtest.Sides(3, 3)[0]), Live: true})
+	live := north.Fly(yieldtest.FlightSpec{ID: "drone1", Path: north.Whole(yieldtest.Sides(3, 3)[0]), Live: true})
 	live.Tallies = live.Tallies[:10]
 	Must(t, live.Store(t.Context(), s.bus))
 	b.see("#live", "In the air", fmt.Sprint(live.Tallies[9].Count)+" apples", "North, row 3 left", "0:10 counted")

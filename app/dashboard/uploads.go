@@ -30,8 +30,8 @@ const (
 	stall = 2 * time.Minute
 )
 
-// room tells a client beforehand whether an upload of some size would be refused.
-func (s *Server) room(w http.ResponseWriter, r *http.Request) error {
+// space tells a client beforehand whether an upload of some size would be refused.
+func (s *Server) space(w http.ResponseWriter, r *http.Request) error {
 	bytes, err := strconv.ParseInt(r.URL.Query().Get("bytes"), 10, 64)
 	if err != nil {
 		return refuse(http.StatusBadRequest, "bytes must be the upload's size, as a whole number")
@@ -111,7 +111,7 @@ func (s *Server) receive(w http.ResponseWriter, r *http.Request, maxBytes int64,
 
 func checkSpool(folder string, comingBytes int64) error {
 	if err := server.CheckDisk(folder, uint64(max(comingBytes, 0))+spoolReserveBytes); err != nil {
-		return refuse(http.StatusInsufficientStorage, "the dashboard has no room for the upload: %w", err)
+		return refuse(http.StatusInsufficientStorage, "the dashboard has no free space for the upload: %w", err)
 	}
 	return nil
 }

@@ -60,15 +60,15 @@ func plannedOrchard(ctx context.Context, b *bus.Bus, id string) (*orchard.Plan, 
 
 // ByPlan works out a survey from an orchard's flights and a plan, which need not be the stored one.
 func ByPlan(ctx context.Context, b *bus.Bus, id string, plan *orchard.Plan, name string) (*report.Report, error) {
-	book := aggregate.NewBook(b, id)
-	book.SetPlan(plan)
-	if err := book.CatchUp(ctx); err != nil {
+	reader := aggregate.NewReader(b, id)
+	reader.SetPlan(plan)
+	if err := reader.CatchUp(ctx); err != nil {
 		return nil, err
 	}
-	forecast, err := book.Forecast(name)
+	forecast, err := reader.Forecast(name)
 	var fruit iter.Seq[schemas.PlacedFruit]
 	if err == nil {
-		fruit, err = book.Fruit(name)
+		fruit, err = reader.Fruit(name)
 	}
-	return &report.Report{Forecast: forecast, Surveys: book.Surveys(), Fruit: fruit}, err
+	return &report.Report{Forecast: forecast, Surveys: reader.Surveys(), Fruit: fruit}, err
 }

@@ -17,7 +17,7 @@ import (
 	"golang.org/x/net/html"
 
 	"bushel/aggregate/yield"
-	"bushel/aggregate/yieldtest"
+	"bushel/eval/yieldtest"
 	"bushel/internal/orchard"
 )
 
@@ -42,7 +42,7 @@ func reportOf(t testing.TB, fields ...*yieldtest.Field) *Report {
 			if i == 0 {
 				path = field.Pass(side, -2, field.LengthM/2)
 			}
-			r := field.Fly(yieldtest.Flight{ID: fmt.Sprint("-", b, "-", i), Path: path, PictureHeight: 1.5})
+			r := field.Fly(yieldtest.FlightSpec{ID: fmt.Sprint("-", b, "-", i), Path: path, PictureHeight: 1.5})
 			l.SetFlight(r.Record)
 			l.AddTelemetry(r.Record.ID, r.Telemetry)
 			for _, tally := range r.Tallies {

@@ -95,18 +95,18 @@ func AwaitForecasts(ctx context.Context, b *bus.Bus, id string) (err error) {
 	return err
 }
 
-// Shelf is the aggregator's side of an orchard's stored forecasts.
-type Shelf struct {
+// ForecastStore is the aggregator's side of an orchard's stored forecasts.
+type ForecastStore struct {
 	bus      *bus.Bus
 	id       string
 	index    Index
 	revision uint64
-	stored   []*schemas.Forecast // those of index.Blobs, if this shelf stored them
+	stored   []*schemas.Forecast // those of index.Blobs, if this store stored them
 }
 
-// OpenShelf takes up the forecasts where the last aggregator left them.
-func OpenShelf(ctx context.Context, b *bus.Bus, id string) (*Shelf, error) {
-	s := &Shelf{bus: b, id: id}
+// OpenForecastStore takes up the forecasts where the last aggregator left them.
+func OpenForecastStore(ctx context.Context, b *bus.Bus, id string) (*ForecastStore, error) {
+	s := &ForecastStore{bus: b, id: id}
 	index, revision, err := store.Load[Index](ctx, b, IndexSubject(id))
 	if index != nil {
 		s.index, s.revision = *index, revision
@@ -115,7 +115,7 @@ func OpenShelf(ctx context.Context, b *bus.Bus, id string) (*Shelf, error) {
 }
 
 // Store replaces the forecasts. It gives bus.ErrConflict if another aggregator has done so since this one.
-func (s *Shelf) Store(ctx context.Context, forecasts []*schemas.Forecast, position Position) error {
+func (s *ForecastStore) Store(ctx context.Context, forecasts []*schemas.Forecast, position Position) error {
 	index := Index{Position: position}
 	for _, f := range forecasts {
 		var blob string

@@ -6,7 +6,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
-// The causes of error. Each one's spread is measured with its own degrees of freedom.
+// The causes of error. Each one's standard deviation is measured with its own degrees of freedom.
 const (
 	byRows    = iota // rows and stretches that were not flown differ from those that were
 	byBlocks         // and so do blocks
@@ -18,10 +18,10 @@ const (
 // variance is a relative variance, and how many degrees of freedom stand behind it.
 type variance struct{ value, freedom float64 }
 
-// measured divides a sum of squares by its freedom or, with too little of that, falls back on an assumed spread.
-func measured(squares, freedom, assumedSpread float64) variance {
+// measured divides a sum of squares by its freedom or, with too little of that, falls back on an assumed standard deviation.
+func measured(squares, freedom, assumedSigma float64) variance {
 	if freedom < minFreedom {
-		return variance{assumedSpread * assumedSpread, math.Inf(1)}
+		return variance{assumedSigma * assumedSigma, math.Inf(1)}
 	}
 	return variance{squares / freedom, freedom}
 }
@@ -57,16 +57,16 @@ func (s sum) closed() sum {
 // fruit gives the interval by Student's t, with Satterthwaite's degrees of freedom. Errors here are errors of
 // proportion, so it is symmetric in the logarithm and never falls below zero.
 func (s sum) fruit(freedom [causes]float64, factor float64) Fruit {
-	var total, doubt float64
+	var total, perFreedom float64
 	for cause, own := range s.closed().own {
 		v := own + square(s.inOrchard[cause])
-		total, doubt = total+v, doubt+v*v/freedom[cause]
+		total, perFreedom = total+v, perFreedom+v*v/freedom[cause]
 	}
 	if s.mean == 0 || total == 0 {
 		return Fruit{s.mean, s.mean, s.mean, factor}
 	}
 	const ample, widest = 1000, 3
-	t := distuv.StudentsT{Sigma: 1, Nu: min(total*total/doubt, ample)}.Quantile(0.975)
+	t := distuv.StudentsT{Sigma: 1, Nu: min(total*total/perFreedom, ample)}.Quantile(0.975)
 	ratio := math.Exp(min(t*math.Sqrt(total)/s.mean, widest))
 	return Fruit{s.mean, s.mean / ratio, s.mean * ratio, s.mean / s.visible}
 }

@@ -33,7 +33,7 @@ func newPublisher(ctx context.Context, b *bus.Bus, orchard string) (*publisher, 
 // publish stores a count as its subject's next version, unless nothing else in it has changed. Version points to the
 // count's own field. It gives bus.ErrConflict once the orchard has another owner.
 func (p *publisher) publish(ctx context.Context, subject string, count any, version *uint64) error {
-	latest, err := p.recall(ctx, subject)
+	latest, err := p.load(ctx, subject)
 	if err != nil {
 		return err
 	}
@@ -57,7 +57,7 @@ func (p *publisher) publish(ctx context.Context, subject string, count any, vers
 	return err
 }
 
-func (p *publisher) recall(ctx context.Context, subject string) (*published, error) {
+func (p *publisher) load(ctx context.Context, subject string) (*published, error) {
 	if latest := p.latest[subject]; latest != nil {
 		return latest, nil
 	}

@@ -9,8 +9,8 @@ import (
 	"bushel/internal/orchard"
 )
 
-// Sortie is one flight over one orchard: its passes, and what became of its other fruit.
-type Sortie struct {
+// PlacedFlight is one flight over one orchard: its passes, and what became of its other fruit.
+type PlacedFlight struct {
 	Passes []*Pass
 	// Transit is the fruit seen between passes. Unplaced is that which could be anywhere, and Why says why.
 	Transit, Unplaced int
@@ -21,48 +21,48 @@ type Sortie struct {
 
 const nameIt = "; name its row and side"
 
-// Find cuts a flight into passes. The result holds until the flight, its track, the orchard or the namings change.
-func Find(f *Flight, t *Track, g *orchard.Ground, namings []orchard.Naming) *Sortie {
-	samples, why := samplesOf(f, t, g)
+// Find cuts a flight into passes. The result holds until the flight, its telemetry, the orchard or the namings change.
+func Find(r *Run, t *Telemetry, g *orchard.Ground, namings []orchard.Naming) *PlacedFlight {
+	samples, why := samplesOf(r, t, g)
 	findRows(samples, g)
-	s := finder{Sortie: &Sortie{}, flight: f, ground: g, hanging: f.hanging.timeline(), fallen: f.fallen.timeline()}
+	s := finder{PlacedFlight: &PlacedFlight{}, run: r, ground: g, hanging: r.hanging.timeline(), fallen: r.fallen.timeline()}
 	for _, naming := range namings {
 		s.addNamed(samples, naming)
 	}
 	deriveHeadings(samples, g)
-	s.addFound(sweepsOf(samples, g))
+	s.addFound(candidatesOf(samples, g))
 	slices.SortFunc(s.Passes, func(a, b *Pass) int { return cmp.Compare(a.StartMS, b.StartMS) })
 	s.account(samples, why)
-	return s.Sortie
+	return s.PlacedFlight
 }
 
 type finder struct {
-	*Sortie
-	flight          *Flight
+	*PlacedFlight
+	run             *Run
 	ground          *orchard.Ground
 	hanging, fallen timeline
 }
 
-// addFound keeps the sweeps that show a row side.
-func (s finder) addFound(sweeps []sweep) {
-	var kept []sweep
+// addFound keeps the candidates that show a row side.
+func (s finder) addFound(candidates []candidate) {
+	var kept []candidate
 	var passes []*Pass
-	for _, w := range sweeps {
-		if middle := w.samples[len(w.samples)/2].row; middle != w.axis && facing(w.samples[len(w.samples)/2], middle, s.ground) != 0 {
-			w.axis, w.sign = middle, facing(w.samples[len(w.samples)/2], middle, s.ground)
+	for _, c := range candidates {
+		if middle := c.samples[len(c.samples)/2].row; middle != c.axis && facing(c.samples[len(c.samples)/2], middle, s.ground) != 0 {
+			c.axis, c.sign = middle, facing(c.samples[len(c.samples)/2], middle, s.ground)
 		}
-		for w, o := range w.measured(s.ground.Rows[w.axis].Course) {
-			if !w.surveys(o) {
+		for c, o := range c.measured(s.ground.Rows[c.axis].Course) {
+			if !c.isPass(o) {
 				continue
 			}
-			p := s.newPass(w, o)
+			p := s.newPass(c, o)
 			if o.backwards {
 				s.Unplaced, s.Why = s.Unplaced+p.Seen, "the telemetry's heading contradicts the video's motion"+nameIt
 				continue
 			}
-			p.findOptions(w, o, s.ground)
-			p.sameLane = w.turned
-			kept, passes = append(kept, w), append(passes, p)
+			p.findOptions(c, o, s.ground)
+			p.sameLane = c.turned
+			kept, passes = append(kept, c), append(passes, p)
 		}
 	}
 	if !slices.ContainsFunc(passes, func(p *Pass) bool { return p.fruitPerM() >= bareFruitPerM }) {
@@ -82,22 +82,22 @@ func (s finder) addFound(sweeps []sweep) {
 	}
 }
 
-// surveys reports whether a sweep runs along the rows, near enough and slowly enough to count them. Stills have no
+// isPass reports whether a candidate runs along the rows, near enough and slowly enough to count them. Stills have no
 // speed, and one is enough.
-func (w sweep) surveys(o odometry) bool {
-	first, last := w.samples[0], w.samples[len(w.samples)-1]
+func (c candidate) isPass(o odometry) bool {
+	first, last := c.samples[0], c.samples[len(c.samples)-1]
 	flownM := 0.0
-	for _, s := range w.samples {
+	for _, s := range c.samples {
 		flownM = max(flownM, r2.Norm(r2.Sub(s.at, first.at)))
 	}
 	seconds := float64(max(last.clockMS-first.clockMS, int64(last.timeMS-first.timeMS))) / 1000
 	crossing := o.driftM > laneM*0.8 && o.driftM > maxDrift*flownM
-	return (w.stills() || flownM >= minPassM && flownM <= maxSpeedMPS*seconds) && !crossing && o.distanceM > 0 && o.distanceM <= maxDistanceM
+	return (c.stills() || flownM >= minPassM && flownM <= maxSpeedMPS*seconds) && !crossing && o.distanceM > 0 && o.distanceM <= maxDistanceM
 }
 
 // account sorts the fruit that is in no pass into transit and unplaced.
 func (s finder) account(samples []sample, why string) {
-	rest, lost, near := s.flight.Count()-s.Unplaced, 0, false
+	rest, lost, near := s.run.Count()-s.Unplaced, 0, false
 	for _, p := range s.Passes {
 		rest -= p.Seen
 	}
@@ -108,7 +108,7 @@ func (s finder) account(samples []sample, why string) {
 			}
 			near = near || one.row >= 0
 		} else if !slices.ContainsFunc(s.Passes, func(p *Pass) bool { return p.StartMS <= one.timeMS && one.timeMS <= p.EndMS }) {
-			lost += s.hanging.firsts(s.flight.during(s.hanging, one.timeMS, one.timeMS))
+			lost += s.hanging.firsts(s.run.during(s.hanging, one.timeMS, one.timeMS))
 		}
 	}
 	switch {

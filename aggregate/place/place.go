@@ -1,9 +1,9 @@
 // Package place finds where in an orchard a flight's fruit hangs.
 //
-// GPS is too coarse to place one fruit, so whole passes are placed. A flight becomes samples of where the camera was
-// and looked (samples.go). These are cut into sweeps along one lane (sweeps.go). The video's own motion measures each
-// sweep (odometry.go), which makes it a pass (pass.go). Rows are then chosen for a drone's passes together, since their
-// GPS errors are alike (choose.go), and the row's ends fix the place along it (strip.go).
+// GPS is too coarse to place one fruit, so whole passes are placed. A flight becomes samples of the camera's position
+// and heading (samples.go). These are cut into candidate passes along one lane (candidates.go). The video's own motion
+// measures each (odometry.go), which makes it a pass (pass.go). Rows are then chosen for a drone's passes together,
+// since their GPS errors are alike (choose.go), and the row's ends fix the place along it (placed_pass.go).
 //
 // A pass sees a band of the trees' height (band.go). Two passes of a row side are registered by the fruit that both saw
 // (register.go), and where one sees higher or lower, their overlap is cut at a seam (seam.go).
@@ -23,36 +23,36 @@ const (
 	farM = 100
 )
 
-// Sweeps. Tighter limits cut good passes in two, which costs little; looser ones let transit in.
+// Candidate passes. Tighter limits cut good passes in two, which costs little; looser ones let transit in.
 const (
 	// minFacing is the cosine of 45 degrees between the heading and the perpendicular to the row.
 	minFacing = 0.707
-	// Up to turnMS at a sweep's ends, a heading that is turnAngle radians from its usual one is a turn.
+	// Up to turnMS at a candidate's ends, a heading that is turnAngle radians from its usual one is a turn.
 	turnAngle, turnMS = 0.12, 4000
 	// minLevel is the cosine of a tilt of 60 degrees. Steeper views show no one side.
 	minLevel = 0.5
-	// A sweep ends when the drone is this far beside, or above or below, its mean over the last memoryM and memoryMS.
+	// A candidate ends when the drone is this far beside, or above or below, its mean over the last memoryM and memoryMS.
 	laneM, climbM     = 1.8, 2.0
 	memoryM, memoryMS = 6.0, 30_000
 	// jumpM between two samples is a cut in the video.
 	jumpM = 8.0
 	// A pass is at least this long, and at most this fast and this far from its fruit.
 	minPassM, maxSpeedMPS, maxDistanceM = 3.0, 7.0, 8.0
-	// maxDrift is the metres across the rows for each metre along them, above which a sweep is crossing them.
+	// maxDrift is the metres across the rows for each metre along them, above which a candidate is crossing them.
 	maxDrift = 0.25
-	// A sweep flies over the rows if it is overheadM above another, beyond what a hill of maxSlope explains within
+	// A candidate flies over the rows if it is overheadM above another, beyond what a hill of maxSlope explains within
 	// closeM, or if it also looks down by overheadTilt radians more.
 	overheadM, maxSlope, closeM, overheadTilt = 2.0, 0.4, 10.0, 0.35
 	// One whose picture is under nearAgain times as wide on its fruit is as near to the trees.
 	nearAgain = 1.5
-	// bareFruitPerM is the density below which a sweep may not show a row at all.
+	// bareFruitPerM is the density below which a candidate may not show a row at all.
 	bareFruitPerM = 0.2
 )
 
 // Odometry.
 const (
-	// fruitM is a typical diameter, and fruitSpread its relative error as a yardstick.
-	fruitM, fruitSpread = 0.07, 0.2
+	// fruitM is a typical diameter, and fruitSigma its relative error as a yardstick.
+	fruitM, fruitSigma = 0.07, 0.2
 	// The row behind is about three times as far, so its fruit is under beyondShare of the size.
 	beyondShare = 0.5
 	// Fruit at under inFrontShare of that row's depth is not in it.
@@ -73,8 +73,8 @@ const (
 
 // Bands of height.
 const (
-	// stationStepMS thins the camera's heights. Shorter costs memory; longer misses its bobbing.
-	stationStepMS = 400
+	// viewpointStepMS thins the camera's heights. Shorter costs memory; longer misses its bobbing.
+	viewpointStepMS = 400
 	// edgeMarginM is how far the canopy's depth and the camera's sway blur a picture's edge. A pass that sees no
 	// further than this beyond another is a repeat.
 	edgeMarginM = 0.25
@@ -108,10 +108,10 @@ const (
 
 // The choice of rows. Costs are negative logarithms of odds, so 1 makes a choice 2.7 times less likely.
 const (
-	// GPS error has this spread on each axis, and forgets itself over gpsMemoryMS. By gpsJump it does so between passes.
-	gpsSpreadM, gpsMemoryMS, gpsJump = 1.3, 180_000, 0.15
-	// passSpreadM is a pass's own error, from its distance and from how the row was drawn.
-	passSpreadM = 0.5
+	// GPS error has this standard deviation on each axis, and forgets itself over gpsMemoryMS. By gpsJump it does so between passes.
+	gpsSigmaM, gpsMemoryMS, gpsJump = 1.3, 180_000, 0.15
+	// passSigmaM is a pass's own error, from its distance and from how the row was drawn.
+	passSigmaM = 0.5
 	// maxResidualM is the farthest that a pass is moved to meet a row.
 	maxResidualM = 4.5
 	// minOverlapShare of the best overlap keeps out rows that a pass only touches, such as the next block's.

@@ -39,14 +39,14 @@ func (one fruit) rightWidths() float64 {
 	return float64(one.right) * rightUnit * cmp.Or(float64(one.depth)*depthUnit, 1)
 }
 
-// census is a flight's fruit of one kind: on the trees, or on the ground.
-type census struct {
+// fruitSet is a flight's fruit of one kind: on the trees, or on the ground.
+type fruitSet struct {
 	first []fruit // by id
 	// again is the later visits to fruit that the tracker knew, or took for one it knew.
 	again []fruit
 }
 
-func (c *census) find(id uint32) (i int, found bool) {
+func (c *fruitSet) find(id uint32) (i int, found bool) {
 	if i = len(c.first); i == 0 || id > c.first[i-1].id {
 		return i, false
 	}
@@ -54,7 +54,7 @@ func (c *census) find(id uint32) (i int, found bool) {
 }
 
 // put keeps a fruit's latest record if it belongs here, and otherwise takes back any earlier one.
-func (c *census) put(one fruit, belongs bool) {
+func (c *fruitSet) put(one fruit, belongs bool) {
 	switch i, found := c.find(one.id); {
 	case found && belongs:
 		c.first[i] = one
@@ -65,8 +65,8 @@ func (c *census) put(one fruit, belongs bool) {
 	}
 }
 
-// handOver moves the later visits to a fruit into the census that it has turned out to belong to.
-func (c *census) handOver(id uint32, to *census) {
+// handOver moves the later visits to a fruit into the fruitSet that it has turned out to belong to.
+func (c *fruitSet) handOver(id uint32, to *fruitSet) {
 	if _, found := c.find(id); found {
 		c.again = slices.DeleteFunc(c.again, func(one fruit) bool {
 			if one.id == id {
@@ -78,20 +78,20 @@ func (c *census) handOver(id uint32, to *census) {
 }
 
 // visit returns a fruit by its place among the first visits and then the later ones.
-func (c *census) visit(index uint32) fruit {
+func (c *fruitSet) visit(index uint32) fruit {
 	if int(index) < len(c.first) {
 		return c.first[index]
 	}
 	return c.again[int(index)-len(c.first)]
 }
 
-// timeline is a census's visits in order of time.
+// timeline is a fruitSet's visits in order of time.
 type timeline struct {
-	*census
+	*fruitSet
 	byTime []uint32
 }
 
-func (c *census) timeline() timeline {
+func (c *fruitSet) timeline() timeline {
 	byTime := make([]uint32, len(c.first)+len(c.again))
 	for i := range byTime {
 		byTime[i] = uint32(i)
@@ -101,7 +101,7 @@ func (c *census) timeline() timeline {
 }
 
 // firsts counts the first visits among some.
-func (c *census) firsts(indices []uint32) (n int) {
+func (c *fruitSet) firsts(indices []uint32) (n int) {
 	for _, index := range indices {
 		if int(index) < len(c.first) {
 			n++

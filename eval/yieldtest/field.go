@@ -98,8 +98,8 @@ func (f *Field) Count(fromM, toM float64, sides ...sim.RowSide) (count int) {
 	return count
 }
 
-// Strip picks a stretch of a row side bare.
-func (f *Field) Strip(fromM, toM float64, s sim.RowSide) {
+// PickBare picks a stretch of a row side bare.
+func (f *Field) PickBare(fromM, toM float64, s sim.RowSide) {
 	*f.side(s) = slices.DeleteFunc(*f.side(s), func(a apple) bool { return fromM <= a.x && a.x < toM })
 }
 

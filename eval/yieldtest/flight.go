@@ -19,8 +19,8 @@ const (
 	forgetMS = 3000
 )
 
-// Flight is how a path is flown and recorded.
-type Flight struct {
+// FlightSpec is how a path is flown and recorded.
+type FlightSpec struct {
 	ID    string
 	Path  sim.Path
 	Began time.Time
@@ -61,15 +61,15 @@ type observation struct {
 }
 
 // Fly records a flight over the field.
-func (f *Field) Fly(flight Flight) Recorded {
+func (f *Field) Fly(flight FlightSpec) Recorded {
 	if flight.Began.IsZero() {
 		flight.Began = Morning()
 	}
 	r := Recorded{Record: schemas.NewFlight(schemas.FlightKey{Orchard: schemas.DefaultOrchard, ID: flight.ID}, flight.ID, schemas.PriorityUpload, flight.Began), Telemetry: &schemas.Telemetry{}}
 	r.Record.Live = flight.Live
 	camera, random := sim.Flight{Path: flight.Path, FPS: 1000 / stepMS, Take: flight.Seed}, rand.New(rand.NewPCG(flight.Seed, 2))
-	spreadM, kept := flight.GPSErrorM/math.Sqrt2, math.Exp(-stepMS/90_000.0)
-	errorX, errorY := spreadM*random.NormFloat64(), spreadM*random.NormFloat64()
+	sigmaM, kept := flight.GPSErrorM/math.Sqrt2, math.Exp(-stepMS/90_000.0)
+	errorX, errorY := sigmaM*random.NormFloat64(), sigmaM*random.NormFloat64()
 	seen, count, windfalls := map[uint32]*observation{}, uint32(0), uint32(0)
 	frames, poseOf, keptMS := len(flight.Stills), func(frame int) sim.Pose { return flight.Stills[frame] }, int64(0)
 	if frames == 0 {
@@ -85,7 +85,7 @@ func (f *Field) Fly(flight Flight) Recorded {
 		path := &schemas.Pose{TimeMs: timeMS, PictureHeight: float32(pictureHeight), Still: len(flight.Stills) > 0}
 		var centred []*schemas.Fruit // nearer the centre than before
 		var nearness, inView float64
-		f.look(pose, pictureHeight, func(a apple, right, down, size float64) {
+		f.project(pose, pictureHeight, func(a apple, right, down, size float64) {
 			if float64((uint64(a.id)*2654435761+flight.Seed)%1000) < 1000*flight.Misses {
 				return
 			}
@@ -124,7 +124,7 @@ func (f *Field) Fly(flight Flight) Recorded {
 		}
 		tally.Path, tally.Count, tally.Windfalls, tally.TimeMs = append(tally.Path, path), count, windfalls, timeMS+stepMS
 
-		jolt := spreadM * math.Sqrt(1-kept*kept)
+		jolt := sigmaM * math.Sqrt(1-kept*kept)
 		errorX, errorY = kept*errorX+jolt*random.NormFloat64(), kept*errorY+jolt*random.NormFloat64()
 		at := f.degrees(pose.At.X+errorX, pose.At.Y+errorY)
 		fix := &schemas.Fix{
@@ -145,8 +145,8 @@ func (f *Field) Fly(flight Flight) Recorded {
 	return r
 }
 
-// look visits the fruit in view, on the sides that face the camera. Below the treetops, only the nearest rows show.
-func (f *Field) look(pose sim.Pose, pictureHeight float64, visit func(a apple, right, down, size float64)) {
+// project visits the fruit in view, on the sides that face the camera. Below the treetops, only the nearest rows show.
+func (f *Field) project(pose sim.Pose, pictureHeight float64, visit func(a apple, right, down, size float64)) {
 	sinYaw, cosYaw := math.Sincos(pose.YawDegrees * math.Pi / 180)
 	sinPitch, cosPitch := math.Sincos(pose.PitchDegrees * math.Pi / 180)
 	reachM := f.SpacingM

@@ -9,59 +9,59 @@ import (
 	"bushel/internal/orchard"
 )
 
-// sweep is a run of samples in which the camera faces one way from one lane.
-type sweep struct {
+// candidate is a run of samples in which the camera faces one way from one lane.
+type candidate struct {
 	samples []sample
-	// axis is the row that the sweep is measured against. It need not be the row in view.
+	// axis is the row that the candidate is measured against. It need not be the row in view.
 	axis int
 	// sign is 1 if the picture's right is forward along the axis, so that the camera looks to the left; otherwise -1.
 	sign float64
-	// cutAtStart and cutAtEnd say that a neighbouring sweep has the fruit at that edge of the view.
+	// cutAtStart and cutAtEnd say that a neighbouring candidate has the fruit at that edge of the view.
 	cutAtStart, cutAtEnd bool
-	// turned says that it is a later leg of a longer sweep.
+	// turned says that it is a later leg of a longer candidate.
 	turned bool
 }
 
-// lane is where a sweep has lately been.
+// lane is where a candidate has lately been.
 type lane struct{ alongM, rightM, heightM float64 }
 
-// sweepsOf cuts samples into sweeps, and leaves out those that face no row.
-func sweepsOf(samples []sample, g *orchard.Ground) (sweeps []sweep) {
+// candidatesOf cuts samples into candidates, and leaves out those that face no row.
+func candidatesOf(samples []sample, g *orchard.Ground) (candidates []candidate) {
 	for start, cut := 0, false; start < len(samples); {
-		w := sweep{axis: samples[start].row, cutAtStart: cut}
-		if w.sign = facing(samples[start], w.axis, g); w.sign == 0 {
+		c := candidate{axis: samples[start].row, cutAtStart: cut}
+		if c.sign = facing(samples[start], c.axis, g); c.sign == 0 {
 			start, cut = start+1, false
 			continue
 		}
-		axis := g.Rows[w.axis].Course
+		axis := g.Rows[c.axis].Course
 		alongM, rightM, _ := axis.Locate(samples[start].at)
 		end, recent := start+1, lane{alongM, rightM, samples[start].heightM}
 		for cut = false; end < len(samples) && !cut; end++ {
 			s, before := samples[end], samples[end-1]
-			if s.afterGap || facing(s, w.axis, g) != w.sign || !s.still && r2.Norm(r2.Sub(s.at, before.at)) > jumpM {
+			if s.afterGap || facing(s, c.axis, g) != c.sign || !s.still && r2.Norm(r2.Sub(s.at, before.at)) > jumpM {
 				break
 			}
 			if cut = !recent.follow(s, before, axis) || s.row != before.row && !alongside(axis, g.Rows[s.row].Course); cut {
 				break
 			}
 		}
-		w.samples, w.cutAtEnd = samples[start:end], cut
-		sweeps, start = append(sweeps, w.withoutTurns(axis)), end
+		c.samples, c.cutAtEnd = samples[start:end], cut
+		candidates, start = append(candidates, c.withoutTurns(axis)), end
 	}
-	return sweeps
+	return candidates
 }
 
 // withoutTurns trims the ends at which the camera is swinging towards or away from the row. Fruit looks different from
 // there, so that the tracker may count it a second time.
-func (w sweep) withoutTurns(axis orchard.Course) sweep {
-	angles := make([]float64, len(w.samples))
-	for i, s := range w.samples {
+func (c candidate) withoutTurns(axis orchard.Course) candidate {
+	angles := make([]float64, len(c.samples))
+	for i, s := range c.samples {
 		_, _, direction := axis.Locate(s.at)
-		angles[i] = math.Asin(r2.Dot(s.look, direction))
+		angles[i] = math.Asin(r2.Dot(s.heading, direction))
 	}
 	usual := slices.Sorted(slices.Values(angles))[len(angles)/2]
 	turning := func(i, end int) bool {
-		return math.Abs(angles[i]-usual) > turnAngle && math.Abs(float64(w.samples[end].timeMS-w.samples[i].timeMS)) < turnMS
+		return math.Abs(angles[i]-usual) > turnAngle && math.Abs(float64(c.samples[end].timeMS-c.samples[i].timeMS)) < turnMS
 	}
 	first, last := 0, len(angles)-1
 	for turning(first, 0) {
@@ -70,8 +70,8 @@ func (w sweep) withoutTurns(axis orchard.Course) sweep {
 	for turning(last, len(angles)-1) {
 		last--
 	}
-	w.samples = w.samples[first : last+1]
-	return w
+	c.samples = c.samples[first : last+1]
+	return c
 }
 
 // facing returns a sample's sign on an axis, or 0 if the camera does not look at the rows.
@@ -80,7 +80,7 @@ func facing(s sample, axis int, g *orchard.Ground) float64 {
 		return 0
 	}
 	_, _, direction := g.Rows[axis].Locate(s.at)
-	if forward := r2.Dot(orchard.RightOf(s.look), direction); math.Abs(forward) >= minFacing {
+	if forward := r2.Dot(orchard.RightOf(s.heading), direction); math.Abs(forward) >= minFacing {
 		return math.Copysign(1, forward)
 	}
 	return 0
@@ -107,15 +107,15 @@ func alongside(a, b orchard.Course) bool {
 	return abreast(a, b) || abreast(b, a)
 }
 
-func (w sweep) steeper(other sweep) bool {
-	return math.Acos(w.samples[len(w.samples)/2].level())-math.Acos(other.samples[len(other.samples)/2].level()) > overheadTilt
+func (c candidate) steeper(other candidate) bool {
+	return math.Acos(c.samples[len(c.samples)/2].level())-math.Acos(other.samples[len(other.samples)/2].level()) > overheadTilt
 }
 
-// overhead reports whether a sweep flies well above another, as on the way home. Heights are from the place of take-off,
+// overhead reports whether a candidate flies well above another, as on the way home. Heights are from the place of take-off,
 // so on a hill they prove this only close by, or if the camera also looks down more, or the other is much richer.
-func (w sweep) overhead(other sweep, richer bool) bool {
-	middle := w.samples[len(w.samples)/2]
-	steeper := w.steeper(other)
+func (c candidate) overhead(other candidate, richer bool) bool {
+	middle := c.samples[len(c.samples)/2]
+	steeper := c.steeper(other)
 	for i := 0; i < len(other.samples); i += 5 {
 		if riseM := middle.heightM - other.samples[i].heightM - overheadM; riseM > 0 {
 			if apartM := r2.Norm(r2.Sub(other.samples[i].at, middle.at)); steeper || riseM > maxSlope*apartM && (richer || apartM < closeM) {

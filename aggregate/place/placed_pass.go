@@ -10,11 +10,11 @@ import (
 	"bushel/schemas"
 )
 
-// NoRow is the row of a strip that shows none on the map.
+// NoRow is the row of a placed pass that shows none on the map.
 const NoRow = -1
 
-// Strip is a pass laid on its row. Its places are metres along that row.
-type Strip struct {
+// PlacedPass is a pass laid on its row. Its places are metres along that row.
+type PlacedPass struct {
 	*Pass
 	Row  int
 	Side schemas.Side
@@ -27,15 +27,15 @@ type Strip struct {
 
 	option  option
 	lengthM float64
-	// spots are the fruit that it counts, but for those among them that are ceded to a pass above or below.
-	spots, ceded []spot
+	// positions are the fruit that it counts, but for those among them that are ceded to a pass above or below.
+	positions, ceded []position
 }
 
-func newStrip(p *Pass, o *option, g *orchard.Ground) Strip {
+func newPlacedPass(p *Pass, o *option, g *orchard.Ground) PlacedPass {
 	if o == nil {
-		return Strip{Pass: p, Row: NoRow}
+		return PlacedPass{Pass: p, Row: NoRow}
 	}
-	s := Strip{Pass: p, Row: o.row, Side: schemas.SideRight, option: *o, lengthM: g.Rows[o.row].LengthM(), spots: p.hanging}
+	s := PlacedPass{Pass: p, Row: o.row, Side: schemas.SideRight, option: *o, lengthM: g.Rows[o.row].LengthM(), positions: p.hanging}
 	if o.sign < 0 {
 		s.Side = schemas.SideLeft
 	}
@@ -53,32 +53,32 @@ func newStrip(p *Pass, o *option, g *orchard.Ground) Strip {
 	return s
 }
 
-// Windfalls returns a strip that counts the pass's fruit on the ground.
-func (s *Strip) Windfalls() *Strip {
+// Windfalls returns a placed pass that counts the pass's fruit on the ground.
+func (s *PlacedPass) Windfalls() *PlacedPass {
 	ground := *s
-	ground.spots, ground.ceded = s.fallen, nil
+	ground.positions, ground.ceded = s.fallen, nil
 	return &ground
 }
 
-func (s *Strip) without(ceded []spot) *Strip {
+func (s *PlacedPass) without(ceded []position) *PlacedPass {
 	rest := *s
 	if rest.ceded = ceded; len(s.ceded) > 0 {
-		rest.ceded = slices.Compact(slices.SortedFunc(slices.Values(slices.Concat(s.ceded, ceded)), spot.compare))
+		rest.ceded = slices.Compact(slices.SortedFunc(slices.Values(slices.Concat(s.ceded, ceded)), position.compare))
 	}
 	return &rest
 }
 
 // anchor moves the pass along its row, so that where its trees stop is where the row ends.
-func (s *Strip) anchor() {
+func (s *PlacedPass) anchor() {
 	var placesM, shiftsM []float64
 	for end, e := range s.ends {
 		rowEndM := 0.0
 		if (end == 1) == (s.option.scale > 0) {
 			rowEndM = s.lengthM
 		}
-		if shiftM := rowEndM - s.option.along(e.alongM); e.spreadM > 0 && math.Abs(shiftM) <= endSlackM {
-			trust := gpsSpreadM * gpsSpreadM / (gpsSpreadM*gpsSpreadM + e.spreadM*e.spreadM)
-			placesM, shiftsM = append(placesM, e.alongM), append(shiftsM, trust*shiftM)
+		if shiftM := rowEndM - s.option.along(e.alongM); e.sigmaM > 0 && math.Abs(shiftM) <= endSlackM {
+			weight := gpsSigmaM * gpsSigmaM / (gpsSigmaM*gpsSigmaM + e.sigmaM*e.sigmaM)
+			placesM, shiftsM = append(placesM, e.alongM), append(shiftsM, weight*shiftM)
 		}
 	}
 	switch {
@@ -90,8 +90,8 @@ func (s *Strip) anchor() {
 	}
 }
 
-// among returns those of some spots from one place up to another. A row's ends take in the fruit just beyond them.
-func (s *Strip) among(spots []spot, fromM, toM float64) []spot {
+// among returns those of some positions from one place up to another. A row's ends take in the fruit just beyond them.
+func (s *PlacedPass) among(positions []position, fromM, toM float64) []position {
 	if fromM <= 0 {
 		fromM = -endSlackM
 	}
@@ -100,26 +100,26 @@ func (s *Strip) among(spots []spot, fromM, toM float64) []spot {
 	}
 	index := func(alongM float64) int {
 		placeM := float32((alongM - s.option.offsetM) / s.option.scale)
-		return sort.Search(len(spots), func(i int) bool { return spots[i].alongM >= placeM })
+		return sort.Search(len(positions), func(i int) bool { return positions[i].alongM >= placeM })
 	}
 	from, to := index(fromM), index(toM)
-	return spots[min(from, to):max(from, to)]
+	return positions[min(from, to):max(from, to)]
 }
 
 // Count is the fruit from one place up to another.
-func (s *Strip) Count(fromM, toM float64) int {
-	return len(s.among(s.spots, fromM, toM)) - len(s.among(s.ceded, fromM, toM))
+func (s *PlacedPass) Count(fromM, toM float64) int {
+	return len(s.among(s.positions, fromM, toM)) - len(s.among(s.ceded, fromM, toM))
 }
 
 // Astray is the fruit that the pass saw where the map has no row.
-func (s *Strip) Astray() int {
+func (s *PlacedPass) Astray() int {
 	if s.Row == NoRow {
 		return s.Seen
 	}
-	return len(s.spots) - s.Count(0, s.lengthM)
+	return len(s.positions) - s.Count(0, s.lengthM)
 }
 
-// Fruit is one fruit on a strip.
+// Fruit is one fruit on a placed pass.
 type Fruit struct {
 	ID     uint32
 	TimeMS int32
@@ -127,15 +127,15 @@ type Fruit struct {
 }
 
 // Fruit yields the fruit that Count counts.
-func (s *Strip) Fruit(fromM, toM float64) iter.Seq[Fruit] {
+func (s *PlacedPass) Fruit(fromM, toM float64) iter.Seq[Fruit] {
 	return func(yield func(Fruit) bool) {
 		ceded := s.among(s.ceded, fromM, toM)
-		for _, at := range s.among(s.spots, fromM, toM) {
+		for _, at := range s.among(s.positions, fromM, toM) {
 			if len(ceded) > 0 && ceded[0].index == at.index {
 				ceded = ceded[1:]
 				continue
 			}
-			one := s.flight.hanging.visit(at.index)
+			one := s.run.hanging.visit(at.index)
 			if !yield(Fruit{one.id, one.timeMS, min(max(s.option.along(float64(at.alongM)), 0), s.lengthM)}) {
 				return
 			}

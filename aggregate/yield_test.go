@@ -10,7 +10,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"bushel/aggregate"
-	. "bushel/aggregate/yieldtest"
+	. "bushel/eval/yieldtest"
 	"bushel/internal/bus"
 	"bushel/internal/orchard"
 	"bushel/internal/server/servertest"
@@ -59,12 +59,12 @@ func TestYieldFollowsFlightsAndThePlanAcrossARestart(t *testing.T) {
 		}
 		return count
 	}
-	first := field.Fly(Flight{ID: "first", Path: field.Whole(sides[0])})
+	first := field.Fly(FlightSpec{ID: "first", Path: field.Whole(sides[0])})
 	storeFlight(t, b, first)
 	servertest.Must(t, farm.SetOrchard(ctx, b, farmID, Plan(field).Orchard))
 	total(field.Count(0, 20, sides[0]), 0.25)
 
-	storeFlight(t, b, field.Fly(Flight{ID: "live", Path: field.Whole(sides[1]), Live: true}))
+	storeFlight(t, b, field.Fly(FlightSpec{ID: "live", Path: field.Whole(sides[1]), Live: true}))
 	total(field.Count(0, 20, sides...), 0.5)
 	_, err := farm.Edit(ctx, b, farmID, func(plan *orchard.Plan) error {
 		return plan.AddPanels([]orchard.Panel{{Row: "1", ToM: 20, Fruit: 2 * field.Count(0, 20, sides...)}}, time.Now())

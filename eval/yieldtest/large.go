@@ -25,7 +25,7 @@ func Large(visit func(Recorded)) (fields []*Field) {
 			for _, side := range sides {
 				path, fromM, toM = path.To(field.Facing(side, fromM), 3).To(field.Facing(side, toM), 2), toM, fromM
 			}
-			visit(planted.Fly(Flight{ID: fmt.Sprint(i, "-", n), Path: path, Seed: uint64(i*flightsEach + n), GPSErrorM: 1, Began: Morning().Add(time.Duration(20*n+i) * time.Minute)}))
+			visit(planted.Fly(FlightSpec{ID: fmt.Sprint(i, "-", n), Path: path, Seed: uint64(i*flightsEach + n), GPSErrorM: 1, Began: Morning().Add(time.Duration(20*n+i) * time.Minute)}))
 		}
 	}
 	return fields

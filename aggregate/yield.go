@@ -19,10 +19,10 @@ const yieldPause = 300 * time.Millisecond
 // yieldOwner publishes an orchard's yield. It runs beside the flights' counts, so that reading a large orchard's
 // fruit after a restart does not hold those up.
 type yieldOwner struct {
-	*Book
+	*Reader
 	id        string
 	publisher *publisher
-	shelf     *farm.Shelf
+	forecasts *farm.ForecastStore
 	planned   bool
 	shown     farm.Position   // of the latest counts
 	blocks    map[string]bool // the IDs of the blocks that have a count standing
@@ -40,13 +40,13 @@ func ownYield(ctx context.Context, b *bus.Bus, id string, fence *coordination.Fe
 	}
 	defer watcher.Close()
 	o := &yieldOwner{
-		Book: NewBook(b, id), id: id,
+		Reader: NewReader(b, id), id: id,
 		publisher: &publisher{bus: b, fence: fence, latest: map[string]*published{}},
 	}
-	if o.shelf, err = farm.OpenShelf(ctx, b, id); err != nil {
+	if o.forecasts, err = farm.OpenForecastStore(ctx, b, id); err != nil {
 		return err
 	}
-	if err := o.recallBlocks(ctx); err != nil {
+	if err := o.loadBlocks(ctx); err != nil {
 		return err
 	}
 	for {
@@ -62,8 +62,8 @@ func ownYield(ctx context.Context, b *bus.Bus, id string, fence *coordination.Fe
 	}
 }
 
-// recallBlocks finds the blocks that an earlier owner published, since the orchard may have lost some.
-func (o *yieldOwner) recallBlocks(ctx context.Context) error {
+// loadBlocks finds the blocks that an earlier owner published, since the orchard may have lost some.
+func (o *yieldOwner) loadBlocks(ctx context.Context) error {
 	o.blocks = map[string]bool{}
 	forecast, err := farm.Forecast(ctx, o.bus, o.id, "")
 	if err != nil {
@@ -104,7 +104,7 @@ func (o *yieldOwner) round(ctx context.Context) (worked bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	return true, o.shelf.Store(ctx, forecasts, o.position)
+	return true, o.forecasts.Store(ctx, forecasts, o.position)
 }
 
 // publishCounts publishes the current survey's blocks, and then its total.

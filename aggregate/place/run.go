@@ -1,0 +1,107 @@
+package place
+
+import (
+	"math"
+	"slices"
+
+	"bushel/schemas"
+)
+
+// The steps in which a pose's movement down and its picture's height are kept, in picture widths.
+const poseDownUnit, pictureUnit = 1.0 / 8192, 1.0 / 1024
+
+// Run collects one run's tallies, compactly: an orchard may hold millions of fruit.
+type Run struct {
+	hanging, fallen fruitSet
+	poses           []pose
+	arrivals        []arrival
+	gaps            []*schemas.Gap
+	next            uint32
+}
+
+type pose struct {
+	timeMS           int32
+	right, fruitSize float32
+	down             int16
+	// pictureHeight is 0 in tallies from before it was recorded.
+	pictureHeight   uint16
+	measured, still bool
+}
+
+func poseOf(p *schemas.Pose) pose {
+	return pose{
+		int32(p.TimeMs), widths(p.Right), widths(p.FruitSize), int16(math.Round(float64(widths(p.Down)) / poseDownUnit)),
+		uint16(max(widths(p.PictureHeight), 0) / pictureUnit), p.Measured, p.Still,
+	}
+}
+
+func (p pose) heightWidths() float64 { return float64(p.pictureHeight) * pictureUnit }
+
+// arrival ties a live segment's start to the clock.
+type arrival struct{ startMS, offsetMS int64 }
+
+// Add takes a run's tallies in order. It ignores one that it has had.
+func (r *Run) Add(t *schemas.Tally) {
+	if t.Segment < r.next {
+		return
+	}
+	r.next, r.gaps = t.Segment+1, t.Gaps
+	for _, changed := range t.Changed {
+		counted := changed.Counted && !changed.Windfall
+		if counted {
+			r.fallen.handOver(changed.Id, &r.hanging)
+		} else if changed.Windfall {
+			r.hanging.handOver(changed.Id, &r.fallen)
+		}
+		r.hanging.put(fruitOf(changed), counted)
+		r.fallen.put(fruitOf(changed), changed.Windfall)
+	}
+	for _, revisited := range t.Revisited {
+		if _, fallen := r.fallen.find(revisited.Id); fallen || revisited.Windfall {
+			r.fallen.again = append(r.fallen.again, fruitOf(revisited))
+		} else if revisited.Counted {
+			r.hanging.again = append(r.hanging.again, fruitOf(revisited))
+		}
+	}
+	for _, p := range t.Path {
+		next := poseOf(p)
+		switch n := len(r.poses); {
+		case n > 0 && next.timeMS <= r.poses[n-1].timeMS:
+		case n > 1 && !next.still && r.poses[n-1].timeMS-r.poses[n-2].timeMS < poseStepMS && next.timeMS-r.poses[n-1].timeMS < poseStepMS:
+			next.right, next.measured = next.right+r.poses[n-1].right, next.measured && r.poses[n-1].measured
+			next.down += r.poses[n-1].down
+			r.poses[n-1] = next
+		default:
+			r.poses = append(r.poses, next)
+		}
+	}
+	if t.ArrivedUnixMs != 0 {
+		r.arrivals = append(r.arrivals, arrival{t.StartMs, t.ArrivedUnixMs - t.StartMs})
+	}
+	if t.Last {
+		// Copies drop append's spare capacity.
+		r.hanging.first, r.fallen.first, r.poses = slices.Clone(r.hanging.first), slices.Clone(r.fallen.first), slices.Clone(r.poses)
+	}
+}
+
+// Next is the segment whose tally is due.
+func (r *Run) Next() uint32 { return r.next }
+
+// Count is the flight's unique fruit.
+func (r *Run) Count() int { return len(r.hanging.first) }
+
+// DurationMS is the length of the video so far.
+func (r *Run) DurationMS() int64 {
+	if len(r.poses) == 0 {
+		return 0
+	}
+	return int64(r.poses[len(r.poses)-1].timeMS)
+}
+
+// widths bounds a length in picture widths.
+func widths(value float32) float32 {
+	if math.IsNaN(float64(value)) {
+		return 0
+	}
+	return min(max(value, -2), 2)
+}
