@@ -1,3 +1,4 @@
+// Package detect is the stage that turns segments of video into detections. Its worker hands each to a reader.
 package detect
 
 import (
@@ -11,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 
+	"bushel/detect/reader"
 	"bushel/internal/bus"
 	"bushel/internal/coordination"
 	"bushel/internal/metrics"
@@ -44,8 +46,8 @@ type Worker struct {
 }
 
 // NewWorker gives a worker that keeps all of an engine's slots busy.
-func NewWorker(b *bus.Bus, engine *Engine) *Worker {
-	return &Worker{JobTimeout: 5 * time.Second, ChainPatience: time.Minute, bus: b, models: newModelCache(b, engine), slots: newSlots(engine.Slots())}
+func NewWorker(b *bus.Bus, engine *reader.Engine) *Worker {
+	return &Worker{JobTimeout: 5 * time.Second, ChainPatience: time.Minute, bus: b, models: &modelCache{bus: b, engine: engine}, slots: &slots{size: engine.Slots()}}
 }
 
 // Run works until the context ends.
@@ -124,15 +126,15 @@ func (w *Worker) work(ctx context.Context, claim *coordination.Claim, slot *tick
 	if err != nil {
 		return err
 	}
-	reader := model.NewReader(claim.Settings)
-	defer reader.Close()
+	chain := model.NewReader(claim.Settings)
+	defer chain.Close()
 	for number := claim.Head; ; number++ {
 		segment, err := store.Segment(finishing, w.bus, claim.Run.Flight, number)
 		if segment == nil {
 			return cmp.Or(err, w.missing(finishing, claim, number))
 		}
 		started := time.Now()
-		detections, err := reader.Read(finishing, segment)
+		detections, err := chain.Read(finishing, segment)
 		if err != nil {
 			return fmt.Errorf("detect in segment %d: %w", number, err)
 		}
@@ -167,12 +169,12 @@ func (w *Worker) missing(ctx context.Context, claim *coordination.Claim, number 
 func (w *Worker) awaitLink(ctx context.Context, flight schemas.FlightKey, number uint32) (bool, error) {
 	ctx, cancel := context.WithTimeout(ctx, w.ChainPatience)
 	defer cancel()
-	var outline *schemas.Segment
+	var header *schemas.Segment
 	err := w.bus.Until(ctx, flight.VideoSubject(number), func() (found bool, err error) {
-		outline, err = store.Header(ctx, w.bus, flight, number)
-		return outline != nil, err
+		header, err = store.Header(ctx, w.bus, flight, number)
+		return header != nil, err
 	})
-	return outline.GetChained(), bus.Ignore(err, context.DeadlineExceeded)
+	return header.GetChained(), bus.Ignore(err, context.DeadlineExceeded)
 }
 
 // skip records a segment as a gap without decoding it.
@@ -181,7 +183,7 @@ func (w *Worker) skip(ctx context.Context, claim *coordination.Claim) error {
 	if segment == nil {
 		return err
 	}
-	gap := nothingIn(segment)
+	gap := reader.Empty(segment)
 	gap.LostFrames, gap.Damage = segment.Frames, fmt.Sprintf("%d detectors stopped on this video", claim.Attempt-1)
 	zerolog.Ctx(ctx).Error().Uint32("segment", claim.Segment).Msg(gap.Damage)
 	return store.Put(ctx, w.bus, claim.Run.DetectionsSubject(claim.Segment), gap)

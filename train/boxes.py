@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 
 EPS = 1e-6
-NMS_IOU, VOTING_IOU = 0.5, 0.6  # as in detect/vision
+NMS_IOU, VOTING_IOU = 0.5, 0.6  # as in detect/yolo
 
 
 def sides(boxes: Tensor) -> Tensor:

@@ -26,7 +26,7 @@ CALIBRATION_BATCHES, CALIBRATION_BATCH = 12, 4  # more pictures widen the ranges
 
 
 def detector_metadata(classes: list[str], threshold: float, fruit_pixels: tuple[float, float]) -> dict[str, str]:
-    """The keys that detect/vision reads. docs/models.md describes them."""
+    """The keys that detect/yolo reads. docs/models.md describes them."""
     return {
         "bushel_format": "1",
         "names": str({0: ", ".join(classes)}),

@@ -1,4 +1,4 @@
-"""Runs a detector on a photo, as detect/vision does."""
+"""Runs a detector on a photo, as detect/yolo does."""
 
 from collections.abc import Callable, Iterator
 from pathlib import Path

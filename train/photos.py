@@ -11,7 +11,7 @@ from tqdm import tqdm
 from .boxes import diameters
 from .dataset import Example
 
-GREY = 114  # what lies outside a photo, here and in detect/vision
+GREY = 114  # what lies outside a photo, here and in detect/inference
 LARGEST_FRUIT_PIXELS = 110  # no crop shows a photo's typical fruit larger, so no photo is kept larger
 
 

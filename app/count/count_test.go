@@ -8,7 +8,7 @@ import (
 
 	"bushel/app/flights"
 	"bushel/app/roles"
-	"bushel/detect/vision"
+	"bushel/detect/yolo"
 	"bushel/eval/sim/simtest"
 	"bushel/ingest/recordings"
 	"bushel/internal/files/mot"
@@ -87,7 +87,7 @@ func TestEachFileGetsItsOwnResult(t *testing.T) {
 
 func TestABadModelIsNamedBeforeAnyWork(t *testing.T) {
 	model := write(t, filepath.Join(t.TempDir(), "bad.onnx"), []byte("no network"))
-	if _, err := StartLocal(t.Context(), roles.Detection{Device: "cpu", Model: vision.ModelFile{Path: model}}); err == nil || !strings.Contains(err.Error(), model) {
+	if _, err := StartLocal(t.Context(), roles.Detection{Device: "cpu", Model: yolo.ModelFile{Path: model}}); err == nil || !strings.Contains(err.Error(), model) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -12,9 +12,9 @@ import (
 
 	. "bushel/app/flights"
 	"bushel/app/roles"
+	"bushel/detect/yolo"
 
 	"bushel/aggregate"
-	"bushel/detect/vision"
 	"bushel/eval/sim/simtest"
 	"bushel/ingest"
 	"bushel/ingest/recordings"
@@ -150,7 +150,7 @@ func TestATrialChangesNothingUntilPromoted(t *testing.T) {
 	s, ctx := newSite(t).detecting(), t.Context()
 	path, _, _ := shortFlight(t)
 	first := s.upload(path)
-	pinned, err := StoreModel(ctx, s.bus, vision.ModelFile{Path: write(t, filepath.Join(t.TempDir(), "float.onnx"), models.Scout)})
+	pinned, err := StoreModel(ctx, s.bus, yolo.ModelFile{Path: write(t, filepath.Join(t.TempDir(), "float.onnx"), models.Scout)})
 	Must(t, err)
 	replay := func(change func(*schemas.Settings)) (*Replayed, error) {
 		run, err := Replay(ctx, s.bus, first.FlightKey, ReplayOptions{Change: func(s *schemas.Settings) error { change(s); return nil }})

@@ -11,8 +11,8 @@ import (
 
 	"bushel/aggregate"
 	"bushel/app/progress"
-	"bushel/detect"
-	"bushel/detect/vision"
+	"bushel/detect/inference"
+	"bushel/detect/yolo"
 	"bushel/internal/bus"
 	"bushel/internal/store"
 	"bushel/internal/store/pin"
@@ -43,7 +43,7 @@ type Replayed struct {
 }
 
 // StoreModel checks that a file is a detector, stores its networks for every worker to fetch, and gives their hashes.
-func StoreModel(ctx context.Context, b *bus.Bus, file vision.ModelFile) (*schemas.Settings, error) {
+func StoreModel(ctx context.Context, b *bus.Bus, file yolo.ModelFile) (*schemas.Settings, error) {
 	networks, err := checkModel(file)
 	if err != nil {
 		return nil, fmt.Errorf("load the model %s: %w", file.Path, err)
@@ -51,15 +51,15 @@ func StoreModel(ctx context.Context, b *bus.Bus, file vision.ModelFile) (*schema
 	return networks.Store(ctx, b, nil)
 }
 
-func checkModel(file vision.ModelFile) (pin.Networks, error) {
-	engine, err := detect.NewEngine(vision.CPU)
+func checkModel(file yolo.ModelFile) (pin.Networks, error) {
+	runtime, err := inference.Open(inference.CPU)
 	if err != nil {
 		return pin.Networks{}, err
 	}
-	defer engine.Close()
-	onnx, err := engine.ReadModel(file)
+	defer runtime.Close()
+	onnx, err := file.Read(runtime)
 	if err == nil {
-		_, err = engine.Load(onnx)
+		_, err = yolo.Load(runtime, onnx)
 	}
 	if err != nil {
 		return pin.Networks{}, err

@@ -8,16 +8,17 @@ import (
 	"github.com/rs/zerolog"
 
 	"bushel/detect"
-	"bushel/detect/vision"
+	"bushel/detect/reader"
+	"bushel/detect/yolo"
 	"bushel/internal/bus"
 	"bushel/schemas"
 )
 
 // Detection says how to count new flights.
 type Detection struct {
-	// Device is one of those in vision.DeviceHelp.
+	// Device is one of those in inference.DeviceHelp.
 	Device string
-	Model  vision.ModelFile
+	Model  yolo.ModelFile
 	// Settings are the rest, without a model.
 	Settings *schemas.Settings
 	// Chosen has the model and settings replace those that an operator chose earlier.
@@ -28,19 +29,19 @@ type Detection struct {
 
 // Detector is the detect role with its engine.
 type Detector struct {
-	*detect.Engine
+	*reader.Engine
 	*detect.Worker
 }
 
 // OpenDetector opens a device, and has the bus's new flights counted with the model and settings. Close it after Run.
 func OpenDetector(ctx context.Context, b *bus.Bus, options Detection) (*Detector, error) {
-	engine, err := detect.NewEngine(options.Device)
+	engine, err := reader.NewEngine(options.Device)
 	if err != nil {
 		return nil, err
 	}
 	detector := &Detector{engine, detect.NewWorker(b, engine)}
 	detector.Drain = options.Drain
-	onnx, err := engine.ReadModel(options.Model)
+	onnx, err := options.Model.Read(engine.Runtime)
 	var defaults *schemas.Defaults
 	if err == nil {
 		defaults, err = detector.Offer(ctx, onnx, schemas.Defaults{Settings: options.Settings, Chosen: options.Chosen})

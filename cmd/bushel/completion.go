@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"bushel/detect/vision"
+	"bushel/detect/inference"
 	"bushel/eval/sim"
 )
 
@@ -17,7 +17,7 @@ func addCompletion(root *cobra.Command) {
 	}
 	folders := cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs)
 	byFlag := map[string]cobra.CompletionFunc{
-		"device":    words(vision.Auto, vision.CPU, vision.CUDA, vision.TensorRT),
+		"device":    words(inference.Auto, inference.CPU, inference.CUDA, inference.TensorRT),
 		"tracker":   words("map", "deepsort"),
 		"log-level": words("debug", "info", "warn", "error"),
 		"side":      words("left", "right"),

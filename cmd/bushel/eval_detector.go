@@ -5,7 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"bushel/detect/vision"
+	"bushel/detect/inference"
+	"bushel/detect/yolo"
 	"bushel/eval/score"
 	"bushel/eval/score/photos"
 )
@@ -22,20 +23,20 @@ func evalDetectorCommand() *cobra.Command {
   bushel eval detector my-orchard --model yolo11n.onnx --class apple`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			runtime, err := vision.Open(device)
+			runtime, err := inference.Open(device)
 			if err != nil {
 				return err
 			}
 			model := modelFlags(cmd)
-			onnx, err := runtime.ReadModel(model)
+			onnx, err := model.Read(runtime)
 			if err != nil {
 				return err
 			}
-			detector, err := runtime.NewDetector(onnx)
+			detector, err := yolo.Load(runtime, onnx)
 			if err != nil {
 				return fmt.Errorf("load the model %s: %w", model.Path, err)
 			}
-			defer detector.Close()
+			defer runtime.Close()
 			chosen := detector
 			if !alone {
 				if chosen, err = photos.Choose(cmd.Context(), detector, args[0]); err != nil {
@@ -60,7 +61,7 @@ func evalDetectorCommand() *cobra.Command {
 		},
 	}
 	addModelFlags(cmd)
-	cmd.Flags().StringVar(&device, "device", vision.Auto, vision.DeviceHelp)
+	cmd.Flags().StringVar(&device, "device", inference.Auto, inference.DeviceHelp)
 	cmd.Flags().BoolVar(&stress, "stress", false, "also score dimmed, brightened, blurred and noisy copies, and sparse against dense photos")
 	cmd.Flags().BoolVar(&alone, "alone", false, "score the detector itself, even where it would hand dull fruit over to another network")
 	return cmd

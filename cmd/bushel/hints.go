@@ -7,6 +7,8 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"bushel/app/flights"
+	"bushel/detect/inference"
+	"bushel/detect/yolo"
 	"bushel/internal/bus"
 	"bushel/internal/listen"
 	"bushel/internal/server"
@@ -25,6 +27,9 @@ func withHint(err error) string {
 		{bus.ErrTLS, "see --nats-ca, --nats-cert and --nats-key"},
 		{bus.ErrDenied, "an analyst can only run `bushel watch --orchard ORCHARD` on their own orchards"},
 		{server.ErrHalfTLS, "give --tls-cert and --tls-key"},
+		{inference.ErrNoGPU, "--device cpu needs none"},
+		{yolo.ErrNoFruitClass, "say so with --class NAME,NUMBER,... or --class all"},
+		{yolo.ErrOneClass, "--class chooses among those of a --model"},
 		{flights.ErrAmbiguous, "choose with --orchard"},
 	} {
 		if errors.Is(err, hint.cause) {

@@ -8,7 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"bushel/app/roles"
-	"bushel/detect/vision"
+	"bushel/detect/inference"
+	"bushel/detect/yolo"
 	"bushel/schemas"
 )
 
@@ -17,10 +18,10 @@ func addModelFlags(cmd *cobra.Command) {
 	cmd.Flags().StringSlice("class", nil, "the classes of --model that are fruit, by name or number, or all (default: its apples)")
 }
 
-func modelFlags(cmd *cobra.Command) vision.ModelFile {
+func modelFlags(cmd *cobra.Command) yolo.ModelFile {
 	path, _ := cmd.Flags().GetString("model")
 	classes, _ := cmd.Flags().GetStringSlice("class")
-	return vision.ModelFile{Path: path, Classes: strings.Join(classes, ",")}
+	return yolo.ModelFile{Path: path, Classes: strings.Join(classes, ",")}
 }
 
 // addSettingsFlags adds the flags that decide a count.
@@ -63,7 +64,7 @@ func applySettingsFlags(cmd *cobra.Command, settings *schemas.Settings) error {
 // addDetectionFlags adds the flags of a command that runs a detector.
 func addDetectionFlags(cmd *cobra.Command) {
 	addSettingsFlags(cmd)
-	cmd.Flags().String("device", vision.Auto, vision.DeviceHelp)
+	cmd.Flags().String("device", inference.Auto, inference.DeviceHelp)
 }
 
 func detectionFlags(cmd *cobra.Command) (roles.Detection, error) {

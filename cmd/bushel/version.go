@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 	"gocv.io/x/gocv"
 
-	"bushel/detect/vision"
+	"bushel/detect/inference"
 	"bushel/internal/media/decode"
 )
 
@@ -29,7 +29,7 @@ func addVersion(root *cobra.Command) {
 		if !*wanted {
 			return cmd.Help()
 		}
-		onnx, err := vision.Version()
+		onnx, err := inference.Version()
 		if err != nil {
 			return err
 		}

@@ -17,7 +17,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"bushel/app/count"
-	"bushel/detect"
+	"bushel/detect/reader"
 	"bushel/eval/sim"
 	"bushel/eval/sim/simtest"
 	"bushel/ingest/recordings"
@@ -26,6 +26,7 @@ import (
 	. "bushel/internal/server/servertest"
 	"bushel/internal/store"
 	"bushel/internal/testkit"
+	"bushel/models"
 	"bushel/schemas"
 )
 
@@ -151,10 +152,10 @@ func BenchmarkFiftyFlights(b *testing.B) {
 func record(b *testing.B, video string) (segments []*schemas.Segment, detections []*schemas.Detections) {
 	recording, err := recordings.Open(video)
 	Must(b, err)
-	engine, err := detect.NewEngine("cpu")
+	engine, err := reader.NewEngine("cpu")
 	Must(b, err)
 	defer engine.Close()
-	model, err := engine.Load(engine.DefaultModel())
+	model, err := engine.Load(models.ScoutInt8, models.DullInt8, models.Embedder)
 	Must(b, err)
 	for segment, err := range recording.Segments() {
 		Must(b, err)

@@ -9,7 +9,7 @@ import (
 	"bushel/models"
 )
 
-// detect/vision runs the rewritten graphs. These tests see what a CPU's results cannot show.
+// detect/yolo runs the rewritten graphs. These tests see what a CPU's results cannot show.
 
 func parse(t *testing.T, file []byte) *Model {
 	t.Helper()

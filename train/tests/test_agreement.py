@@ -1,4 +1,4 @@
-"""PyTorch's half of the agreement with Go: detect/vision's tests hold Go to the same file.
+"""PyTorch's half of the agreement with Go: detect/yolo's tests hold Go to the same file.
 
 After a change of weights, `python -m train.tests.test_agreement` writes that file again.
 """
@@ -14,7 +14,7 @@ from train.checkpoint import MODELS, Checkpoint
 from train.inference import as_input, detect, from_torch
 from train.networks.embedder import CROP_DIAMETERS, CROP_PIXELS
 
-TESTDATA = MODELS.parent / "detect/vision/testdata"
+TESTDATA = MODELS.parent / "detect/yolo/testdata"
 
 
 @torch.no_grad()

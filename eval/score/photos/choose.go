@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"bushel/detect/vision"
+	"bushel/detect/yolo"
 )
 
 const (
@@ -17,7 +17,7 @@ const (
 )
 
 // Choose returns the detector, or its network for dull fruit where a sample of the photos calls for that. It reads no labels.
-func Choose(ctx context.Context, detector *vision.Detector, folder string) (*vision.Detector, error) {
+func Choose(ctx context.Context, detector *yolo.Detector, folder string) (*yolo.Detector, error) {
 	dull, err := detector.ForDullFruit()
 	if dull == nil || err != nil {
 		return detector, err
@@ -26,9 +26,9 @@ func Choose(ctx context.Context, detector *vision.Detector, folder string) (*vis
 	if err != nil {
 		return nil, err
 	}
-	sure := map[*vision.Detector]int{}
+	sure := map[*yolo.Detector]int{}
 	for i := 0; i < len(examples) && ctx.Err() == nil; i += sampleEvery {
-		for _, d := range []*vision.Detector{detector, dull} {
+		for _, d := range []*yolo.Detector{detector, dull} {
 			found, _, err := examples[i].find(d, nil)
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", examples[i].image, err)

@@ -13,7 +13,7 @@ import (
 	"gocv.io/x/gocv"
 	"golang.org/x/sync/errgroup"
 
-	"bushel/detect/vision"
+	"bushel/detect/yolo"
 	"bushel/eval/score"
 	"bushel/schemas"
 )
@@ -22,13 +22,13 @@ import (
 const minScore = 0.005
 
 // Score runs the detector on every photo of a folder in YOLO's layout, at the photo's own size.
-func Score(ctx context.Context, detector *vision.Detector, folder string) (score.Detection, error) {
+func Score(ctx context.Context, detector *yolo.Detector, folder string) (score.Detection, error) {
 	_, scores, err := scoreUnder(ctx, detector, folder, nil)
 	return scores, err
 }
 
 // scoreUnder also returns the verdict on each photo. The disturbance may be nil.
-func scoreUnder(ctx context.Context, detector *vision.Detector, folder string, disturb disturbance) ([]score.Photo, score.Detection, error) {
+func scoreUnder(ctx context.Context, detector *yolo.Detector, folder string, disturb disturbance) ([]score.Photo, score.Detection, error) {
 	examples, err := list(folder)
 	if err != nil {
 		return nil, score.Detection{}, err
@@ -54,7 +54,7 @@ func scoreUnder(ctx context.Context, detector *vision.Detector, folder string, d
 	return verdicts, scores, nil
 }
 
-func (e example) judge(detector *vision.Detector, disturb disturbance) (score.Photo, error) {
+func (e example) judge(detector *yolo.Detector, disturb disturbance) (score.Photo, error) {
 	found, size, err := e.find(detector, disturb)
 	if err != nil {
 		return score.Photo{}, fmt.Errorf("%s: %w", e.image, err)
@@ -71,7 +71,7 @@ func (e example) judge(detector *vision.Detector, disturb disturbance) (score.Ph
 }
 
 // find returns the candidates in the photo, and its size.
-func (e example) find(detector *vision.Detector, disturb disturbance) ([]*schemas.Detection, image.Point, error) {
+func (e example) find(detector *yolo.Detector, disturb disturbance) ([]*schemas.Detection, image.Point, error) {
 	file, err := os.ReadFile(e.image)
 	if err != nil {
 		return nil, image.Point{}, err

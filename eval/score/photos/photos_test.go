@@ -8,21 +8,23 @@ import (
 	"strings"
 	"testing"
 
-	"bushel/detect/vision"
+	"bushel/detect/inference"
+	"bushel/detect/yolo"
 	"bushel/internal/testkit"
+	"bushel/models"
 )
 
-func shippedDetector(t *testing.T) *vision.Detector {
+func shippedDetector(t *testing.T) *yolo.Detector {
 	t.Helper()
-	runtime, err := vision.Open(vision.CPU)
+	runtime, err := inference.Open(inference.CPU)
 	if err != nil {
 		t.Fatal(err)
 	}
-	detector, err := runtime.NewDetector(runtime.DefaultModel())
+	detector, err := yolo.Load(runtime, models.ScoutInt8)
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(detector.Close)
+	t.Cleanup(runtime.Close)
 	return detector
 }
 

@@ -13,7 +13,7 @@ import (
 
 	"gocv.io/x/gocv"
 
-	"bushel/detect/vision"
+	"bushel/detect/yolo"
 	"bushel/eval/score"
 )
 
@@ -41,7 +41,7 @@ type Stressed struct {
 }
 
 // Stress scores the detector on a folder, on its sparser and denser halves, and on disturbed copies of its photos.
-func Stress(ctx context.Context, detector *vision.Detector, folder string) (Stressed, error) {
+func Stress(ctx context.Context, detector *yolo.Detector, folder string) (Stressed, error) {
 	verdicts, clean, err := scoreUnder(ctx, detector, folder, nil)
 	if err != nil {
 		return Stressed{}, err

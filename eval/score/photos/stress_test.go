@@ -39,7 +39,7 @@ func TestDisturbancesHaveTheirStrength(t *testing.T) {
 }
 
 func TestStressSeparatesSparseFromDense(t *testing.T) {
-	drawn, err := os.ReadFile("../../../detect/vision/testdata/drawn.png")
+	drawn, err := os.ReadFile("../../../detect/yolo/testdata/drawn.png")
 	folder := t.TempDir()
 	err = errors.Join(err, os.Mkdir(filepath.Join(folder, "images"), 0o755), os.Mkdir(filepath.Join(folder, "labels"), 0o755))
 	// The dense photo's second label is on leaves.

@@ -9,12 +9,14 @@ import (
 
 	"gocv.io/x/gocv"
 
-	"bushel/detect/vision"
+	"bushel/detect/inference"
+	"bushel/detect/yolo"
 	"bushel/eval/score"
 	"bushel/eval/sim"
 	"bushel/eval/sim/film"
 	"bushel/eval/sim/simtest"
 	"bushel/internal/testkit"
+	"bushel/models"
 	"bushel/schemas"
 )
 
@@ -27,15 +29,15 @@ func TestTheShippedDetectorFindsTheTrueBoxesInTheVideo(t *testing.T) {
 	if err != nil || len(pixels) != recording.Frames*3*width*height {
 		t.Fatalf("%d bytes for %d frames, %v", len(pixels), recording.Frames, err)
 	}
-	runtime, err := vision.Open(vision.CPU)
+	runtime, err := inference.Open(inference.CPU)
 	if err != nil {
 		t.Fatal(err)
 	}
-	detector, err := runtime.NewDetector(runtime.DefaultModel())
+	detector, err := yolo.Load(runtime, models.ScoutInt8)
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer detector.Close()
+	defer runtime.Close()
 	var photos []score.Photo
 	for frame := 0; frame < recording.Frames; frame += 8 {
 		var truth []*schemas.Box

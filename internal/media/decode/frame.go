@@ -25,6 +25,7 @@ import "C"
 import (
 	"fmt"
 	"image"
+	"math"
 	"unsafe"
 
 	"gocv.io/x/gocv"
@@ -50,6 +51,16 @@ type Frame struct {
 // Size returns the upright picture's width and height.
 func (f *Frame) Size() (width, height int) {
 	return f.turned(int(f.raw.width), int(f.raw.height))
+}
+
+// LongSide returns the larger of the width and the height.
+func (f *Frame) LongSide() int { return int(max(f.raw.width, f.raw.height)) }
+
+// Fit returns the upright picture's size when scaled to the given long side.
+func (f *Frame) Fit(longSide int) image.Point {
+	width, height := f.Size()
+	scale := float64(longSide) / float64(f.LongSide())
+	return image.Pt(max(1, int(math.Round(float64(width)*scale))), max(1, int(math.Round(float64(height)*scale))))
 }
 
 // RGB returns the upright picture at the given size, three bytes a pixel. The caller closes it.
