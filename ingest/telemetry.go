@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -27,16 +28,16 @@ const (
 	fixRound = time.Second
 	// Fixes wait this long for their drone's flight, which starts only with its first whole segment.
 	fixPatience = 30 * time.Second
-	// Bounds on what waits: for one drone, 30 s at 30 fixes a second; and messages of all drones within a round.
+	// Bounds on what waits: for fix drone, 30 s at 30 fixes a second; and messages of all drones within a round.
 	maxWaitingFixes, maxFixMessages = 900, 1 << 14
 	// Drones whose fixes are stored at once, so that a round does not wait for the disk once for each.
 	fixWriters = 16
 )
 
-// locator joins drones' positions to their live flights. Workers share the messages, and need not agree on anything.
-type locator struct {
+// fixRouter joins drones' positions to their live flights. Workers share the messages, and need not agree on anything.
+type fixRouter struct {
 	*Worker
-	flood   zerolog.Logger
+	sampled zerolog.Logger
 	sources map[string]*fixSource // by serial
 }
 
@@ -44,10 +45,10 @@ type locator struct {
 type fixSource struct {
 	drone   drones.Drone
 	skew    telemetry.Skew
-	waiting []heardFix
+	waiting []receivedFix
 }
 
-type heardFix struct {
+type receivedFix struct {
 	*schemas.Fix
 	serial  string
 	arrived time.Time
@@ -56,12 +57,12 @@ type heardFix struct {
 
 // storeTelemetry stores live telemetry until the context ends.
 func (w *Worker) storeTelemetry(ctx context.Context) error {
-	l := &locator{Worker: w, flood: w.Log.Sample(&zerolog.BurstSampler{Burst: 3, Period: 30 * time.Second}), sources: map[string]*fixSource{}}
-	heard := make(chan heardFix, maxFixMessages)
+	r := &fixRouter{Worker: w, sampled: w.Log.Sample(&zerolog.BurstSampler{Burst: 3, Period: 30 * time.Second}), sources: map[string]*fixSource{}}
+	received := make(chan receivedFix, maxFixMessages)
 	for subject, handle := range map[string]nats.MsgHandler{
-		schemas.FixSubject("*"):    func(message *nats.Msg) { l.hear(ctx, message, telemetry.ReadFix, heard) },
-		schemas.OSDSubject("*"):    func(message *nats.Msg) { l.hear(ctx, message, telemetry.ReadOSD, heard) },
-		schemas.StatusSubject("*"): l.welcome,
+		schemas.FixSubject("*"):    func(message *nats.Msg) { r.receive(ctx, message, telemetry.ReadFix, received) },
+		schemas.OSDSubject("*"):    func(message *nats.Msg) { r.receive(ctx, message, telemetry.ReadOSD, received) },
+		schemas.StatusSubject("*"): r.acknowledge,
 	} {
 		subscription, err := w.bus.Conn().QueueSubscribe(subject, "ingest", handle)
 		if err != nil {
@@ -73,8 +74,8 @@ func (w *Worker) storeTelemetry(ctx context.Context) error {
 	defer cancel()
 	for ended := error(nil); ended == nil; {
 		ended = bus.Sleep(ctx, fixRound)
-		if err := l.round(storing, heard); err != nil {
-			l.flood.Warn().Err(err).Msg("cannot store telemetry")
+		if err := r.round(storing, received); err != nil {
+			r.sampled.Warn().Err(err).Msg("cannot store telemetry")
 		}
 	}
 	return ctx.Err()
@@ -83,28 +84,26 @@ func (w *Worker) storeTelemetry(ctx context.Context) error {
 // serialOf gives the serial number in any of the three subjects.
 func serialOf(message *nats.Msg) string { return strings.Split(message.Subject, ".")[2] }
 
-func (l *locator) hear(ctx context.Context, message *nats.Msg, read func([]byte) (*schemas.Fix, error), heard chan<- heardFix) {
+func (r *fixRouter) receive(ctx context.Context, message *nats.Msg, read func([]byte) (*schemas.Fix, error), received chan<- receivedFix) {
 	serial, now := serialOf(message), time.Now()
 	fix, err := read(message.Data)
 	if fix != nil {
-		one := heardFix{fix, serial, now, fix.UnixMs != 0 && message.Subject == schemas.OSDSubject(serial)}
-		if fix.UnixMs == 0 {
-			fix.UnixMs = now.UnixMilli()
-		}
+		skewed := fix.UnixMs != 0 && message.Subject == schemas.OSDSubject(serial)
+		fix.UnixMs = cmp.Or(fix.UnixMs, now.UnixMilli())
 		select {
-		case heard <- one:
+		case received <- receivedFix{fix, serial, now, skewed}:
 		default:
 			err = errors.New("too many messages at once")
 		}
 	}
 	if err != nil {
 		metrics.Ctx(ctx).Fixes("refused", 1)
-		l.flood.Warn().Err(err).Str("serial", serial).Msg("refused a telemetry message")
+		r.sampled.Warn().Err(err).Str("serial", serial).Msg("refused a telemetry message")
 	}
 }
 
-// welcome acknowledges a DJI remote control's or dock's list of aircraft, as its protocol asks of a cloud.
-func (l *locator) welcome(message *nats.Msg) {
+// acknowledge acknowledges a DJI remote control's or dock's list of aircraft, as its protocol asks of a cloud.
+func (r *fixRouter) acknowledge(message *nats.Msg) {
 	var status struct{ TID, BID, Method string }
 	if json.Unmarshal(message.Data, &status) != nil || status.Method != "update_topo" {
 		return
@@ -112,14 +111,14 @@ func (l *locator) welcome(message *nats.Msg) {
 	reply, _ := json.Marshal(map[string]any{ // all of it is plain data
 		"tid": status.TID, "bid": status.BID, "method": status.Method, "timestamp": time.Now().UnixMilli(), "data": map[string]int{"result": 0},
 	})
-	_ = l.bus.Conn().Publish(schemas.StatusReplySubject(serialOf(message)), reply) // fails only without a server
+	_ = r.bus.Conn().Publish(schemas.StatusReplySubject(serialOf(message)), reply) // fails only without a server
 }
 
-func (l *locator) round(ctx context.Context, heard <-chan heardFix) error {
-	if len(heard)+len(l.sources) == 0 {
+func (r *fixRouter) round(ctx context.Context, received <-chan receivedFix) error {
+	if len(received)+len(r.sources) == 0 {
 		return nil
 	}
-	register, err := l.register.Read(ctx)
+	register, err := r.register.Read(ctx)
 	if err != nil {
 		return err
 	}
@@ -127,59 +126,59 @@ func (l *locator) round(ctx context.Context, heard <-chan heardFix) error {
 	for _, record := range register {
 		bySerial[record.Serial] = record.Drone
 	}
-	for range len(heard) {
-		one := <-heard
-		if drone, known := bySerial[one.serial]; known {
-			l.take(drone, one)
+	for range len(received) {
+		fix := <-received
+		if drone, known := bySerial[fix.serial]; known {
+			r.take(drone, fix)
 		} else {
 			metrics.Ctx(ctx).Fixes("unknown_serial", 1)
-			l.flood.Warn().Str("serial", one.serial).Msg("telemetry from a serial that no drone has; see `bushel drone add --serial`")
+			r.sampled.Warn().Str("serial", fix.serial).Msg("telemetry from a serial that no drone has; add the drone with its serial")
 		}
 	}
 	var writers errgroup.Group
 	writers.SetLimit(fixWriters)
-	for serial, source := range l.sources {
+	for serial, source := range r.sources {
 		if source.drone != bySerial[serial] {
-			delete(l.sources, serial)
+			delete(r.sources, serial)
 		} else if len(source.waiting) > 0 {
-			writers.Go(func() error { return l.store(ctx, source) })
+			writers.Go(func() error { return r.store(ctx, source) })
 		}
 	}
 	return writers.Wait()
 }
 
-func (l *locator) take(drone drones.Drone, one heardFix) {
-	source := l.sources[drone.Serial]
+func (r *fixRouter) take(drone drones.Drone, fix receivedFix) {
+	source := r.sources[drone.Serial]
 	if source == nil || source.drone != drone {
 		source = &fixSource{drone: drone}
-		l.sources[drone.Serial] = source
+		r.sources[drone.Serial] = source
 	}
-	if one.skewed {
-		source.skew.Note(one.UnixMs, one.arrived.UnixMilli())
+	if fix.skewed {
+		source.skew.Note(fix.UnixMs, fix.arrived.UnixMilli())
 	}
-	source.waiting = append(source.waiting, one)
+	source.waiting = append(source.waiting, fix)
 }
 
 // store gives a drone's waiting fixes to its live flight or, if it has none, drops those that have waited too long.
-func (l *locator) store(ctx context.Context, source *fixSource) error {
+func (r *fixRouter) store(ctx context.Context, source *fixSource) error {
 	meter, before := metrics.Ctx(ctx), len(source.waiting)
 	source.waiting = source.waiting[max(0, before-maxWaitingFixes):]
 	meter.Fixes("refused", before-len(source.waiting))
-	flight, live, err := l.liveFlightOf(ctx, source.drone)
+	flight, live, err := r.liveFlightOf(ctx, source.drone)
 	if !live {
 		before = len(source.waiting)
-		source.waiting = slices.DeleteFunc(source.waiting, func(one heardFix) bool { return time.Since(one.arrived) > fixPatience })
+		source.waiting = slices.DeleteFunc(source.waiting, func(fix receivedFix) bool { return time.Since(fix.arrived) > fixPatience })
 		meter.Fixes("no_flight", before-len(source.waiting))
 		return err
 	}
 	message := &schemas.Telemetry{}
-	for i, one := range source.waiting {
-		if one.skewed {
-			one.UnixMs, source.waiting[i].skewed = source.skew.Ours(one.UnixMs), false
+	for i, fix := range source.waiting {
+		if fix.skewed {
+			fix.UnixMs, source.waiting[i].skewed = source.skew.Ours(fix.UnixMs), false
 		}
-		message.Fixes = append(message.Fixes, one.Fix)
+		message.Fixes = append(message.Fixes, fix.Fix)
 	}
-	if err := store.Put(ctx, l.bus, flight.TelemetrySubject(rand.Text()), message); err != nil {
+	if err := store.Put(ctx, r.bus, flight.TelemetrySubject(rand.Text()), message); err != nil {
 		return err
 	}
 	meter.Fixes("stored", len(source.waiting))

@@ -4,7 +4,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"bushel/ingest/card"
-	"bushel/internal/telemetry"
 )
 
 func telemetryCommand() *cobra.Command {
@@ -20,7 +19,7 @@ func telemetryCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			listing := telemetry.List(t)
+			listing := listTelemetry(t)
 			return printResult(cmd, listing, listing.String())
 		},
 	}

@@ -58,7 +58,7 @@ func Telemetry(flight []string, log string) (*schemas.Telemetry, error) {
 
 // subtitlesOf reads the .SRT file beside a video, or else its subtitle track.
 func subtitlesOf(video string, notes media.Notes) (t *schemas.Telemetry, err error) {
-	if beside := besides(video, func(path string) bool { return stem(path) == stem(filepath.Clean(video)) && hasExtension(path, ".srt") }); len(beside) > 0 {
+	if beside := namesakes(video, ".srt"); len(beside) > 0 {
 		var log telemetry.Log
 		if log, err = telemetry.ReadFile(beside[0]); len(log.GetFixes()) > 0 && log.Fixes[0].TimeMs != nil {
 			return log.Telemetry, nil
@@ -73,21 +73,21 @@ func subtitlesOf(video string, notes media.Notes) (t *schemas.Telemetry, err err
 
 // fromLogs reads the log that has the video's name, or else the one beside it that covers its time.
 func fromLogs(video string, whole telemetry.Video) (*schemas.Telemetry, error) {
-	if named := besides(video, func(path string) bool {
-		return stem(path) == stem(filepath.Clean(video)) && hasExtension(path, ".gpx", ".csv")
-	}); len(named) > 0 {
+	if named := namesakes(video, ".gpx", ".csv"); len(named) > 0 {
 		return aligned(named[0], whole)
 	}
 	found, from := &schemas.Telemetry{}, ""
-	for _, path := range besides(video, func(path string) bool {
+	for _, path := range siblings(video, func(path string) bool {
 		return hasExtension(path, ".gpx") || hasExtension(path, ".csv") && strings.Contains(strings.ToLower(filepath.Base(path)), "airdata")
 	}) {
 		t, err := aligned(path, whole)
-		if err == nil && len(t.Fixes) > 0 && from != "" {
-			return &schemas.Telemetry{}, fmt.Errorf("%s and %s both fit %s; choose with --telemetry", from, path, video)
-		} else if err == nil && len(t.Fixes) > 0 {
-			found, from = t, path
+		if err != nil || len(t.Fixes) == 0 {
+			continue
 		}
+		if from != "" {
+			return &schemas.Telemetry{}, fmt.Errorf("%s and %s both fit %s; give the right one the video's name", from, path, video)
+		}
+		found, from = t, path
 	}
 	return found, nil
 }
@@ -104,8 +104,15 @@ func aligned(path string, video telemetry.Video) (*schemas.Telemetry, error) {
 	return t, nil
 }
 
-// besides returns the wanted files in a video's folder. A folder that cannot be listed has none.
-func besides(video string, wanted func(path string) bool) (paths []string) {
+// namesakes returns the files beside a video that have its name and one of the extensions.
+func namesakes(video string, extensions ...string) []string {
+	return siblings(video, func(path string) bool {
+		return stem(path) == stem(filepath.Clean(video)) && hasExtension(path, extensions...)
+	})
+}
+
+// siblings returns the wanted files in a video's folder. A folder that cannot be listed has none.
+func siblings(video string, wanted func(path string) bool) (paths []string) {
 	entries, _ := os.ReadDir(filepath.Dir(video))
 	for _, entry := range entries {
 		if path := filepath.Join(filepath.Dir(video), entry.Name()); !entry.IsDir() && !isClutter(entry) && wanted(path) {

@@ -1,4 +1,4 @@
-package telemetry
+package main
 
 import (
 	"fmt"
@@ -8,14 +8,14 @@ import (
 	"bushel/schemas"
 )
 
-// Listing is telemetry as `bushel telemetry` shows it.
-type Listing struct {
-	Fixes        []Listed `json:"fixes"`
-	OrderAssumed bool     `json:"order_assumed"`
+// telemetryListing is telemetry as `bushel telemetry` shows it.
+type telemetryListing struct {
+	Fixes        []listedFix `json:"fixes"`
+	OrderAssumed bool        `json:"order_assumed"`
 }
 
-// Listed is a fix, without what is unknown of it.
-type Listed struct {
+// listedFix is a fix, without what is unknown of it.
+type listedFix struct {
 	Seconds *float64 `json:"seconds,omitempty"`
 	// Clock is in UTC for logs, and in the camera's own zone otherwise.
 	Clock          string   `json:"clock,omitempty"`
@@ -27,11 +27,10 @@ type Listed struct {
 	FocalMM        float32  `json:"focal_mm,omitempty"`
 }
 
-// List lists telemetry.
-func List(t *schemas.Telemetry) Listing {
-	listing := Listing{Fixes: make([]Listed, len(t.Fixes)), OrderAssumed: t.OrderAssumed}
+func listTelemetry(t *schemas.Telemetry) telemetryListing {
+	listing := telemetryListing{Fixes: make([]listedFix, len(t.Fixes)), OrderAssumed: t.OrderAssumed}
 	for i, fix := range t.Fixes {
-		listed := Listed{nil, "", fix.Latitude, fix.Longitude, fix.HeightM, fix.HeadingDegrees, fix.PitchDegrees, fix.FocalMm}
+		listed := listedFix{nil, "", fix.Latitude, fix.Longitude, fix.HeightM, fix.HeadingDegrees, fix.PitchDegrees, fix.FocalMm}
 		if fix.TimeMs != nil {
 			listed.Seconds = new(float64(*fix.TimeMs) / 1000)
 		}
@@ -44,7 +43,7 @@ func List(t *schemas.Telemetry) Listing {
 }
 
 // String gives a screenful of fixes, evenly spaced.
-func (l Listing) String() string {
+func (l telemetryListing) String() string {
 	const shown = 20
 	if len(l.Fixes) == 0 {
 		return "There are no fixes.\n"
@@ -54,7 +53,7 @@ func (l Listing) String() string {
 	for i := range n {
 		f := l.Fixes[i*(len(l.Fixes)-1)/max(n-1, 1)]
 		rows = append(rows, fmt.Sprintf("%s\t%s\t%.6f\t%.6f\t%s\t%s\t%s",
-			cell(f.Seconds), f.Clock, f.Latitude, f.Longitude, cell(f.HeightM), cell(f.HeadingDegrees), cell(f.PitchDegrees)))
+			optionalCell(f.Seconds), f.Clock, f.Latitude, f.Longitude, optionalCell(f.HeightM), optionalCell(f.HeadingDegrees), optionalCell(f.PitchDegrees)))
 	}
 	text := table.Align(rows)
 	if n < len(l.Fixes) {
@@ -66,7 +65,7 @@ func (l Listing) String() string {
 	return text
 }
 
-func cell[T float32 | float64](value *T) string {
+func optionalCell[T float32 | float64](value *T) string {
 	if value == nil {
 		return "-"
 	}
