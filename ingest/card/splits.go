@@ -59,17 +59,17 @@ func (e ends) continuedBy(next ends) bool {
 
 // endsOf goes by the telemetry's clock, or else the container's. A file that cannot be read joins nothing.
 func endsOf(video string) (e ends) {
-	notes, err := media.ReadNotes(video)
-	if err != nil || notes.Duration == 0 {
+	metadata, err := media.ReadMetadata(video)
+	if err != nil || metadata.Duration == 0 {
 		return ends{}
 	}
-	e.start = notes.Created
-	if t, _ := subtitlesOf(video, notes); len(t.GetFixes()) > 0 {
+	e.start = metadata.Created
+	if t, _ := subtitlesOf(video, metadata); len(t.GetFixes()) > 0 {
 		first, last := t.Fixes[0], t.Fixes[len(t.Fixes)-1]
 		if e.from, e.to = (orb.Point{first.Longitude, first.Latitude}), (orb.Point{last.Longitude, last.Latitude}); first.UnixMs != 0 {
 			e.start = time.UnixMilli(first.UnixMs - first.GetTimeMs())
 		}
 	}
-	e.end = e.start.Add(notes.Duration)
+	e.end = e.start.Add(metadata.Duration)
 	return e
 }

@@ -27,24 +27,24 @@ func Telemetry(flight []string, log string) (*schemas.Telemetry, error) {
 		failures []error
 	)
 	for i, video := range flight {
-		notes, err := media.ReadNotes(video)
+		metadata, err := media.ReadMetadata(video)
 		if err != nil {
 			return all, err
 		}
-		if i == 0 && !notes.Created.IsZero() {
-			whole.CreatedUnixMS = notes.Created.UnixMilli()
+		if i == 0 && !metadata.Created.IsZero() {
+			whole.CreatedUnixMS = metadata.Created.UnixMilli()
 		}
-		part, err := subtitlesOf(video, notes)
+		part, err := subtitlesOf(video, metadata)
 		for _, fix := range part.GetFixes() {
-			if fix.UnixMs == 0 && !notes.Created.IsZero() {
-				fix.UnixMs = notes.Created.UnixMilli() + *fix.TimeMs
+			if fix.UnixMs == 0 && !metadata.Created.IsZero() {
+				fix.UnixMs = metadata.Created.UnixMilli() + *fix.TimeMs
 			}
-			if *fix.TimeMs += whole.DurationMS; i == len(flight)-1 || *fix.TimeMs < whole.DurationMS+notes.Duration.Milliseconds() {
+			if *fix.TimeMs += whole.DurationMS; i == len(flight)-1 || *fix.TimeMs < whole.DurationMS+metadata.Duration.Milliseconds() {
 				all.Fixes = append(all.Fixes, fix)
 			}
 		}
 		all.OrderAssumed, all.Decimals = all.OrderAssumed || part.GetOrderAssumed(), max(all.Decimals, part.GetDecimals())
-		whole.DurationMS, failures = whole.DurationMS+notes.Duration.Milliseconds(), append(failures, err)
+		whole.DurationMS, failures = whole.DurationMS+metadata.Duration.Milliseconds(), append(failures, err)
 	}
 	switch {
 	case log != "":
@@ -57,7 +57,7 @@ func Telemetry(flight []string, log string) (*schemas.Telemetry, error) {
 }
 
 // subtitlesOf reads the .SRT file beside a video, or else its subtitle track.
-func subtitlesOf(video string, notes media.Notes) (t *schemas.Telemetry, err error) {
+func subtitlesOf(video string, metadata media.Metadata) (t *schemas.Telemetry, err error) {
 	if beside := namesakes(video, ".srt"); len(beside) > 0 {
 		var log telemetry.Log
 		if log, err = telemetry.ReadFile(beside[0]); len(log.GetFixes()) > 0 && log.Fixes[0].TimeMs != nil {
@@ -65,7 +65,7 @@ func subtitlesOf(video string, notes media.Notes) (t *schemas.Telemetry, err err
 		}
 	}
 	var track telemetry.Subtitles
-	for _, cue := range notes.Cues {
+	for _, cue := range metadata.Cues {
 		track.Add(cue.Start.Milliseconds(), cue.Text)
 	}
 	return track.Telemetry(), err

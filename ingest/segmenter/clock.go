@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"time"
+
+	"bushel/internal/media/nal"
 )
 
 const (
@@ -14,8 +16,6 @@ const (
 	maxAudioLead = 130 * time.Millisecond
 	// A longer step in a loose clock is a jump, not a pause. FFmpeg draws the same line when it remuxes.
 	maxStep = 10 * time.Second
-	// Neither codec lets a picture be shown more places than this from where it is decoded.
-	maxReorder = 16
 	// In a live stream, a step longer than both of these means that the sender dropped video.
 	lostStep, lostIntervals = time.Second, 20
 	// The frame interval assumed until two pictures have been seen.
@@ -71,7 +71,7 @@ func (c *clock) jumps(p *Picture) bool {
 		return false
 	}
 	step, waited := p.Time-c.latest, time.Duration(p.ArrivedUnixMS-c.recent[0].ArrivedUnixMS)*time.Millisecond
-	return c.loose && step > maxStep+waited || p.Key && step < 0 || -step > max(time.Second, maxReorder*c.interval)
+	return c.loose && step > maxStep+waited || p.Key && step < 0 || -step > max(time.Second, nal.MaxReorder*c.interval)
 }
 
 // forgiveSeam takes back the damage that TS files seem to have where they were joined end to end: their packet

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"bushel/internal/media/nal"
 	"bushel/schemas"
 )
 
@@ -127,7 +128,7 @@ func (c *cutter) cutLink(at int) {
 // cutAtKey returns false while the keyframe's leading pictures, which are decoded after it but shown before, may still come.
 func (c *cutter) cutAtKey(at int, pictures supply) bool {
 	key, end := c.pending[at], at+1
-	for end < len(c.pending) && end-at <= maxReorder && !c.pending[end].Key && c.pending[end].Time < key.Time {
+	for end < len(c.pending) && end-at <= nal.MaxReorder && !c.pending[end].Key && c.pending[end].Time < key.Time {
 		end++
 	}
 	still := c.codec == schemas.Codec_CODEC_JPEG || c.codec == schemas.Codec_CODEC_PNG

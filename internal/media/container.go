@@ -67,7 +67,7 @@ func openContainer(path string) (_ *container, err error) {
 	switch c.format {
 	case formatMP4, formatMatroska, formatTS, formatFLV:
 	case "mp3", "wav", "flac", "aac", "ac3", "aiff":
-		return nil, errAudioOnly()
+		return nil, errAudioOnly
 	case "jpeg_pipe", "png_pipe":
 		return nil, errors.New("not a video but one picture; for stills, name their folder")
 	default:
@@ -87,7 +87,7 @@ func openContainer(path string) (_ *container, err error) {
 	return c, nil
 }
 
-func errAudioOnly() error { return errors.New("no video: the file holds audio only") }
+var errAudioOnly = errors.New("no video: the file holds audio only")
 
 func (c *container) streams() []*C.AVStream {
 	return unsafe.Slice(c.context.streams, c.context.nb_streams)

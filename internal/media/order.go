@@ -5,10 +5,11 @@ package media
 */
 import "C"
 
-import "slices"
+import (
+	"slices"
 
-// Neither codec lets a picture be shown more places than this from where it is decoded.
-const maxReorder = 16
+	"bushel/internal/media/nal"
+)
 
 // order repairs files whose times follow the decoding order although they have B-frames, as happens when a bare
 // bitstream is wrapped in a container. It hands the file's times out in the order that the pictures themselves state,
@@ -57,7 +58,7 @@ func (o *order) push(picture Picture, packet *C.AVPacket) {
 	o.run = slices.Insert(o.run, at, p)
 }
 
-func (o *order) isFull() bool { return len(o.held) > maxReorder }
+func (o *order) isFull() bool { return len(o.held) > nal.MaxReorder }
 
 // pop returns the earliest picture in decoding order, if there is one.
 func (o *order) pop() (Picture, bool) {

@@ -29,8 +29,6 @@ type Video struct {
 	RotationDegrees uint32
 	// Header is the parameter sets that the container holds apart from the pictures, in Annex B.
 	Header []byte
-	// Created is the container's creation time, or zero.
-	Created time.Time
 	// LooseClock says that timestamps may jump without any time having passed, as in TS.
 	LooseClock bool
 
@@ -91,7 +89,6 @@ func (v *Video) start() (err error) {
 		return fmt.Errorf("damaged: the video track's header cannot be read (%w)", err)
 	}
 	v.Header = goBytes(annexB.par_out.extradata, annexB.par_out.extradata_size)
-	v.Created = v.file.created()
 	if matrix := C.av_packet_side_data_get(parameters.coded_side_data, parameters.nb_coded_side_data, C.AV_PKT_DATA_DISPLAYMATRIX); matrix != nil {
 		if anticlockwise := float64(C.av_display_rotation_get((*C.int32_t)(unsafe.Pointer(matrix.data)))); !math.IsNaN(anticlockwise) {
 			v.RotationDegrees = uint32(4-int(math.Round(anticlockwise/90))) % 4 * 90
@@ -122,7 +119,7 @@ func mainTrack(streams []*C.AVStream) (*C.AVStream, error) {
 	case unsupported != "":
 		return nil, fmt.Errorf("the video's codec, %s, is not supported; convert it to H.264 or H.265", unsupported)
 	case audio:
-		return nil, errAudioOnly()
+		return nil, errAudioOnly
 	}
 	return nil, errors.New("no video: the file holds no video track, or is truncated before it")
 }

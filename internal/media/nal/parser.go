@@ -12,6 +12,9 @@ import (
 	"bushel/schemas"
 )
 
+// MaxReorder is how many places from where it is decoded either codec lets a picture be shown.
+const MaxReorder = 16
+
 // These bound what a stream can make a Parser hold. Real parameter sets and messages take tens of bytes.
 const (
 	maxSetBytes     = 4 << 10

@@ -22,9 +22,9 @@ func TestNotesAreTimedFromTheFirstFrame(t *testing.T) {
 		path := filepath.Join(folder, name)
 		arguments := []string{"-f", "lavfi", "-i", "color=s=32x32:d=2", "-i", subtitles, "-metadata", "creation_time=2025-09-01T08:30:00Z"}
 		testkit.FFmpeg(t, slices.Concat(arguments, options, []string{path})...)
-		notes, err := ReadNotes(path)
-		if err != nil || !slices.Equal(notes.Cues, want) || !notes.Created.Equal(time.Date(2025, 9, 1, 8, 30, 0, 0, time.UTC)) {
-			t.Errorf("%s: got %q from %v, and %v", name, notes.Cues, notes.Created, err)
+		metadata, err := ReadMetadata(path)
+		if err != nil || !slices.Equal(metadata.Cues, want) || !metadata.Created.Equal(time.Date(2025, 9, 1, 8, 30, 0, 0, time.UTC)) {
+			t.Errorf("%s: got %q from %v, and %v", name, metadata.Cues, metadata.Created, err)
 		}
 	}
 }

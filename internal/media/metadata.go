@@ -13,8 +13,8 @@ import (
 	"time"
 )
 
-// Notes is what a video file says besides its pictures.
-type Notes struct {
+// Metadata is what a video file says besides its pictures.
+type Metadata struct {
 	// Created is the container's creation time, or zero. Some cameras write local time and call it UTC.
 	Created time.Time
 	// Duration is the video's, as the header gives it; 0 where that says nothing.
@@ -29,28 +29,28 @@ type Cue struct {
 	Text       string
 }
 
-// ReadNotes reads a video's creation time and subtitles. Of a truncated file it returns the cues that are there.
-func ReadNotes(path string) (Notes, error) {
+// ReadMetadata reads a video's creation time and subtitles. Of a truncated file it returns the cues that are there.
+func ReadMetadata(path string) (Metadata, error) {
 	file, err := openContainer(path)
 	if err != nil {
-		return Notes{}, fmt.Errorf("%s: %w", path, err)
+		return Metadata{}, fmt.Errorf("%s: %w", path, err)
 	}
 	defer file.close()
-	notes := Notes{Created: file.created()}
-	notes.Duration = time.Duration(max(file.context.duration, 0)) * time.Microsecond
+	metadata := Metadata{Created: file.created()}
+	metadata.Duration = time.Duration(max(file.context.duration, 0)) * time.Microsecond
 	if i := C.av_find_best_stream(file.context, C.AVMEDIA_TYPE_VIDEO, -1, -1, nil, 0); i >= 0 && file.streams()[i].duration > 0 {
-		notes.Duration = duration(file.streams()[i].duration, file.streams()[i].time_base)
+		metadata.Duration = duration(file.streams()[i].duration, file.streams()[i].time_base)
 	}
 	index := slices.IndexFunc(file.streams(), func(s *C.AVStream) bool {
 		descriptor := C.avcodec_descriptor_get(s.codecpar.codec_id)
 		return descriptor != nil && descriptor._type == C.AVMEDIA_TYPE_SUBTITLE && descriptor.props&C.AV_CODEC_PROP_TEXT_SUB != 0
 	})
 	if index < 0 {
-		return notes, nil
+		return metadata, nil
 	}
 	origin, err := firstFrameTime(path)
 	if err != nil {
-		return Notes{}, err
+		return Metadata{}, err
 	}
 	stream := file.streams()[index]
 	file.keepOnly(stream)
@@ -61,10 +61,10 @@ func ReadNotes(path string) (Notes, error) {
 		}
 		if len(text) > 0 {
 			start := duration(file.packet.pts, stream.time_base) - origin
-			notes.Cues = append(notes.Cues, Cue{start, start + duration(file.packet.duration, stream.time_base), string(text)})
+			metadata.Cues = append(metadata.Cues, Cue{start, start + duration(file.packet.duration, stream.time_base), string(text)})
 		}
 	}
-	return notes, nil
+	return metadata, nil
 }
 
 func firstFrameTime(path string) (time.Duration, error) {
