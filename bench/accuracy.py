@@ -11,7 +11,7 @@ from statistics import mean
 from typing import Any
 
 from common import DATA, DETECTOR, H264, PEER, against, bushel, percent, run, table, transcode
-from make_flights import FLIGHTS, PATHS, Flight, Season
+from make_flights import FLIGHTS, PATHS, Recording, Season
 from walks import report as report_walks
 
 CUT_FRAMES = 45  # 1.5 s
@@ -37,7 +37,7 @@ class Study:
     def names(self, *usual: str) -> list[str]:
         return self.only or list(usual)
 
-    def score(self, flight: Flight, *options: str, video: Path | None = None) -> Any:
+    def score(self, flight: Recording, *options: str, video: Path | None = None) -> Any:
         """What `eval tracks` makes of a count of the flight, or of a copy, and the digest of its tracks."""
         key = (video or flight.video, *options)
         if key not in self.results:
@@ -49,7 +49,7 @@ class Study:
             self.results[key] = {**scores, "digest": hashlib.sha256(tracks.read_bytes()).digest()}
         return self.results[key]
 
-    def copy(self, flight: Flight, name: str, options: str) -> Path:
+    def copy(self, flight: Recording, name: str, options: str) -> Path:
         """A copy of a flight, made by ffmpeg with these options, and kept beside it."""
         return transcode(flight.video, flight.video.parent / "copies", name, options)
 

@@ -62,8 +62,8 @@ class Camera:
         dx, dy = (x - self.x) * zoom, (y - self.y) * zoom
         return np.c_[cos * dx + sin * dy + self.width / 2, cos * dy - sin * dx + self.height / 2], zoom
 
-    def look(self, wall: Wall) -> Array:
-        """Finds where a coarse grid of rays meets the wall's relief, and warps the photos to suit."""
+    def render(self, wall: Wall) -> Array:
+        """Finds where a coarse grid of rays meets the wall's uneven surface, and warps the photos to suit."""
         cos, sin, focal = math.cos(self.roll), math.sin(self.roll), focal_px(self.width)
         u, v = np.meshgrid(*(np.arange(side // 8) * 8 + 4 - side / 2 for side in (self.width, self.height)))
         ray_x, ray_y, behind_m = (cos * u - sin * v) / focal, (sin * u + cos * v) / focal, np.zeros(u.shape)

@@ -59,7 +59,7 @@ def film(args: argparse.Namespace) -> dict[str, Any]:
     with subprocess.Popen([*ffmpeg.split(), args.out], stdin=subprocess.PIPE) as encoder:
         assert encoder.stdin
         for i, camera in enumerate(cameras):
-            frame = camera.look(wall)
+            frame = camera.render(wall)
             cover = camera.draw_shoots(frame, wall)
             frame = camera.blur(frame, camera.x - cameras[max(i - 1, 0)].x, args.fps)
             encoder.stdin.write(cv2.convertScaleAbs(frame, alpha=light[i]).data)

@@ -23,7 +23,7 @@ FLIGHTS = {  # what each flight adds to the seed, and its options
 
 
 @dataclass(frozen=True)
-class Flight:
+class Recording:
     video: Path
     tracks: Path
     count: int
@@ -44,13 +44,13 @@ class Season:
         names = " ".join(sorted(path.name for path in photos.glob("images/*")))
         return Season(photos, seed, CACHE / f"seed-{seed}-{zlib.crc32(names.encode()):08x}")
 
-    def flight(self, name: str) -> Flight:
+    def flight(self, name: str) -> Recording:
         video = self.folder / f"{name}.mp4"
         if not video.with_suffix(".truth.json").exists():
             offset, options = FLIGHTS[name]
             self._film("make_flight.py", video, "--seed", str(self.seed + offset), *options.split())
         truth = json.loads(video.with_suffix(".truth.json").read_text())
-        return Flight(video, video.with_suffix(".gt.txt"), truth["count"], truth["frames"])
+        return Recording(video, video.with_suffix(".gt.txt"), truth["count"], truth["frames"])
 
     def survey(self) -> Path:
         folder = self.folder / "survey"

@@ -26,14 +26,14 @@ def main() -> None:
     model = YOLO(args.model, task="detect")
     options = {"imgsz": args.size, "iou": 0.5, "max_det": 1000}
     model.predict(np.zeros((1080, 1920, 3), np.uint8), **options)
-    sightings: Counter[int] = Counter()
+    observations: Counter[int] = Counter()
     began = time.perf_counter()
     for result in model.track(args.video, stream=True, tracker=args.tracker, vid_stride=args.stride, **options):
         if result.boxes.id is not None:
-            sightings.update(result.boxes.id.int().tolist())
+            observations.update(result.boxes.id.int().tolist())
     seconds = time.perf_counter() - began
-    lasting = sum(n * args.stride >= LASTING_FRAMES for n in sightings.values())
-    print(json.dumps({"identities": len(sightings), "lasting": lasting, "seconds": seconds}))
+    lasting = sum(n * args.stride >= LASTING_FRAMES for n in observations.values())
+    print(json.dumps({"identities": len(observations), "lasting": lasting, "seconds": seconds}))
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from common import BUSHEL, DATA, PEER, against, announce, run, table
-from make_flights import FLIGHTS, Flight, Season
+from make_flights import FLIGHTS, Recording, Season
 
 DECODE, DEFAULT, EVERY = "Decoding alone, `ffmpeg -f null`", "bushel", "bushel `--every-frame`"
 PEER_EVERY, PEER_THIRD = "Ultralytics BoT-SORT, every frame", "Ultralytics BoT-SORT, every third frame"
@@ -61,7 +61,7 @@ def processor() -> str:
     return f"{name[1] if name else platform.machine()}, {os.process_cpu_count()} cores" + ", VNNI" * ("vnni" in text)
 
 
-def report(flight: Flight, timings: dict[str, Timing], title: str) -> None:
+def report(flight: Recording, timings: dict[str, Timing], title: str) -> None:
     rows = [
         [
             name,
