@@ -133,7 +133,7 @@ func fly(t *testing.T, layout sim.Layout, route string) scenario {
 func planned(t *testing.T, layout sim.Layout, from sim.Vantage, route string) sim.Flight {
 	t.Helper()
 	orchard := sim.NewOrchard(layout)
-	path, err := orchard.RouteFrom(from, route, 2)
+	path, err := orchard.Route(from, route, 2)
 	if err != nil {
 		t.Fatal(err)
 	}

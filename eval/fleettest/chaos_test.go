@@ -37,7 +37,7 @@ func newChaos(t *testing.T, nodes int) *chaos {
 	c := &chaos{Fleet: programs.Cluster(t, nodes), random: rand.New(rand.NewPCG(*chaosSeed, uint64(nodes)))}
 	// The drones' ingest is spared: video that it holds dies with it, so the flight would not be the same.
 	_, c.rtmp = c.Ingest("--silence", "5s")
-	c.roles = map[string][]*Process{"broker": c.Servers}
+	c.roles = map[string][]*Process{"server": c.Servers}
 	for _, role := range []string{"detect", "track", "aggregate"} {
 		c.roles[role] = []*Process{c.Start(role), c.Start(role)}
 	}
@@ -79,8 +79,8 @@ func (c *chaos) addWork() {
 func (c *chaos) pause(most time.Duration) { time.Sleep(time.Duration(c.random.Int64N(int64(most)))) }
 
 // killRounds kills a process of each role in turn, in a random order within each round.
-func (c *chaos) killRounds(broker func() *Process) {
-	roles := []string{"broker", "detect", "track", "aggregate"}
+func (c *chaos) killRounds(server func() *Process) {
+	roles := []string{"server", "detect", "track", "aggregate"}
 	for kill := range *chaosKills {
 		if kill%len(roles) == 0 {
 			c.random.Shuffle(len(roles), func(i, j int) { roles[i], roles[j] = roles[j], roles[i] })
@@ -89,12 +89,12 @@ func (c *chaos) killRounds(broker func() *Process) {
 		c.pause(200 * time.Millisecond)
 		role := roles[kill%len(roles)]
 		victim := c.roles[role][c.random.IntN(len(c.roles[role]))]
-		if role == "broker" {
-			victim = broker()
+		if role == "server" {
+			victim = server()
 		}
 		c.t.Logf("kill %d: %s", kill+1, victim.Name)
 		victim.Signal(syscall.SIGKILL)
-		if role == "broker" && len(c.Servers) > 1 {
+		if role == "server" && len(c.Servers) > 1 {
 			c.busy() // the other two must manage alone
 		}
 		c.pause(500 * time.Millisecond)

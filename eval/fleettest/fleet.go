@@ -127,9 +127,9 @@ func (f *Fleet) Ingest(args ...string) (p *Process, rtmp string) {
 	return p, rtmp
 }
 
-// Drone publishes a video at its own pace, or at a multiple of it.
-func (f *Fleet) Drone(rtmp, name, video string, pace float64, inputOptions ...string) *Process {
-	command := append([]string{"ffmpeg", "-nostdin", "-v", "error", "-readrate", fmt.Sprint(pace)}, inputOptions...)
+// Drone publishes a video at a multiple of its own speed.
+func (f *Fleet) Drone(rtmp, name, video string, speed float64, inputOptions ...string) *Process {
+	command := append([]string{"ffmpeg", "-nostdin", "-v", "error", "-readrate", fmt.Sprint(speed)}, inputOptions...)
 	return Launch(f.t, "drone "+name, append(command, "-i", video, "-c", "copy", "-f", "flv", "rtmp://"+rtmp+"/live/"+name)...)
 }
 

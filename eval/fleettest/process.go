@@ -1,7 +1,6 @@
 package fleettest
 
 import (
-	"bytes"
 	"encoding/json"
 	"os"
 	"os/exec"
@@ -112,9 +111,9 @@ func (p *Process) Await(text string) {
 // Worker gives the name that a role last had in its roster.
 func (p *Process) Worker() (name string) {
 	p.Await(`"ready"`)
-	for line := range bytes.Lines([]byte(p.Log())) {
+	for line := range strings.Lines(p.Log()) {
 		var entry struct{ Worker string }
-		if json.Unmarshal(line, &entry) == nil && entry.Worker != "" {
+		if json.Unmarshal([]byte(line), &entry) == nil && entry.Worker != "" {
 			name = entry.Worker
 		}
 	}

@@ -79,7 +79,7 @@ func BenchmarkTallTrees(b *testing.B) {
 		whole := forecastOf(b, row.whole()).Orchard.Visible
 		low, high, down, up := row.pass(lowM, 0, 1), row.pass(highM, 0, -1), row.pass(middleM, -16, 1), row.pass(middleM, 16, -1)
 		joined := func(a, b sim.Path) sim.Flight {
-			return row.flight(a.To(b[0].Pose, 1).Survey(b[1].Surveying, b[1].Pose, 2))
+			return row.flight(a.To(b[0].Pose, 1).Along(b[1].Target, b[1].Pose, 2))
 		}
 		for _, way := range []struct {
 			name    string

@@ -120,6 +120,6 @@ func BenchmarkSerpentine(b *testing.B) {
 	for _, side := range trees.Sides() {
 		oneByOne = append(oneByOne, sim.Pass(side, 2, -sim.HeadlandM, trees.LengthM()+sim.HeadlandM))
 	}
-	mission := visible(trees.Serpentine(trees.Sides()[:5], 2), trees.Serpentine(trees.Sides()[4:], 2))
+	mission := visible(trees.Serpentine(sim.Vantage{}, trees.Sides()[:5], 2), trees.Serpentine(sim.Vantage{}, trees.Sides()[4:], 2))
 	b.ReportMetric(mission/visible(oneByOne...), "ofOneByOne")
 }

@@ -103,11 +103,11 @@ func newSequence(truth, result []*schemas.Observation) (*sequence, error) {
 	return &s, nil
 }
 
-// match returns the contacts of most summed worth that use no identity twice. Those of no worth are left out.
-func (s *sequence) match(contacts []contact, worth func(contact) float64) []contact {
+// match returns the contacts of most summed weight that use no identity twice. Those of no weight are left out.
+func (s *sequence) match(contacts []contact, weight func(contact) float64) []contact {
 	edges := make([]assign.Edge, len(contacts))
 	for i, c := range contacts {
-		edges[i] = assign.Edge{Row: s.pairs[c.pair].truth, Col: s.pairs[c.pair].result, Cost: -worth(c)}
+		edges[i] = assign.Edge{Row: s.pairs[c.pair].truth, Col: s.pairs[c.pair].result, Cost: -weight(c)}
 	}
 	partner := map[int]int{}
 	for _, e := range assign.Solve(edges) {

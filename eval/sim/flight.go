@@ -46,8 +46,8 @@ func (f Flight) Frames() int { return int(f.Path.Seconds()*f.FPS) + 1 }
 // TimeMS is a frame's time since the first.
 func (f Flight) TimeMS(frame int) int64 { return int64(math.Round(1000 * f.seconds(frame))) }
 
-// Surveying is the row side that a frame is meant to count. It is zero in transit.
-func (f Flight) Surveying(frame int) RowSide { return f.Path[f.Path.leg(f.seconds(frame))].Surveying }
+// Target is the row side that a frame is meant to count. It is zero in transit.
+func (f Flight) Target(frame int) RowSide { return f.Path[f.Path.leg(f.seconds(frame))].Target }
 
 // Pose is where the camera truly is on a frame: near the path, but swaying in the wind.
 func (f Flight) Pose(frame int) Pose {
@@ -64,11 +64,11 @@ func (f Flight) Camera(frame int) *Camera {
 }
 
 // DetailM is how far off a tree still shows its fruit and every leaf on a frame. That takes in the row behind the
-// one surveyed, and reaches further through a longer lens.
+// target, and reaches further through a longer lens.
 func (f Flight) DetailM(frame int) float64 {
 	rangeM := usualDetailM * f.focalMM() / usualFocalMM
-	if to := f.Path[f.Path.leg(f.seconds(frame))]; to.Surveying.Row > 0 {
-		rangeM = max(rangeM, usualDetailM+math.Abs(to.At.Y-rowY(to.Surveying.Row))-standOffM)
+	if to := f.Path[f.Path.leg(f.seconds(frame))]; to.Target.Row > 0 {
+		rangeM = max(rangeM, usualDetailM+math.Abs(to.At.Y-rowY(to.Target.Row))-standOffM)
 	}
 	return rangeM + f.Orchard.canopy.reachM - usualReachM
 }

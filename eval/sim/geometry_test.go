@@ -81,7 +81,7 @@ func TestWindfallsRestOnTheSlopeInEveryRowScatteredAndInHeaps(t *testing.T) {
 
 func TestWindfallsAreInNoOtherFigure(t *testing.T) {
 	flight := hillside(t, nil)
-	with, without := flight.Truth(), hillside(t, func(p *Plan) { p.WindfallsPerTree = 0 }).Truth()
+	with, without := flight.Truth(t.Context()), hillside(t, func(p *Plan) { p.WindfallsPerTree = 0 }).Truth(t.Context())
 	near, behind := map[uint32]bool{}, 0
 	for _, boxes := range flight.Boxes() {
 		for _, b := range boxes {
@@ -129,7 +129,7 @@ func TestRoutesFollowTheTerrainAtTheChosenHeightAndDistance(t *testing.T) {
 	for _, route := range Routes() {
 		flight := hillside(t, func(p *Plan) { p.Route = route })
 		for frame := range flight.Frames() {
-			at, side := flight.Pose(frame).At, flight.Surveying(frame)
+			at, side := flight.Pose(frame).At, flight.Target(frame)
 			if aboveHillside(at) < 0.1 {
 				t.Fatalf("%s touches the ground on frame %d", route, frame)
 			}
@@ -173,7 +173,7 @@ func TestBoxesAndLandmarksLieWhereAPinholePutsThem(t *testing.T) {
 	}
 }
 
-func TestFromAfarTheSurveyedRowCountsAndTheNextIsBehind(t *testing.T) {
+func TestFromAfarTheTargetRowCountsAndTheNextIsBehind(t *testing.T) {
 	flight := hillside(t, func(p *Plan) { p.DistanceM = 10 })
 	boxesOf := map[int]int{}
 	for frame, boxes := range flight.Boxes() {
@@ -198,7 +198,7 @@ func TestALowAndAHighPassEachSeeABandOfATallTree(t *testing.T) {
 			t.Fatal(err)
 		}
 		bottom, top := math.Inf(1), 0.0
-		for id := range flight.Truth().Sides[0].AlongM {
+		for id := range flight.Truth(t.Context()).Sides[0].AlongM {
 			if f := flight.Orchard.Fruit[id-1]; f.Side == Right {
 				bottom, top = min(bottom, f.At.Z), max(top, f.At.Z)
 			}

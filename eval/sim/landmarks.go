@@ -56,18 +56,18 @@ type Scene struct {
 // Scenes is Boxes with each frame's landmarks.
 func (f Flight) Scenes() iter.Seq2[int, Scene] {
 	return func(yield func(int, Scene) bool) {
-		var view View
+		var buffer ZBuffer
 		for frame := range f.Frames() {
-			boxes := f.boxes(&view, frame)
-			if !yield(frame, Scene{boxes, f.landmarks(&view, frame)}) {
+			boxes := f.boxes(&buffer, frame)
+			if !yield(frame, Scene{boxes, f.landmarks(&buffer, frame)}) {
 				return
 			}
 		}
 	}
 }
 
-// landmarks needs the view that boxes left.
-func (f Flight) landmarks(view *View, frame int) []Landmark {
+// landmarks needs the buffer that boxes left.
+func (f Flight) landmarks(buffer *ZBuffer, frame int) []Landmark {
 	camera, scale := f.Camera(frame), f.judgingScale()
 	// Anything further off might be hidden by a tree that was not drawn.
 	rangeM := f.DetailM(frame) - f.Orchard.canopy.reachM
@@ -79,12 +79,12 @@ func (f Flight) landmarks(view *View, frame int) []Landmark {
 		if l.DepthM < nearestM || x < 0 || y < 0 || x >= float64(f.Width) || y >= float64(f.Height) || l.At.Minus(camera.At).Length() > rangeM {
 			return
 		}
-		if shows(&view.Shapes[view.Nearest(min(int(x/scale), view.width-1), min(int(y/scale), view.height-1))]) {
+		if shows(&buffer.Shapes[buffer.Nearest(min(int(x/scale), buffer.width-1), min(int(y/scale), buffer.height-1))]) {
 			cell := &cells[int(y/cellPx)*cellsAlong+int(x/cellPx)]
 			*cell = keepStrongest(*cell, l)
 		}
 	}
-	for _, s := range view.Shapes {
+	for _, s := range buffer.Shapes {
 		switch b := s.Blade; {
 		case b == nil:
 		case b.Wood:
@@ -101,7 +101,7 @@ func (f Flight) landmarks(view *View, frame int) []Landmark {
 		}
 	}
 	for l := range f.Orchard.Terrain.landmarks(camera.At, rangeM) {
-		consider(l, func(nearest *Shape) bool { return nearest == &view.Shapes[0] })
+		consider(l, func(nearest *Shape) bool { return nearest == &buffer.Shapes[0] })
 	}
 	return slices.Concat(cells...)
 }

@@ -72,9 +72,9 @@ func TestNoLeafOrFruitStandsBeforeALandmark(t *testing.T) {
 
 func BenchmarkLandmarks(b *testing.B) {
 	flight := hillside(b, nil)
-	var view View
-	flight.boxes(&view, flight.Frames()/2)
+	var buffer ZBuffer
+	flight.boxes(&buffer, flight.Frames()/2)
 	for b.Loop() {
-		flight.landmarks(&view, flight.Frames()/2)
+		flight.landmarks(&buffer, flight.Frames()/2)
 	}
 }

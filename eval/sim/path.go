@@ -21,8 +21,8 @@ type Path []Waypoint
 type Waypoint struct {
 	Seconds float64
 	Pose
-	// Surveying is the row side that the way here is meant to count. It is zero in transit.
-	Surveying RowSide
+	// Target is the row side that the way here is meant to count. It is zero in transit.
+	Target RowSide
 }
 
 // Start begins a path.
@@ -33,11 +33,11 @@ func (p Path) Seconds() float64 { return p.last().Seconds }
 
 // To adds a leg of transit.
 func (p Path) To(pose Pose, metresPerSecond float64) Path {
-	return p.Survey(RowSide{}, pose, metresPerSecond)
+	return p.Along(RowSide{}, pose, metresPerSecond)
 }
 
-// Survey adds a leg that is meant to count a row side.
-func (p Path) Survey(side RowSide, pose Pose, metresPerSecond float64) Path {
+// Along adds a leg that is meant to count a row side.
+func (p Path) Along(side RowSide, pose Pose, metresPerSecond float64) Path {
 	from := p.last()
 	turn := max(math.Abs(pose.YawDegrees-from.YawDegrees), math.Abs(pose.PitchDegrees-from.PitchDegrees))
 	seconds := max(pose.At.Minus(from.At).Length()/metresPerSecond, turn/turnDegreesPerSecond)

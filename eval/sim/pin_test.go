@@ -13,7 +13,7 @@ func TestTheUsualOrchardKeepsItsTruthAndTelemetry(t *testing.T) {
 		flight := flightOver(t, o, route)
 		flight.FPS = 2
 		fmt.Fprint(hash, flight.SRT())
-		for _, s := range flight.Truth().Observations {
+		for _, s := range flight.Truth(t.Context()).Observations {
 			fmt.Fprintf(hash, "%d %d %.1f %.1f %.1f\n", s.Frame, s.Fruit, s.Box.Left, s.Box.Top, s.Box.Width)
 		}
 	}

@@ -43,7 +43,7 @@ func (p Plan) Flight() (Flight, error) {
 		return Flight{}, err
 	}
 	orchard := NewOrchard(p.Layout)
-	path, err := orchard.RouteFrom(p.Vantage, p.Route, p.MetresPerSecond)
+	path, err := orchard.Route(p.Vantage, p.Route, p.MetresPerSecond)
 	if err != nil {
 		return Flight{}, err
 	}

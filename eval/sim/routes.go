@@ -12,9 +12,6 @@ const (
 	standOffM = RowSpacingM / 2
 )
 
-// Facing is the pose in the middle of the alley that looks squarely at a side of a row of usual trees, at a distance along it.
-func Facing(side RowSide, alongM float64) Pose { return Vantage{}.Facing(side, alongM) }
-
 // Pass flies sideways along a row side, facing it, through the given distances along it in turn.
 func Pass(side RowSide, metresPerSecond, fromM float64, toM ...float64) Path {
 	return Vantage{}.Pass(side, metresPerSecond, fromM, toM...)
@@ -25,13 +22,8 @@ func Routes() []string {
 	return []string{"sideways", "hover", "return", "wander", "oblique", "forward", "orbit", "serpentine"}
 }
 
-// Route returns a usual way to fly. The serpentine takes in every row; the others keep to row 1, from its right.
-func (o *Orchard) Route(name string, metresPerSecond float64) (Path, error) {
-	return o.RouteFrom(Vantage{}, name, metresPerSecond)
-}
-
-// RouteFrom is Route along another row, or at another height or distance.
-func (o *Orchard) RouteFrom(v Vantage, name string, metresPerSecond float64) (Path, error) {
+// Route returns a usual way to fly. The serpentine takes in every row; the others keep to the vantage's row.
+func (o *Orchard) Route(v Vantage, name string, metresPerSecond float64) (Path, error) {
 	v = o.complete(v)
 	side, speed, headland := RowSide{v.Row, Right}, metresPerSecond, o.headlandM(v)
 	length, start, end := o.LengthM(), -headland, o.LengthM()+headland
@@ -40,21 +32,21 @@ func (o *Orchard) RouteFrom(v Vantage, name string, metresPerSecond float64) (Pa
 		from, to := v.Facing(side, start-earlyM), v.Facing(side, end-earlyM)
 		from.YawDegrees += degrees
 		to.YawDegrees += degrees
-		return Start(from).Survey(side, to, speed)
+		return Start(from).Along(side, to, speed)
 	}
 	switch name {
 	case "sideways":
 		return v.Pass(side, speed, start, end), nil
 	case "hover":
-		return v.Pass(side, speed, start, length/2).Hover(6).Survey(side, v.Facing(side, end), speed), nil
+		return v.Pass(side, speed, start, length/2).Hover(6).Along(side, v.Facing(side, end), speed), nil
 	case "return":
 		return v.Pass(side, speed, start, end, start), nil
 	case "wander":
 		return v.Pass(side, speed, start, 0.3*length).Hover(2).
-			Survey(side, v.Facing(side, 0.8*length), 1.5*speed).
-			Survey(side, v.Facing(side, 0.2*length), speed).
-			Survey(side, v.Facing(side, 0.5*length), 0.6*speed).
-			Survey(side, v.Facing(side, end), speed), nil
+			Along(side, v.Facing(side, 0.8*length), 1.5*speed).
+			Along(side, v.Facing(side, 0.2*length), speed).
+			Along(side, v.Facing(side, 0.5*length), 0.6*speed).
+			Along(side, v.Facing(side, end), speed), nil
 	case "oblique":
 		return turned(35, headland), nil
 	case "forward":
@@ -62,7 +54,7 @@ func (o *Orchard) RouteFrom(v Vantage, name string, metresPerSecond float64) (Pa
 	case "orbit":
 		return o.orbit(v, speed), nil
 	case "serpentine":
-		return o.serpentine(v, o.Sides(), speed), nil
+		return o.Serpentine(v, o.Sides(), speed), nil
 	}
 	return nil, fmt.Errorf("unknown path %q: choose one of %s", name, strings.Join(Routes(), ", "))
 }
@@ -79,7 +71,7 @@ func (o *Orchard) orbit(v Vantage, metresPerSecond float64) Path {
 	for half, side := range []Side{Right, Left} {
 		along := [...]float64{last, first}[half]
 		for turn := 0; turn <= 180; turn += stepDegrees {
-			path = path.Survey(RowSide{v.Row, side}, around(along, float64(-90-180*half-turn)), metresPerSecond)
+			path = path.Along(RowSide{v.Row, side}, around(along, float64(-90-180*half-turn)), metresPerSecond)
 		}
 	}
 	return path
@@ -87,19 +79,16 @@ func (o *Orchard) orbit(v Vantage, metresPerSecond float64) Path {
 
 // Serpentine takes off outside the block, flies the row sides in turn with a turn in the headland after each, and
 // comes home over the middle of the block. Two of them over different sides make a flight with a change of battery.
-func (o *Orchard) Serpentine(sides []RowSide, metresPerSecond float64) Path {
-	return o.serpentine(o.complete(Vantage{}), sides, metresPerSecond)
-}
-
-func (o *Orchard) serpentine(v Vantage, sides []RowSide, metresPerSecond float64) Path {
+func (o *Orchard) Serpentine(v Vantage, sides []RowSide, metresPerSecond float64) Path {
 	const transitSpeed, transitHeightM, homePitchDegrees = 3, 4.5, -35
+	v = o.complete(v)
 	home := Pose{At: Vec{-6, -RowSpacingM, 0.2}}
 	aloft := home
 	aloft.At.Z = v.HeightM
 	path := Start(home).Hover(1).To(aloft, 1)
 	from, to := -o.headlandM(v), o.LengthM()+o.headlandM(v)
 	for _, side := range sides {
-		path = path.To(v.Facing(side, from), transitSpeed).Survey(side, v.Facing(side, to), metresPerSecond)
+		path = path.To(v.Facing(side, from), transitSpeed).Along(side, v.Facing(side, to), metresPerSecond)
 		from, to = to, from
 	}
 	over := path.last().Pose

@@ -13,7 +13,7 @@ import (
 
 func flightOver(t testing.TB, o *Orchard, route string) Flight {
 	t.Helper()
-	path, err := o.Route(route, 2)
+	path, err := o.Route(Vantage{}, route, 2)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -31,7 +31,7 @@ func TestEveryRouteSeesMostOfItsSide(t *testing.T) {
 		}
 	}
 	for _, route := range Routes() {
-		truth := flightOver(t, o, route).Truth()
+		truth := flightOver(t, o, route).Truth(t.Context())
 		seen := 0
 		for _, s := range truth.Sides {
 			for id := range s.AlongM {
@@ -48,7 +48,7 @@ func TestEveryRouteSeesMostOfItsSide(t *testing.T) {
 
 func TestTheSameSeedGivesTheSameFlight(t *testing.T) {
 	truth := func(seed uint64) Truth {
-		return flightOver(t, NewOrchard(Layout{Seed: seed, Rows: 1, Trees: 2}), "sideways").Truth()
+		return flightOver(t, NewOrchard(Layout{Seed: seed, Rows: 1, Trees: 2}), "sideways").Truth(t.Context())
 	}
 	if first := truth(1); !reflect.DeepEqual(first, truth(1)) || reflect.DeepEqual(first, truth(2)) {
 		t.Fatal("the flight does not follow from the seed")
@@ -88,7 +88,7 @@ func TestARayLeadsBackToItsPixel(t *testing.T) {
 }
 
 func TestFromTheRightTheRowRunsToTheRight(t *testing.T) {
-	c := NewCamera(Facing(RowSide{1, Right}, 0), 24, 900, 600)
+	c := NewCamera(Vantage{}.Facing(RowSide{1, Right}, 0), 24, 900, 600)
 	got, _ := c.project(c.locate(Vec{X: standOffM / 2, Z: usualMiddleM + standOffM/4}))
 	if want := (geometry.Point{X: 750, Y: 150}); got.Minus(want).Length() > 1e-6 {
 		t.Fatalf("got %v, want %v", got, want)
@@ -132,9 +132,9 @@ func TestPlansOutOfBoundsAreRefused(t *testing.T) {
 }
 
 func BenchmarkBoxes(b *testing.B) {
-	flight := NewFlight(NewOrchard(Layout{Rows: 4, Trees: 12}), Start(Facing(RowSide{4, Right}, 6)))
-	var view View
+	flight := NewFlight(NewOrchard(Layout{Rows: 4, Trees: 12}), Start(Vantage{}.Facing(RowSide{4, Right}, 6)))
+	var buffer ZBuffer
 	for b.Loop() {
-		flight.boxes(&view, 0)
+		flight.boxes(&buffer, 0)
 	}
 }

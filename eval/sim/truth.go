@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"context"
 	"iter"
 	"math"
 	"slices"
@@ -22,7 +23,7 @@ type Box struct {
 	// Visible is the share that nothing hides.
 	Visible float64
 	DepthM  float64
-	// Behind marks fruit that should not count, because its row is neither beside the drone nor being surveyed.
+	// Behind marks fruit that should not count, because its row is neither beside the drone nor its target.
 	Behind bool
 	// Windfall marks fruit that should not count, because it lies on the ground.
 	Windfall bool
@@ -31,9 +32,9 @@ type Box struct {
 // Boxes yields each frame's number and its true boxes, in order of fruit.
 func (f Flight) Boxes() iter.Seq2[int, []Box] {
 	return func(yield func(int, []Box) bool) {
-		var view View
+		var buffer ZBuffer
 		for frame := range f.Frames() {
-			if !yield(frame, f.boxes(&view, frame)) {
+			if !yield(frame, f.boxes(&buffer, frame)) {
 				return
 			}
 		}
@@ -43,19 +44,19 @@ func (f Flight) Boxes() iter.Seq2[int, []Box] {
 // judgingScale is the picture's pixels for each of those on which visibility is judged.
 func (f Flight) judgingScale() float64 { return float64(max(f.Width, f.Height)) / judgingPx }
 
-// boxes leaves the frame drawn in the view.
-func (f Flight) boxes(view *View, frame int) []Box {
+// boxes leaves the frame drawn in the buffer.
+func (f Flight) boxes(buffer *ZBuffer, frame int) []Box {
 	scale, detailM := f.judgingScale(), f.DetailM(frame)
 	shrink := func(side int) int { return int(math.Round(float64(side) / scale)) }
 	camera := NewCamera(f.Pose(frame), f.focalMM(), shrink(f.Width), shrink(f.Height))
-	view.Look(f.Orchard, camera, detailM, detailM)
+	buffer.Render(f.Orchard, camera, detailM, detailM)
 	var boxes []Box
-	for place, s := range view.Shapes {
+	for place, s := range buffer.Shapes {
 		if s.Fruit == nil {
 			continue
 		}
 		x, y, radius := s.Centre.X*scale, s.Centre.Y*scale, s.A.X*scale
-		width, height, visible := float64(f.Width), float64(f.Height), view.visible(place)
+		width, height, visible := float64(f.Width), float64(f.Height), buffer.visible(place)
 		if visible < leastVisible || x < 0 || y < 0 || x > width || y > height {
 			continue
 		}
@@ -63,7 +64,7 @@ func (f Flight) boxes(view *View, frame int) []Box {
 		boxes = append(boxes, Box{
 			Box:   &schemas.Box{Left: float32(left), Top: float32(top), Width: float32(right - left), Height: float32(bottom - top)},
 			Fruit: s.Fruit, Visible: visible, DepthM: camera.locate(s.Fruit.At).Z,
-			Behind:   math.Abs(camera.At.Y-rowY(s.Fruit.Row)) > RowSpacingM && s.Fruit.Row != f.Surveying(frame).Row,
+			Behind:   math.Abs(camera.At.Y-rowY(s.Fruit.Row)) > RowSpacingM && s.Fruit.Row != f.Target(frame).Row,
 			Windfall: s.Fruit.Windfall,
 		})
 	}
@@ -83,24 +84,21 @@ type Truth struct {
 	Observations []*schemas.Observation `json:"-"`
 }
 
-// SideTruth is the fruit of a row that showed while one of its sides was surveyed. A few show from both sides.
+// SideTruth is the fruit of a row that showed while one of its sides was the target. A few show from both sides.
 type SideTruth struct {
 	RowSide
 	AlongM map[uint32]float64 `json:"fruit_along_row_m"`
 }
 
-// Truth looks at every frame.
-func (f Flight) Truth() Truth { return f.TruthWhile(func() bool { return true }) }
-
-// TruthWhile is Truth for the frames before proceed first says no.
-func (f Flight) TruthWhile(proceed func() bool) Truth {
+// Truth looks at every frame, or at those before the context ends.
+func (f Flight) Truth(ctx context.Context) Truth {
 	truth := Truth{Frames: f.Frames()}
 	counted, fallen := map[uint32]bool{}, map[uint32]bool{}
 	for frame, boxes := range f.Boxes() {
-		if !proceed() {
+		if ctx.Err() != nil {
 			break
 		}
-		side := f.Surveying(frame)
+		side := f.Target(frame)
 		place := slices.IndexFunc(truth.Sides, func(s SideTruth) bool { return s.RowSide == side })
 		if place < 0 && side.Row > 0 {
 			place, truth.Sides = len(truth.Sides), append(truth.Sides, SideTruth{side, map[uint32]float64{}})

@@ -34,7 +34,7 @@ func (v Vantage) Facing(side RowSide, alongM float64) Pose {
 func (v Vantage) Pass(side RowSide, metresPerSecond, fromM float64, toM ...float64) Path {
 	path := Start(v.Facing(side, fromM))
 	for _, along := range toM {
-		path = path.Survey(side, v.Facing(side, along), metresPerSecond)
+		path = path.Along(side, v.Facing(side, along), metresPerSecond)
 	}
 	return path
 }

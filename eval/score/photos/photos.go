@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"io"
 	"io/fs"
 	"os"
 	"runtime"
@@ -15,6 +16,7 @@ import (
 
 	"bushel/detect/yolo"
 	"bushel/eval/score"
+	"bushel/internal/files/document"
 	"bushel/schemas"
 )
 
@@ -59,9 +61,9 @@ func (e example) judge(detector *yolo.Detector, disturb disturbance) (score.Phot
 	if err != nil {
 		return score.Photo{}, fmt.Errorf("%s: %w", e.image, err)
 	}
-	truth, err := e.truth(size.X, size.Y)
+	truth, err := e.truth(size)
 	if err != nil {
-		return score.Photo{}, fmt.Errorf("%s: %w", e.labels, err)
+		return score.Photo{}, err
 	}
 	verdict, err := score.Judge(truth, found)
 	if err != nil {
@@ -94,13 +96,10 @@ func (e example) find(detector *yolo.Detector, disturb disturbance) ([]*schemas.
 }
 
 // truth follows YOLO in taking a photo without a label file to show no fruit.
-func (e example) truth(width, height int) ([]*schemas.Box, error) {
-	file, err := os.Open(e.labels)
+func (e example) truth(size image.Point) ([]*schemas.Box, error) {
+	boxes, err := document.ReadFile(e.labels, func(r io.Reader) ([]*schemas.Box, error) { return score.ReadLabels(r, size.X, size.Y) })
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
-	} else if err != nil {
-		return nil, err
 	}
-	defer file.Close()
-	return score.ReadLabels(file, width, height)
+	return boxes, err
 }

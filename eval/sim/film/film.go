@@ -49,7 +49,7 @@ func Record(ctx context.Context, flight sim.Flight, files Files, progress func(f
 	err := outfile.Make(files.Video, func(draft string) error {
 		group, ctx := errgroup.WithContext(ctx)
 		group.Go(func() error {
-			truth = flight.TruthWhile(func() bool { return ctx.Err() == nil })
+			truth = flight.Truth(ctx)
 			return ctx.Err()
 		})
 		group.Go(func() error { return shoot(ctx, flight, draft, progress) })
@@ -86,18 +86,14 @@ func shoot(ctx context.Context, flight sim.Flight, video string, progress func(i
 }
 
 func describe(flight sim.Flight, truth sim.Truth, files Files) error {
-	return errors.Join(
-		outfile.Write(files.Telemetry, func(w io.Writer) error {
-			_, err := io.WriteString(w, flight.SRT())
+	write := func(path string, text []byte) error {
+		return outfile.Write(path, func(w io.Writer) error {
+			_, err := w.Write(text)
 			return err
-		}),
-		outfile.Write(files.Orchard, func(w io.Writer) error {
-			text, err := flight.Orchard.GeoJSON()
-			if err == nil {
-				_, err = w.Write(text)
-			}
-			return err
-		}),
+		})
+	}
+	orchard, err := flight.Orchard.GeoJSON()
+	return errors.Join(err, write(files.Orchard, orchard), write(files.Telemetry, []byte(flight.SRT())),
 		outfile.Write(files.Tracks, func(w io.Writer) error { return mot.Write(w, truth.Observations) }),
 		outfile.Write(files.Truth, func(w io.Writer) error { return json.NewEncoder(w).Encode(truth) }),
 	)

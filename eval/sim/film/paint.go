@@ -12,22 +12,22 @@ const horizonM = 40
 
 // Painter renders frames. Its zero value is ready, and it reuses its memory.
 type Painter struct {
-	view      sim.View
+	buffer    sim.ZBuffer
 	rgb, soft []byte
 }
 
 // Paint returns a frame as rows of RGB bytes, which last until the next call.
 func (p *Painter) Paint(flight sim.Flight, frame int) []byte {
 	camera := flight.Camera(frame)
-	p.view.Look(flight.Orchard, camera, flight.DetailM(frame), horizonM)
+	p.buffer.Render(flight.Orchard, camera, flight.DetailM(frame), horizonM)
 	if size := 3 * flight.Width * flight.Height; len(p.rgb) != size {
 		p.rgb, p.soft = make([]byte, size), make([]byte, size)
 	}
 	exposure := flight.Exposure(frame)
 	for y := range flight.Height {
 		for from, to := 0, 0; from < flight.Width; from = to {
-			nearest := p.view.Nearest(from, y)
-			for to < flight.Width && p.view.Nearest(to, y) == nearest {
+			nearest := p.buffer.Nearest(from, y)
+			for to < flight.Width && p.buffer.Nearest(to, y) == nearest {
 				to++
 			}
 			start := geometry.Point{X: float64(from) + 0.5, Y: float64(y) + 0.5}
@@ -35,7 +35,7 @@ func (p *Painter) Paint(flight sim.Flight, frame int) []byte {
 			if nearest == 0 {
 				paintBackdrop(run, flight.Orchard, camera, start, exposure)
 			} else {
-				paintShape(run, &p.view.Shapes[nearest], start, exposure)
+				paintShape(run, &p.buffer.Shapes[nearest], start, exposure)
 			}
 		}
 	}

@@ -26,7 +26,7 @@ type Recording struct {
 func Short(t testing.TB, route string, seed uint64) Recording {
 	t.Helper()
 	orchard := sim.NewOrchard(sim.Layout{Seed: seed, Rows: 1, Trees: 4})
-	path, err := orchard.Route(route, 2)
+	path, err := orchard.Route(sim.Vantage{}, route, 2)
 	if err != nil {
 		t.Fatal(err)
 	}

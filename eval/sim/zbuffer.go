@@ -23,8 +23,8 @@ type Shape struct {
 	Blade *Blade
 }
 
-// View says which shape is nearest at each pixel. Its zero value is ready for Look, which reuses its memory.
-type View struct {
+// ZBuffer says which shape is nearest at each pixel. Its zero value is ready for Render, which reuses its memory.
+type ZBuffer struct {
 	// Shapes starts with a blank, which stands for the ground and the sky.
 	Shapes []Shape
 
@@ -34,72 +34,72 @@ type View struct {
 }
 
 // Nearest returns the place in Shapes of what shows at a pixel.
-func (v *View) Nearest(x, y int) int { return int(uint32(v.pixels[y*v.width+x])) }
+func (z *ZBuffer) Nearest(x, y int) int { return int(uint32(z.pixels[y*z.width+x])) }
 
-// Look draws the trees within rangeM of a camera. Beyond detailM they have coarse leaves and no fruit.
-func (v *View) Look(o *Orchard, c *Camera, detailM, rangeM float64) {
-	v.width, v.height, v.Shapes = c.Width, c.Height, append(v.Shapes[:0], Shape{})
-	v.pixels = slices.Grow(v.pixels[:0], c.Width*c.Height)[:c.Width*c.Height]
-	for i := range v.pixels {
-		v.pixels[i] = math.MaxUint32 << 32
+// Render draws the trees within rangeM of a camera. Beyond detailM they have coarse leaves and no fruit.
+func (z *ZBuffer) Render(o *Orchard, c *Camera, detailM, rangeM float64) {
+	z.width, z.height, z.Shapes = c.Width, c.Height, append(z.Shapes[:0], Shape{})
+	z.pixels = slices.Grow(z.pixels[:0], c.Width*c.Height)[:c.Width*c.Height]
+	for i := range z.pixels {
+		z.pixels[i] = math.MaxUint32 << 32
 	}
 	for i := range o.trees {
 		t := &o.trees[i]
 		at := c.locate(t.place(Vec{}))
 		if at.Length() <= detailM {
-			v.drawFruit(c, t.windfalls)
+			z.drawFruit(c, t.windfalls)
 		}
 		if at.Length() > rangeM || !c.maySee(at, t.reachM) {
 			continue
 		}
 		foliage := t.foliage()
-		v.drawBlades(c, foliage.wood, 1)
+		z.drawBlades(c, foliage.wood, 1)
 		if at.Length() > detailM {
-			v.drawBlades(c, foliage.leaves[:len(foliage.leaves)/coarseness], math.Sqrt(coarseness))
+			z.drawBlades(c, foliage.leaves[:len(foliage.leaves)/coarseness], math.Sqrt(coarseness))
 			continue
 		}
-		v.drawFruit(c, t.fruit)
-		v.drawBlades(c, foliage.leaves, 1)
+		z.drawFruit(c, t.fruit)
+		z.drawBlades(c, foliage.leaves, 1)
 	}
 }
 
-func (v *View) drawFruit(c *Camera, fruit []Fruit) {
+func (z *ZBuffer) drawFruit(c *Camera, fruit []Fruit) {
 	for i := range fruit {
 		f := &fruit[i]
 		if at := c.locate(f.At); at.Z > nearestM && c.maySee(at, f.RadiusM) {
 			centre, zoom := c.project(at)
 			// Its front is what hides, and what is hidden.
 			radius, depth := f.RadiusM*zoom, float32(at.Z-f.RadiusM/2)
-			v.draw(Shape{Centre: centre, A: geometry.Point{X: radius}, B: geometry.Point{Y: radius}, DepthM: depth, Fruit: f})
+			z.draw(Shape{Centre: centre, A: geometry.Point{X: radius}, B: geometry.Point{Y: radius}, DepthM: depth, Fruit: f})
 		}
 	}
 }
 
-func (v *View) drawBlades(c *Camera, blades []Blade, scale float64) {
+func (z *ZBuffer) drawBlades(c *Camera, blades []Blade, scale float64) {
 	const longestM = 0.15
 	for i := range blades {
 		b := &blades[i]
 		if at := c.locate(b.At); at.Z > nearestM && c.maySee(at, scale*longestM) {
 			centre, _ := c.project(at)
 			long, short := c.projectAxis(at, b.Long).Times(scale), c.projectAxis(at, b.Short).Times(scale)
-			v.draw(Shape{Centre: centre, A: long, B: short, DepthM: float32(at.Z), Blade: b})
+			z.draw(Shape{Centre: centre, A: long, B: short, DepthM: float32(at.Z), Blade: b})
 		}
 	}
 }
 
 // draw fills the pixels whose centres lie in the shape, where nothing is nearer.
-func (v *View) draw(s Shape) {
-	pixel := uint64(math.Float32bits(s.DepthM))<<32 | uint64(len(v.Shapes))
-	v.Shapes = append(v.Shapes, s)
+func (z *ZBuffer) draw(s Shape) {
+	pixel := uint64(math.Float32bits(s.DepthM))<<32 | uint64(len(z.Shapes))
+	z.Shapes = append(z.Shapes, s)
 	reachSquared := s.A.Y*s.A.Y + s.B.Y*s.B.Y
 	reach := math.Sqrt(reachSquared)
 	lean := (s.A.X*s.A.Y + s.B.X*s.B.Y) / reachSquared
 	breadth := math.Abs(s.A.X*s.B.Y-s.A.Y*s.B.X) / reachSquared
-	top, bottom := pixelsWithin(s.Centre.Y, reach, v.height)
+	top, bottom := pixelsWithin(s.Centre.Y, reach, z.height)
 	for y := top; y < bottom; y++ {
 		dy := float64(y) + 0.5 - s.Centre.Y
-		left, right := pixelsWithin(s.Centre.X+lean*dy, breadth*math.Sqrt(math.Abs(reachSquared-dy*dy)), v.width)
-		row := v.pixels[y*v.width:][:max(right, 0)]
+		left, right := pixelsWithin(s.Centre.X+lean*dy, breadth*math.Sqrt(math.Abs(reachSquared-dy*dy)), z.width)
+		row := z.pixels[y*z.width:][:max(right, 0)]
 		for x := left; x < len(row); x++ {
 			row[x] = min(row[x], pixel)
 		}
@@ -111,16 +111,16 @@ func pixelsWithin(middle, reach float64, size int) (from, to int) {
 }
 
 // visible returns the share of a round shape's pixels, of those in the picture, at which it is the nearest.
-func (v *View) visible(place int) float64 {
-	s := v.Shapes[place]
+func (z *ZBuffer) visible(place int) float64 {
+	s := z.Shapes[place]
 	var all, shown float64
-	top, bottom := pixelsWithin(s.Centre.Y, s.A.X, v.height)
+	top, bottom := pixelsWithin(s.Centre.Y, s.A.X, z.height)
 	for y := top; y < bottom; y++ {
 		dy := float64(y) + 0.5 - s.Centre.Y
-		left, right := pixelsWithin(s.Centre.X, math.Sqrt(math.Abs(s.A.X*s.A.X-dy*dy)), v.width)
+		left, right := pixelsWithin(s.Centre.X, math.Sqrt(math.Abs(s.A.X*s.A.X-dy*dy)), z.width)
 		for x := left; x < right; x++ {
 			all++
-			if v.Nearest(x, y) == place {
+			if z.Nearest(x, y) == place {
 				shown++
 			}
 		}
