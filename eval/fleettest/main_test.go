@@ -59,7 +59,7 @@ func outAndBack(t testing.TB, keyframeEvery int) *reference {
 	Must(t, programs.Try(t, &result, "count", r.video, "--tracks", path))
 	tracks, err := os.ReadFile(path)
 	Must(t, err)
-	if r.result, r.tracks = result.Flights[0], string(tracks); r.result.Count < 30 {
+	if r.result, r.tracks = result.Flights[0], string(tracks); r.result.Count < 52 {
 		t.Fatalf("the reference flight has only %d apples", r.result.Count)
 	}
 	references.Store(name, r)

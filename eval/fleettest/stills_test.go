@@ -39,7 +39,7 @@ func TestStillsWithGapsCoverWhatTheyShow(t *testing.T) {
 		var counted forecast
 		Must(t, programs.Try(t, &counted, append([]string{"count", folder, "--orchard", files.Orchard}, flags...)...))
 		total := counted.Orchard
-		if total.Visible != int(counted.Flights[0].Count) || math.Abs(2*total.Coverage*stepM/showsM-1) > 0.25 || total.Fruit < 3*total.Visible {
+		if total.Visible != int(counted.Flights[0].Count) || math.Abs(2*total.Coverage*stepM/showsM-1) > 0.22 || total.Fruit < 5*total.Visible {
 			t.Errorf("%s: %+v, of %+v", how, total, counted.Placement)
 		}
 	}

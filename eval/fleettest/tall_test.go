@@ -64,7 +64,7 @@ func forecastOf(t testing.TB, flights ...sim.Flight) (counted forecast) {
 func TestALowAndAHighPassOnFilmCountAsAWholeOne(t *testing.T) {
 	row := newTallRow(1, 5)
 	whole, both := forecastOf(t, row.whole()), forecastOf(t, row.flight(row.pass(lowM, 0, 1)), row.flight(row.pass(highM, 0, -1)))
-	if got, want := both.Orchard.Visible, whole.Orchard.Visible; math.Abs(float64(got-want)) > 0.05*float64(want) || want < 100 {
+	if got, want := both.Orchard.Visible, whole.Orchard.Visible; math.Abs(float64(got-want)) > 0.02*float64(want) || want < 220 {
 		t.Errorf("%d visible, and %d in a whole pass: %+v", got, want, both.Placement)
 	}
 	if notes := strings.Join(both.Notes, " "); strings.Contains(notes, "runs out") {

@@ -74,7 +74,7 @@ func TestWindfallsRestOnTheSlopeInEveryRowScatteredAndInHeaps(t *testing.T) {
 		}
 	}
 	hanging := len(o.Fruit) - len(fallen)
-	if len(fallen) < hanging*95/100 || len(sides) != 4 || heaped < len(fallen)/4 || heaped > len(fallen)*3/4 {
+	if len(fallen) < hanging*95/100 || len(sides) != 4 || heaped < len(fallen)*4/10 || heaped > len(fallen)*6/10 {
 		t.Fatalf("%d hang; %d lie on %d row sides, %d of them in heaps", hanging, len(fallen), len(sides), heaped)
 	}
 }
@@ -95,7 +95,7 @@ func TestWindfallsAreInNoOtherFigure(t *testing.T) {
 			}
 		}
 	}
-	if with.Windfalls != len(near) || with.Windfalls < with.Count/2 || without.Windfalls != 0 || behind == 0 {
+	if with.Windfalls != len(near) || with.Windfalls < with.Count*3/2 || without.Windfalls != 0 || behind == 0 {
 		t.Errorf("%d windfalls for %d in view, and %d boxes behind; %d on bare ground", with.Windfalls, len(near), behind, without.Windfalls)
 	}
 	if with.Count != without.Count || len(with.Observations) != len(without.Observations) || len(with.Sides[0].AlongM) != with.Count {
@@ -203,7 +203,7 @@ func TestALowAndAHighPassEachSeeABandOfATallTree(t *testing.T) {
 				bottom, top = min(bottom, f.At.Z), max(top, f.At.Z)
 			}
 		}
-		if math.Abs(bottom-want.bottom) > 0.15 || math.Abs(top-want.top) > 0.15 {
+		if math.Abs(bottom-want.bottom) > 0.1 || math.Abs(top-want.top) > 0.1 {
 			t.Errorf("from %g m, fruit shows from %.2f to %.2f m; want %v", heightM, bottom, top, want)
 		}
 	}

@@ -28,7 +28,7 @@ func TestLandmarksAreManySpreadOutAndLasting(t *testing.T) {
 		if along := flight.Pose(frame).At.X; along < 1.5 || along > 3.5 {
 			continue
 		}
-		if len(now) < 250 || len(now) > 420 || kept < len(now)/2 || len(parts) != 9 || on[Ground] < 40 || on[Leaf] < 100 || on[Trunk] == 0 {
+		if len(now) < 320 || len(now) > 420 || kept < len(now)/2 || len(parts) != 9 || on[Ground] < 55 || on[Leaf] < 240 || on[Trunk] == 0 {
 			t.Errorf("frame %d has %v in %d ninths of the picture, of which %d were there before", frame, on, len(parts), kept)
 		}
 	}
@@ -65,7 +65,7 @@ func TestNoLeafOrFruitStandsBeforeALandmark(t *testing.T) {
 			}
 		}
 	}
-	if checked < 1000 {
+	if checked < 1600 {
 		t.Fatalf("only %d landmarks", checked)
 	}
 }

@@ -40,7 +40,7 @@ func TestEveryRouteSeesMostOfItsSide(t *testing.T) {
 				}
 			}
 		}
-		if seen < onSide*3/4 || truth.Count < seen {
+		if seen < onSide*95/100 || truth.Count < seen {
 			t.Errorf("%s saw %d of %d, and counts %d", route, seen, onSide, truth.Count)
 		}
 	}

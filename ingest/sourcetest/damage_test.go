@@ -53,7 +53,8 @@ func TestTheReadablePartOfADamagedFileIsKept(t *testing.T) {
 		} {
 			segments := segmentsOf(t, fileOf(t, t.TempDir(), filepath.Base(path), data))
 			checkSame(t, segments[:1], first)
-			if frames := frameCount(segments); frames < 70 || frames >= 180 || !strings.Contains(damageOf(segments), harm) {
+			want := map[string]struct{ least, most int }{"truncated": {85, 95}, "damaged": {165, 179}}[harm] // of 180
+			if frames := frameCount(segments); frames < want.least || frames > want.most || !strings.Contains(damageOf(segments), harm) {
 				t.Errorf("%s, %s: %d frames with damage %q", filepath.Base(path), harm, frames, damageOf(segments))
 			}
 		}

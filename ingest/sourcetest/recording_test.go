@@ -162,7 +162,7 @@ func TestAJoinedFlightRunsOnAndExportsThroughAChangeOfSize(t *testing.T) {
 			t.Errorf("%s: the pictures differ from the parts'", codec)
 		}
 		sought := contentOf(t, ffmpeg(t, "end.raw", "-ss 2.5 -i "+exported+" -noautoscale -pix_fmt gray -f rawvideo"))
-		if len(sought) < 10*96*64 || !bytes.HasSuffix(want, sought) {
+		if len(sought) < 14*96*64 || !bytes.HasSuffix(want, sought) {
 			t.Errorf("%s: a seek past the change gives %d bytes of other pictures", codec, len(sought))
 		}
 	}

@@ -15,7 +15,7 @@ func TestOnlyDullFruitGetsTheSecondNetwork(t *testing.T) {
 			t.Fatalf("%s: chose the wrong network, %v", set, err)
 		}
 		if dull {
-			if got, err := Score(t.Context(), chosen, folder); err != nil || got.AP50 < 0.5 {
+			if got, err := Score(t.Context(), chosen, folder); err != nil || got.AP50 < 0.62 {
 				t.Errorf("%s: got %+v, %v", set, got, err)
 			}
 		}

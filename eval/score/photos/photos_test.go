@@ -32,7 +32,7 @@ func TestScoresAgreeWithTheTrainer(t *testing.T) {
 	detector := shippedDetector(t)
 	for set, want := range map[string]float64{"bbch76": 0.852, "bbch81": 0.927} {
 		got, err := Score(t.Context(), detector, testkit.Shared(t, "data/photos/"+set))
-		if err != nil || math.Abs(got.AP50-want) > 0.02 {
+		if err != nil || math.Abs(got.AP50-want) > 0.01 {
 			t.Errorf("%s: got %+v, %v, want AP50 %v", set, got, err, want)
 		}
 	}

@@ -55,7 +55,7 @@ func TestTheShippedDetectorFindsTheTrueBoxesInTheVideo(t *testing.T) {
 		photos = append(photos, photo)
 	}
 	got, err := score.Detector(photos)
-	if err != nil || got.AP50 < 0.9 {
+	if err != nil || got.AP50 < 0.97 {
 		t.Fatalf("got %+v, %v", got, err)
 	}
 }

@@ -51,7 +51,7 @@ func TestCornersOnTheGroundMatchWhereTheSlopePutsThem(t *testing.T) {
 			right++
 		}
 	}
-	if right < 150 || right < len(matches)*3/4 {
+	if right < 270 || right < len(matches)*85/100 {
 		t.Fatalf("%d of %d matches are right", right, len(matches))
 	}
 }
