@@ -28,7 +28,7 @@ const (
 	fixRound = time.Second
 	// Fixes wait this long for their drone's flight, which starts only with its first whole segment.
 	fixPatience = 30 * time.Second
-	// Bounds on what waits: for fix drone, 30 s at 30 fixes a second; and messages of all drones within a round.
+	// Bounds on what waits: for one drone, 30 s at 30 fixes a second; and messages of all drones within a round.
 	maxWaitingFixes, maxFixMessages = 900, 1 << 14
 	// Drones whose fixes are stored at once, so that a round does not wait for the disk once for each.
 	fixWriters = 16
@@ -102,7 +102,7 @@ func (r *fixRouter) receive(ctx context.Context, message *nats.Msg, read func([]
 	}
 }
 
-// acknowledge acknowledges a DJI remote control's or dock's list of aircraft, as its protocol asks of a cloud.
+// acknowledge answers a DJI remote control's or dock's list of aircraft, as its protocol asks of a cloud.
 func (r *fixRouter) acknowledge(message *nats.Msg) {
 	var status struct{ TID, BID, Method string }
 	if json.Unmarshal(message.Data, &status) != nil || status.Method != "update_topo" {

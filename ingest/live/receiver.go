@@ -155,7 +155,7 @@ func Retry(ctx context.Context, log zerolog.Logger, call func() error) error {
 	}
 }
 
-// Recover, when deferred, turns a panic, such as a library's on malformed input, into an error of one connection.
+// Recover is deferred to turn a panic, such as a library's on malformed input, into an error of one connection.
 func Recover(err *error) {
 	if cause := recover(); cause != nil {
 		*err = fmt.Errorf("the stream cannot be parsed: %v", cause)
