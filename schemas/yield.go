@@ -10,8 +10,10 @@ import (
 //go:embed yield-count.schema.json
 var YieldCountSchema string
 
-// Yield is the crop of a row, a block or an orchard in one survey.
+// Yield is the crop of a row or a block on a date, or a sum of blocks' crops.
 type Yield struct {
+	// Date is the last day of the flights behind it; of a sum, the latest. It is empty if nothing was flown.
+	Date Day `json:"date"`
 	// Visible is the fruit that the cameras saw, once.
 	Visible int `json:"visible"`
 	// Windfalls is the fruit that they saw on the ground, once. It is in no other figure.
@@ -26,30 +28,89 @@ type Yield struct {
 	Fruit     int `json:"fruit"`
 	FruitLow  int `json:"fruit_low"`
 	FruitHigh int `json:"fruit_high"`
-	// FruitPerTree is over the rows whose tree spacing is known; 0 if there are none.
-	FruitPerTree float64 `json:"fruit_per_tree"`
-	// Tonnes is Fruit times MassG, less the expected drop. Its interval is the fruit's.
+	// Borrowed is the part of Fruit that stands for blocks which were never flown, and is taken from like blocks.
+	Borrowed int `json:"borrowed"`
+	// MissingHa is the bearing area that is in no figure, since neither it nor a like block was flown.
+	MissingHa float64 `json:"missing_ha,omitempty"`
+	// FruitPerTree is over the rows whose trees are known; 0 if there are none. TargetPerTree is the crop load wanted.
+	FruitPerTree  float64 `json:"fruit_per_tree"`
+	TargetPerTree float64 `json:"target_per_tree,omitempty"`
+	// Tonnes is Fruit times MassG, less the expected drop and the pollinisers' share. Its interval takes in size and growth.
 	Tonnes      float64 `json:"tonnes"`
 	TonnesLow   float64 `json:"tonnes_low"`
 	TonnesHigh  float64 `json:"tonnes_high"`
 	TonnesPerHa float64 `json:"tonnes_per_ha"`
 	Bins        float64 `json:"bins"`
-	MassG       float64 `json:"mass_g"`
-	// Weighed says that MassG comes from a sample, not from the setting.
+	// MassG is a fruit's mean mass: on the picking date if there is one, and otherwise as measured or set.
+	MassG    float64    `json:"mass_g"`
+	MassFrom MassSource `json:"mass_from"`
+	// Weighed says that a weighed sample stands behind MassG.
 	Weighed bool    `json:"weighed"`
 	AreaHa  float64 `json:"area_ha"`
 	LengthM float64 `json:"length_m"`
+	// DiameterMM and Sizes are as measured, by the cameras and by caliper. Without a scale there are none. Rows have no Sizes.
+	DiameterMM float64     `json:"diameter_mm,omitempty"`
+	Sizes      []SizeClass `json:"sizes,omitempty"`
+	// Packout is there if sizes are known.
+	Packout *Packout `json:"packout,omitempty"`
+	// PickingDate is the day that MassG, Tonnes, Bins and Packout are projected to; of a sum, the last.
+	PickingDate Day `json:"picking_date,omitempty"`
+	// PickedBins and PickedTonnes are what has been picked in the season so far.
+	PickedBins   float64 `json:"picked_bins,omitempty"`
+	PickedTonnes float64 `json:"picked_tonnes,omitempty"`
+	// US is there if the orchard's units are. Rows have none.
+	US *USYield `json:"us,omitempty"`
 }
 
-// YieldCount is a block's or an orchard's yield in the current survey. A later version replaces it whole.
+// MassSource says where a mean mass comes from.
+type MassSource string
+
+// The sources. A sum of blocks has MassMixed if theirs differ.
+const (
+	MassAssumed  MassSource = "assumed"
+	MassSet      MassSource = "set"
+	MassDiameter MassSource = "diameter"
+	MassWeighed  MassSource = "weighed"
+	MassMixed    MassSource = "mixed"
+)
+
+// SizeClass is the share of the fruit, by number, from one diameter up to another.
+type SizeClass struct {
+	FromMM float64 `json:"from_mm"`
+	ToMM   float64 `json:"to_mm"`
+	Share  float64 `json:"share"`
+}
+
+// Packout is a crop by size: on the picking date if there is one, and otherwise as measured.
+type Packout struct {
+	// DiameterMM is the mean.
+	DiameterMM float64 `json:"diameter_mm"`
+	// Grades are by diameter. Counts are US count sizes: so many fruit to a box of 40 lb.
+	Grades []Grade `json:"grades"`
+	Counts []Grade `json:"counts"`
+	// Undersize is the fruit below the minimum size. It is in Grades and Counts too.
+	Undersize Grade `json:"undersize"`
+}
+
+// Grade is a part of a crop. Share is by number.
+type Grade struct {
+	Name string `json:"name"`
+	SizeClass
+	Tonnes float64 `json:"tonnes"`
+}
+
+// YieldCount is a block's or an orchard's yield as last flown. A later version replaces it whole.
 type YieldCount struct {
 	Orchard string `json:"orchard"`
 	// Block is the block's ID; empty in the orchard's total.
-	Block  string `json:"block,omitempty"`
-	Name   string `json:"name"`
+	Block string `json:"block,omitempty"`
+	Name  string `json:"name"`
+	// Survey is the one that a block's figure comes from; in the total, the current one.
 	Survey string `json:"survey"`
 	// Version rises by one with each message on the subject.
 	Version uint64 `json:"version"`
+	// Time is when the message was published.
+	Time time.Time `json:"time,omitzero"`
 	Yield
 	// Unplaced is, in the total, the fruit that could be given no row. It is in no other figure.
 	Unplaced int `json:"unplaced,omitempty"`
@@ -65,145 +126,3 @@ func BlockSubject(orchard, block string) string { return StreamCounts.Subject(or
 
 // TelemetrySubject holds Telemetry of the flight. Part is any one token, and may hold many messages.
 func (k FlightKey) TelemetrySubject(part string) string { return StreamTelemetry.Subject(k, part) }
-
-// Survey is a set of flights that count the same crop. Surveys stand side by side and never add.
-type Survey struct {
-	Name string `json:"name"`
-	// From and To are when its first and last flights began. Cameras name no zone, so show them as they are.
-	From    time.Time `json:"from"`
-	To      time.Time `json:"to"`
-	Flights int       `json:"flights"`
-	// Current marks the survey on the counts subjects: the latest that covers anything.
-	Current bool `json:"current"`
-	// Unplaced is the fruit that could be given no row. It is in no other figure.
-	Unplaced int `json:"unplaced"`
-	Yield
-}
-
-// Forecast is all that is known of one survey, short of single fruit.
-type Forecast struct {
-	// Name is the orchard's, from its file.
-	Name    string       `json:"name"`
-	Survey  Survey       `json:"survey"`
-	Blocks  []BlockYield `json:"blocks"`
-	Flights []FlightUse  `json:"flights"`
-	Panels  []PanelUse   `json:"panels"`
-	Harvest Harvest      `json:"harvest"`
-	// StretchM is the greatest length of a stretch. It grows with the orchard, so that a map stays small.
-	StretchM float64 `json:"stretch_m"`
-	// Notes are what the grower should know or put right, in words.
-	Notes []string `json:"notes"`
-}
-
-// Harvest turns fruit into tonnes and bins.
-type Harvest struct {
-	// MassG is the mean mass of a fruit where no sample was weighed.
-	MassG float64 `json:"mass_g"`
-	BinKG float64 `json:"bin_kg"`
-	// Drop is the share of the fruit that is expected to fall before picking.
-	Drop float64 `json:"drop"`
-}
-
-// BlockYield is a block and its crop.
-type BlockYield struct {
-	ID       string `json:"id"`
-	Name     string `json:"name"`
-	Cultivar string `json:"cultivar,omitempty"`
-	Yield
-	// Outline holds the coordinates of a GeoJSON MultiPolygon.
-	Outline [][][][2]float64 `json:"outline,omitempty"`
-	Rows    []RowYield       `json:"rows,omitempty"`
-}
-
-// RowYield is a row and its crop.
-type RowYield struct {
-	Name string `json:"name"`
-	Yield
-	// Line holds the coordinates of a GeoJSON LineString.
-	Line  [][2]float64 `json:"line"`
-	Left  SideYield    `json:"left"`
-	Right SideYield    `json:"right"`
-}
-
-// Side says where the drone is, looking along a row from its start.
-type Side string
-
-// The sides.
-const (
-	SideLeft  Side = "left"
-	SideRight Side = "right"
-)
-
-// NotFlown stands in SideYield.PerMetre for a stretch of which less than half was flown.
-const NotFlown = -1
-
-// SideYield is what the cameras saw of one side of a row.
-type SideYield struct {
-	Visible int `json:"visible"`
-	// PerMetre is the visible fruit per metre flown in each of the row's equal stretches, from its start.
-	PerMetre []float64 `json:"per_metre"`
-	// Gaps are the stretches still to fly, from and to in metres.
-	Gaps [][2]float64 `json:"gaps,omitempty"`
-}
-
-// FlightUse says what became of a flight's fruit. Used, Repeated, Transit and Unplaced add up to Count, or to more
-// where a pass used fruit that the flight had seen before.
-type FlightUse struct {
-	ID        string    `json:"id"`
-	Name      string    `json:"name"`
-	Began     time.Time `json:"began"`
-	Live      bool      `json:"live"`
-	Withdrawn bool      `json:"withdrawn"`
-	// Count is the flight's own count; 0 if it is withdrawn.
-	Count int `json:"count"`
-	// Used is the flight's part of the survey's visible fruit.
-	Used int `json:"used"`
-	// Repeated was seen on stretches that take their count from another pass.
-	Repeated int `json:"repeated"`
-	// Transit was seen in take-off, turns and on the way to and from the rows.
-	Transit  int `json:"transit"`
-	Unplaced int `json:"unplaced"`
-	// Why says why fruit is unplaced, and what to do about it.
-	Why    string `json:"why,omitempty"`
-	Passes []Pass `json:"passes,omitempty"`
-}
-
-// Pass is a part of a flight that shows one side of one row.
-type Pass struct {
-	Block        string  `json:"block"`
-	Row          string  `json:"row"`
-	Side         Side    `json:"side"`
-	FromM        float64 `json:"from_m"`
-	ToM          float64 `json:"to_m"`
-	StartSeconds float64 `json:"start_seconds"`
-	EndSeconds   float64 `json:"end_seconds"`
-	// Named says that the operator gave the row and side.
-	Named bool `json:"named,omitempty"`
-	// Doubtful says that GPS puts the pass nearly halfway between two rows.
-	Doubtful bool `json:"doubtful,omitempty"`
-}
-
-// PanelUse is a hand-counted panel beside what the cameras saw of it.
-type PanelUse struct {
-	Block string  `json:"block"`
-	Row   string  `json:"row"`
-	FromM float64 `json:"from_m"`
-	ToM   float64 `json:"to_m"`
-	Fruit int     `json:"fruit"`
-	// Visible is for both sides; where only one was flown, it is twice that side's.
-	Visible int `json:"visible"`
-	// Unused says why the panel calibrates nothing; empty if it does.
-	Unused string `json:"unused,omitempty"`
-}
-
-// PlacedFruit is one of a survey's visible fruit.
-type PlacedFruit struct {
-	Block, Row          string
-	Side                Side
-	AlongM              float64
-	Longitude, Latitude float64
-	// Flight, ID and Seconds find it in the video.
-	Flight  string
-	ID      uint32
-	Seconds float64
-}

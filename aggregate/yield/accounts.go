@@ -3,6 +3,7 @@ package yield
 import (
 	"cmp"
 	"math"
+	"time"
 
 	"bushel/aggregate/estimate"
 	"bushel/aggregate/place"
@@ -57,7 +58,7 @@ func (l *Ledger) account(s *survey) *accounts {
 	}
 	l.seams[s.name] = known.now
 	a.calibrate(evidence)
-	a.weigh(evidence, estimate.Of(evidence), l.plan.Harvest)
+	a.weigh(evidence, estimate.Of(evidence), l.plan.HarvestOf("", 0, time.Time{}))
 	return a
 }
 

@@ -3,6 +3,7 @@ package yield
 import (
 	"iter"
 	"math"
+	"time"
 
 	"gonum.org/v1/gonum/spatial/r2"
 
@@ -25,7 +26,7 @@ func (l *Ledger) Totals(survey string) (*schemas.Forecast, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &schemas.Forecast{Name: l.ground.Name, Survey: a.total(s), Flights: a.flights, Panels: a.panels, Harvest: l.plan.Harvest, Notes: l.notes(a)}
+	f := &schemas.Forecast{Name: l.ground.Name, Survey: a.total(s), Flights: a.flights, Panels: a.panels, Harvest: l.plan.HarvestOf("", 0, time.Time{}), Notes: l.notes(a)}
 	for b, block := range l.ground.Blocks {
 		f.Blocks = append(f.Blocks, schemas.BlockYield{ID: block.ID, Name: block.Name, Cultivar: block.Cultivar, Yield: a.blocks[b]})
 	}

@@ -20,7 +20,7 @@ func (a *accounts) calibrate(evidence []estimate.Block) {
 	var places []orchard.Panel
 	counts := map[orchard.Panel][2]float64{} // sum and number
 	for _, panel := range a.of.panels {
-		place := panel.Place()
+		place := orchard.Panel{Record: orchard.Record{Block: panel.Block}, Row: panel.Row, FromM: panel.FromM, ToM: panel.ToM}
 		if place.Survey = ""; counts[place][1] == 0 {
 			places = append(places, place)
 		}
@@ -28,7 +28,7 @@ func (a *accounts) calibrate(evidence []estimate.Block) {
 	}
 	for _, panel := range places {
 		fruit := counts[panel][0] / counts[panel][1]
-		use := schemas.PanelUse{Block: panel.Block, Row: panel.Row, FromM: panel.FromM, ToM: panel.ToM, Fruit: int(math.Round(fruit))}
+		use := schemas.PanelUse{RecordUse: schemas.RecordUse{Block: panel.Block}, Row: panel.Row, FromM: panel.FromM, ToM: panel.ToM, Fruit: int(math.Round(fruit))}
 		if row, err := a.ground.FindPanel(panel); err != nil {
 			use.Unused = "the orchard no longer has that stretch"
 		} else if visible, flown := a.visibleIn(panel, row); !flown {

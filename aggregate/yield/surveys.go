@@ -20,7 +20,7 @@ type survey struct {
 	flights []*entry
 	placed  []*place.PlacedFlight
 	panels  []orchard.Panel
-	samples []orchard.Sample
+	samples []orchard.Weight
 }
 
 func (s *survey) add(e *entry) { s.flights = append(s.flights, e) }
@@ -137,13 +137,13 @@ func (l *Ledger) measure(surveys []*survey) {
 	}
 	for _, s := range surveys {
 		for _, panel := range l.plan.Panels {
-			if of(s, panel.Record.Survey, panel.At) {
-				s.panels = append(s.panels, panel.Record)
+			if of(s, panel.Record.Survey, panel.Entered) {
+				s.panels = append(s.panels, panel)
 			}
 		}
-		for _, sample := range l.plan.Samples {
-			if of(s, sample.Record.Survey, sample.At) {
-				s.samples = append(s.samples, sample.Record)
+		for _, sample := range l.plan.Weights {
+			if of(s, sample.Record.Survey, sample.Entered) {
+				s.samples = append(s.samples, sample)
 			}
 		}
 	}

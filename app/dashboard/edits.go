@@ -14,7 +14,6 @@ import (
 	"bushel/internal/files/document"
 	"bushel/internal/orchard"
 	"bushel/internal/store/farm"
-	"bushel/schemas"
 )
 
 // done answers a change that has no result.
@@ -42,19 +41,12 @@ func (s *Server) setLayout(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *Server) setHarvest(w http.ResponseWriter, r *http.Request) error {
-	var given struct {
-		MassG *float64 `json:"mass_g"`
-		BinKG *float64 `json:"bin_kg"`
-		Drop  *float64 `json:"drop"`
-	}
+	var given orchard.Settings
 	if err := readJSON(w, r, &given); err != nil {
 		return err
 	}
 	return s.edit(w, r, func(plan *orchard.Plan) error {
-		kept := plan.Harvest
-		return plan.SetHarvest(schemas.Harvest{
-			MassG: *cmp.Or(given.MassG, &kept.MassG), BinKG: *cmp.Or(given.BinKG, &kept.BinKG), Drop: *cmp.Or(given.Drop, &kept.Drop),
-		})
+		return plan.SetHarvest("", given, time.Now())
 	})
 }
 
@@ -98,20 +90,14 @@ func (s *Server) addHandCounts(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *Server) addWeights(w http.ResponseWriter, r *http.Request) error {
-	samples, err := readRecords(s, w, r, orchard.ReadSamples)
+	samples, err := readRecords(s, w, r, orchard.ReadWeights)
 	if err != nil {
 		return err
 	}
 	for i := range samples {
 		samples[i].Survey = cmp.Or(samples[i].Survey, surveyOf(r))
 	}
-	return s.edit(w, r, func(plan *orchard.Plan) error { return plan.AddSamples(samples, time.Now()) })
-}
-
-// HandCount is a panel and the time of its entry.
-type HandCount struct {
-	orchard.Panel
-	Entered time.Time `json:"entered"`
+	return s.edit(w, r, func(plan *orchard.Plan) error { return plan.AddWeights(samples, time.Now()) })
 }
 
 // handCounts lists those of every survey, in the order of their entry.
@@ -120,22 +106,16 @@ func (s *Server) handCounts(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	counts := []HandCount{}
-	for _, panel := range plan.Panels {
-		counts = append(counts, HandCount{panel.Record, panel.At})
-	}
-	return show(w, r, counts)
+	return show(w, r, append([]orchard.Panel{}, plan.Panels...))
 }
 
 func (s *Server) removeHandCount(w http.ResponseWriter, r *http.Request) error {
-	var wanted HandCount
+	var wanted orchard.Panel
 	if err := readJSON(w, r, &wanted); err != nil {
 		return err
 	}
 	return s.edit(w, r, func(plan *orchard.Plan) error {
-		i := slices.IndexFunc(plan.Panels, func(e orchard.Entered[orchard.Panel]) bool {
-			return e.Record == wanted.Panel && e.At.Equal(wanted.Entered)
-		})
+		i := slices.Index(plan.Panels, wanted)
 		if i < 0 {
 			return errors.New("there is no such hand count; it may have been corrected or removed meanwhile")
 		}

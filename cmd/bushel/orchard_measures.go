@@ -9,7 +9,6 @@ import (
 
 	"bushel/internal/files/document"
 	"bushel/internal/orchard"
-	"bushel/schemas"
 )
 
 const surveyOfMeasures = "the survey that they belong to (default the one nearest in time to today)"
@@ -42,7 +41,7 @@ func weightsCommand() *cobra.Command {
 	survey, wipe := cmd.Flags().String("survey", "", surveyOfMeasures), cmd.Flags().Bool("clear", false, "first remove the samples of every survey")
 	return asPlanEdit(cmd, func(plan *orchard.Plan, args []string) error {
 		if *wipe {
-			plan.Samples = nil
+			plan.Weights = nil
 		}
 		return withFile(args, *wipe, func(path string) error { return addWeights(plan, path, *survey) })
 	})
@@ -69,14 +68,14 @@ func addHandCounts(plan *orchard.Plan, path, survey string) error {
 }
 
 func addWeights(plan *orchard.Plan, path, survey string) error {
-	samples, err := document.ReadFile(path, orchard.ReadSamples)
+	samples, err := document.ReadFile(path, orchard.ReadWeights)
 	if err != nil {
 		return err
 	}
 	for i := range samples {
 		samples[i].Survey = cmp.Or(samples[i].Survey, survey)
 	}
-	return plan.AddSamples(samples, time.Now())
+	return plan.AddWeights(samples, time.Now())
 }
 
 func harvestCommand() *cobra.Command {
@@ -98,15 +97,12 @@ func addHarvestFlags(cmd *cobra.Command) func(*orchard.Plan) error {
 	cmd.Flags().Float64Var(&given.BinKG, "bin-kg", given.BinKG, "mass of the fruit in a full bin")
 	cmd.Flags().Float64Var(&given.Drop, "drop", given.Drop, "share of the fruit expected to fall before picking, such as 0.05")
 	return func(plan *orchard.Plan) error {
-		pick := func(flag string, given, kept float64) float64 {
+		pick := func(flag string, value *float64) *float64 {
 			if cmd.Flags().Changed(flag) {
-				return given
+				return value
 			}
-			return kept
+			return nil
 		}
-		return plan.SetHarvest(schemas.Harvest{
-			MassG: pick("mass-g", given.MassG, plan.Harvest.MassG), BinKG: pick("bin-kg", given.BinKG, plan.Harvest.BinKG),
-			Drop: pick("drop", given.Drop, plan.Harvest.Drop),
-		})
+		return plan.SetHarvest("", orchard.Settings{MassG: pick("mass-g", &given.MassG), BinKG: pick("bin-kg", &given.BinKG), Drop: pick("drop", &given.Drop)}, time.Now())
 	}
 }

@@ -39,14 +39,23 @@ type Block struct {
 	Cultivar string           `json:"cultivar,omitempty"`
 	Outline  orb.MultiPolygon `json:"outline"`
 	Rows     []Row            `json:"rows"`
+	// Planted is the year of planting; 0 if unknown.
+	Planted int `json:"planted,omitempty"`
+	// NonBearing says that no crop is expected, so that the block borrows none and lends none.
+	NonBearing bool `json:"non_bearing,omitempty"`
+	// Settings are those in the orchard's file. Plan.SetOrchard enters the ones that are new.
+	Settings Settings `json:"settings,omitzero"`
 }
 
 // Row is a line of trees. Places along it are measured from its first point, and its sides are named looking from there.
 type Row struct {
 	Name string         `json:"name"`
 	Line orb.LineString `json:"line"`
-	// TreeSpacingM is 0 when unknown.
+	// TreeSpacingM is 0 when unknown. Tree 1 stands on the first so many metres, and gaps have numbers too.
 	TreeSpacingM float64 `json:"tree_spacing_m,omitempty"`
+	// Gaps is the share of its places that have no tree, and Pollinisers the share of its trees that are not picked with it.
+	Gaps        float64 `json:"gaps,omitempty"`
+	Pollinisers float64 `json:"pollinisers,omitempty"`
 }
 
 // Read reads an orchard from GeoJSON, KML or KMZ.

@@ -12,17 +12,6 @@ import (
 // panelSlackM is how far a panel may reach past its row's end, as the tape and the map seldom agree.
 const panelSlackM = 2.0
 
-// Panel is a stretch of row whose fruit was counted by hand, on the whole trees.
-type Panel struct {
-	Block string  `json:"block"`
-	Row   string  `json:"row"`
-	FromM float64 `json:"from_m"`
-	ToM   float64 `json:"to_m"`
-	Fruit int     `json:"fruit"`
-	// Survey is empty for the survey nearest in time to the panel's entry.
-	Survey string `json:"survey,omitempty"`
-}
-
 func (p Panel) String() string {
 	return fmt.Sprintf("the hand count of block %.40q, row %.40q, %g to %g m", p.Block, p.Row, p.FromM, p.ToM)
 }
@@ -40,7 +29,7 @@ func ReadPanels(r io.Reader) ([]Panel, error) {
 			fromM, err1 := measure(line, from, "m")
 			toM, err2 := measure(line, to, "m")
 			count, err3 := line.Count(fruit)
-			return Panel{line.Text(block), line.Text(row), min(fromM, toM), max(fromM, toM), count, line.Text(survey)}, cmp.Or(err1, err2, err3, checkWidth(line, header))
+			return Panel{Record: Record{Block: line.Text(block), Survey: line.Text(survey)}, Row: line.Text(row), FromM: min(fromM, toM), ToM: max(fromM, toM), Fruit: count}, cmp.Or(err1, err2, err3, checkWidth(line, header))
 		}
 	})
 }
@@ -72,16 +61,6 @@ func (g *Ground) FindPanel(p Panel) (int, error) {
 // The mean mass of a sample must lie between a cherry's and a pomelo's; outside, its unit is wrong.
 const minMassG, maxMassG = 3, 2000
 
-// Sample is a number of fruit that were weighed together.
-type Sample struct {
-	// Block is empty for a sample of the whole orchard.
-	Block  string  `json:"block,omitempty"`
-	Fruit  int     `json:"fruit"`
-	MassKG float64 `json:"mass_kg"`
-	// Survey is as in a Panel.
-	Survey string `json:"survey,omitempty"`
-}
-
 // CheckMass refuses a mean mass that no fruit has.
 func CheckMass(massG float64) error {
 	if massG >= minMassG && massG <= maxMassG {
@@ -91,11 +70,11 @@ func CheckMass(massG float64) error {
 }
 
 // MassG is the mean mass of the sample's fruit.
-func (s Sample) MassG() float64 { return 1000 * s.MassKG / math.Max(float64(s.Fruit), 0) }
+func (s Weight) MassG() float64 { return 1000 * s.MassKG / math.Max(float64(s.Fruit), 0) }
 
-// ReadSamples reads weighed samples from CSV or XLSX. Without a fruit column, each line is one fruit.
-func ReadSamples(r io.Reader) ([]Sample, error) {
-	return readRecords(r, "block, fruit, and mass_kg, mass_g or mass_lb", func(header table.Row) func(table.Row) (Sample, error) {
+// ReadWeights reads weighed samples from CSV or XLSX. Without a fruit column, each line is one fruit.
+func ReadWeights(r io.Reader) ([]Weight, error) {
+	return readRecords(r, "block, fruit, and mass_kg, mass_g or mass_lb", func(header table.Row) func(table.Row) (Weight, error) {
 		block, survey := header.Column("block", "block name"), header.Column("survey")
 		fruit := header.Column("fruit", "fruit count", "count", "fruits", "apples")
 		mass, name, kilograms := -1, "", 0.0
@@ -110,9 +89,9 @@ func ReadSamples(r io.Reader) ([]Sample, error) {
 		if mass < 0 {
 			return nil
 		}
-		return func(line table.Row) (Sample, error) {
+		return func(line table.Row) (Weight, error) {
 			value, err := measure(line, mass, name)
-			sample := Sample{line.Text(block), 1, value * kilograms, line.Text(survey)}
+			sample := Weight{Record{Block: line.Text(block), Survey: line.Text(survey)}, 1, value * kilograms}
 			if fruit >= 0 && err == nil {
 				sample.Fruit, err = line.Count(fruit)
 			}

@@ -16,26 +16,22 @@ import (
 // SurveyPause is the longest pause between the flights of one survey.
 const SurveyPause = 7 * 24 * time.Hour
 
-// DefaultHarvest is for size-100 apples, 2,000 to a bin.
-func DefaultHarvest() schemas.Harvest { return schemas.Harvest{MassG: 181, BinKG: 362} }
-
 // Plan is everything that the grower says about an orchard. With the flights, it decides the forecast.
 type Plan struct {
 	// Orchard is nil until it is set. It is replaced, never changed.
-	Orchard *Orchard          `json:"orchard"`
-	Harvest schemas.Harvest   `json:"harvest"`
-	Panels  []Entered[Panel]  `json:"panels,omitempty"`
-	Samples []Entered[Sample] `json:"samples,omitempty"`
+	Orchard *Orchard `json:"orchard"`
+	// Units are those that people are shown; empty for metric.
+	Units schemas.Units `json:"units,omitempty"`
+	// Changes and the records are in the order of their entry.
+	Changes []Change     `json:"changes,omitempty"`
+	Panels  []Panel      `json:"panels,omitempty"`
+	Weights []Weight     `json:"weights,omitempty"`
+	Sizes   []SizeSample `json:"sizes,omitempty"`
+	Picked  []Picked     `json:"picked,omitempty"`
 	// Flights are by ID.
 	Flights map[string]FlightPlan `json:"flights,omitempty"`
 	// SurveyNames gives names to the surveys that hold certain days, written as 2026-09-10.
 	SurveyNames map[string]string `json:"survey_names,omitempty"`
-}
-
-// Entered is a record and the time of its entry, which ties it to a survey unless it names one.
-type Entered[T any] struct {
-	Record T         `json:"record"`
-	At     time.Time `json:"at"`
 }
 
 // FlightPlan is what the operator says about one flight.
@@ -62,7 +58,7 @@ type Naming struct {
 func (n Naming) End() float64 { return cmp.Or(n.EndSeconds, math.Inf(1)) }
 
 // NewPlan returns the plan of an orchard about which nothing has been said.
-func NewPlan() *Plan { return &Plan{Harvest: DefaultHarvest()} }
+func NewPlan() *Plan { return &Plan{} }
 
 // ErrNoOrchard is the error of whatever needs an orchard before one is set.
 var ErrNoOrchard = errors.New("no blocks and rows have been set; set them with `bushel orchard set FILE`")
@@ -72,78 +68,6 @@ func (p *Plan) ground() (*Ground, error) {
 		return nil, ErrNoOrchard
 	}
 	return NewGround(p.Orchard), nil
-}
-
-// SetHarvest sets the mass, the bin and the drop.
-func (p *Plan) SetHarvest(h schemas.Harvest) error {
-	switch {
-	case CheckMass(h.MassG) != nil:
-		return CheckMass(h.MassG)
-	case !(h.BinKG >= 1 && h.BinKG <= 5000):
-		return fmt.Errorf("a bin of %g kg is outside 1 to 5000 kg", h.BinKG)
-	case !(h.Drop >= 0 && h.Drop < 1):
-		return fmt.Errorf("a drop of %g is not a share from 0 to below 1; write 5 %% as 0.05", h.Drop)
-	}
-	p.Harvest = h
-	return nil
-}
-
-// AddPanels adds hand counts, or none if any is not in the orchard. They replace the counts of the same stretches that
-// were entered for the same survey in the week before, so that a corrected file can be entered again.
-func (p *Plan) AddPanels(panels []Panel, now time.Time) error {
-	g, err := p.ground()
-	if err != nil {
-		return err
-	}
-	panels, places := slices.Clone(panels), map[Panel]bool{}
-	for i, panel := range panels {
-		row, err := g.FindPanel(panel)
-		if err != nil {
-			return err
-		}
-		panels[i].Block, panels[i].Row = g.Blocks[g.Rows[row].Block].Name, g.Rows[row].Name
-		places[panels[i].Place()] = true
-	}
-	p.Panels = enter(p.Panels, panels, now, func(old Panel) bool { return places[old.Place()] })
-	return nil
-}
-
-// Place is the panel without its count.
-func (p Panel) Place() Panel {
-	p.Fruit = 0
-	return p
-}
-
-// AddSamples adds weighed samples. They replace their blocks' samples of the week before, as in AddPanels.
-func (p *Plan) AddSamples(samples []Sample, now time.Time) error {
-	g, err := p.ground()
-	if err != nil {
-		return err
-	}
-	samples, places := slices.Clone(samples), map[[2]string]bool{}
-	for i, sample := range samples {
-		if err := CheckMass(sample.MassG()); err != nil {
-			return err
-		}
-		if sample.Block != "" {
-			block, err := g.FindBlock(sample.Block)
-			if err != nil {
-				return err
-			}
-			samples[i].Block = g.Blocks[block].Name
-		}
-		places[[2]string{samples[i].Block, sample.Survey}] = true
-	}
-	p.Samples = enter(p.Samples, samples, now, func(old Sample) bool { return places[[2]string{old.Block, old.Survey}] })
-	return nil
-}
-
-func enter[T any](entered []Entered[T], records []T, now time.Time, replaced func(T) bool) []Entered[T] {
-	entered = slices.DeleteFunc(slices.Clone(entered), func(old Entered[T]) bool { return now.Sub(old.At) < SurveyPause && replaced(old.Record) })
-	for _, record := range records {
-		entered = append(entered, Entered[T]{record, now})
-	}
-	return entered
 }
 
 // NameRow says which row side a flight shows. It replaces what was said of the same part of the video.
@@ -209,11 +133,8 @@ func (p *Plan) RenameSurvey(from, to string) error {
 	for id := range p.Flights {
 		p.editFlight(id, func(f *FlightPlan) { f.Survey = rename(f.Survey) })
 	}
-	for i := range p.Panels {
-		p.Panels[i].Record.Survey = rename(p.Panels[i].Record.Survey)
-	}
-	for i := range p.Samples {
-		p.Samples[i].Record.Survey = rename(p.Samples[i].Record.Survey)
+	for _, record := range p.Records() {
+		record.Survey = rename(record.Survey)
 	}
 	return nil
 }
