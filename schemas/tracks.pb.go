@@ -7,12 +7,11 @@
 package schemas
 
 import (
+	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
+	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
-
-	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
-	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 )
 
 const (
@@ -458,7 +457,9 @@ type Fruit struct {
 	Windfall bool `protobuf:"varint,7,opt,name=windfall,proto3" json:"windfall,omitempty"`
 	// Its depth along the camera's axis then, as a share of the nearest row's; 0 if unknown. Right and down times this
 	// are its offsets from the camera in the units of Pose.
-	Depth         float32 `protobuf:"fixed32,8,opt,name=depth,proto3" json:"depth,omitempty"`
+	Depth float32 `protobuf:"fixed32,8,opt,name=depth,proto3" json:"depth,omitempty"`
+	// Its diameter in the units of Pose at that time; 0 unless it was well seen.
+	Diameter      float32 `protobuf:"fixed32,9,opt,name=diameter,proto3" json:"diameter,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -545,6 +546,13 @@ func (x *Fruit) GetWindfall() bool {
 func (x *Fruit) GetDepth() float32 {
 	if x != nil {
 		return x.Depth
+	}
+	return 0
+}
+
+func (x *Fruit) GetDiameter() float32 {
+	if x != nil {
+		return x.Diameter
 	}
 	return 0
 }
@@ -686,7 +694,7 @@ const file_schemas_tracks_proto_rawDesc = "" +
 	"\x03Gap\x12\x19\n" +
 	"\bstart_ms\x18\x01 \x01(\x03R\astartMs\x12\x15\n" +
 	"\x06end_ms\x18\x02 \x01(\x03R\x05endMs\x12\x14\n" +
-	"\x05cause\x18\x03 \x01(\tR\x05cause\"\xba\x01\n" +
+	"\x05cause\x18\x03 \x01(\tR\x05cause\"\xd6\x01\n" +
 	"\x05Fruit\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\rR\x02id\x12\x18\n" +
 	"\acounted\x18\x02 \x01(\bR\acounted\x12\x17\n" +
@@ -695,7 +703,8 @@ const file_schemas_tracks_proto_rawDesc = "" +
 	"\x04down\x18\x05 \x01(\x02R\x04down\x12\x12\n" +
 	"\x04size\x18\x06 \x01(\x02R\x04size\x12\x1a\n" +
 	"\bwindfall\x18\a \x01(\bR\bwindfall\x12\x14\n" +
-	"\x05depth\x18\b \x01(\x02R\x05depth\"\xc1\x01\n" +
+	"\x05depth\x18\b \x01(\x02R\x05depth\x12\x1a\n" +
+	"\bdiameter\x18\t \x01(\x02R\bdiameter\"\xc1\x01\n" +
 	"\x04Pose\x12\x17\n" +
 	"\atime_ms\x18\x01 \x01(\x03R\x06timeMs\x12\x14\n" +
 	"\x05right\x18\x02 \x01(\x02R\x05right\x12\x12\n" +

@@ -18,7 +18,8 @@ type fruit struct {
 	right  int16
 	down   int8
 	// depth is a share of the nearest row's; 0 if unknown.
-	depth uint8
+	depth    uint8
+	diameter diameter
 }
 
 func fruitOf(one *schemas.Fruit) fruit {
@@ -31,6 +32,7 @@ func fruitOf(one *schemas.Fruit) fruit {
 	return fruit{
 		one.Id, int32(one.TimeMs), int16(widths(one.Right) / rightUnit),
 		int8(steps(one.Down, downUnit, math.MinInt8, math.MaxInt8)), uint8(steps(one.Depth, depthUnit, 0, math.MaxUint8)),
+		diameterOf(one.Diameter),
 	}
 }
 

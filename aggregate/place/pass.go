@@ -21,6 +21,8 @@ type Pass struct {
 	run *Run
 	// hanging is its fruit on the trees, and fallen that on the ground, in order of place.
 	hanging, fallen []position
+	scale           scale
+	diameters       []float32
 	// band is nil if the picture's height is unknown.
 	band *band
 	// shown is what a pass of stills shows; nil for video.
@@ -70,6 +72,7 @@ func (s finder) newPass(c candidate, o odometry) *Pass {
 	p.fallen, _ = s.positions(s.fallen, c, o, left)
 	p.band = newBand(c, o, p.hanging, &s.run.hanging)
 	p.findEnds(c)
+	p.setScale(o.scale)
 	return p
 }
 

@@ -124,6 +124,8 @@ type Fruit struct {
 	ID     uint32
 	TimeMS int32
 	AlongM float64
+	// DiameterMM is 0 unless the fruit was well seen, at a known scale.
+	DiameterMM float64
 }
 
 // Fruit yields the fruit that Count counts.
@@ -136,7 +138,7 @@ func (s *PlacedPass) Fruit(fromM, toM float64) iter.Seq[Fruit] {
 				continue
 			}
 			one := s.run.hanging.visit(at.index)
-			if !yield(Fruit{one.id, one.timeMS, min(max(s.option.along(float64(at.alongM)), 0), s.lengthM)}) {
+			if !yield(Fruit{one.id, one.timeMS, min(max(s.option.along(float64(at.alongM)), 0), s.lengthM), s.diameterMM(one)}) {
 				return
 			}
 		}

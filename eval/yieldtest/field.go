@@ -3,6 +3,7 @@
 package yieldtest
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -32,14 +33,18 @@ type Field struct {
 	Clustered float64
 	// WindfallsPerM is the fruit on the ground on one side.
 	WindfallsPerM float64
+	// DiameterMM and DiameterCV are the mean and the relative standard deviation of the fruit's diameters, which are
+	// normal. Without a mean the fruit is 65 mm across, and the tracker reports no diameters.
+	DiameterMM, DiameterCV float64
 
 	sides [][]apple // left and right of each row in turn, in order along it
 }
 
 type apple struct {
-	id      uint32
-	x, y, z float64
-	fallen  bool
+	id        uint32
+	x, y, z   float64
+	diameterM float64
+	fallen    bool
 }
 
 const (
@@ -51,6 +56,7 @@ const (
 // Plant hangs the fruit.
 func (f Field) Plant() *Field {
 	random, id := rand.New(rand.NewPCG(f.Seed, 1)), uint32(0)
+	sizes := rand.New(rand.NewPCG(f.Seed, 4))
 	for row := range f.Rows {
 		vigour := math.Exp(0.15 * random.NormFloat64())
 		for _, sign := range []float64{-1, 1} {
@@ -70,7 +76,10 @@ func (f Field) Plant() *Field {
 			for range int(f.WindfallsPerM * f.LengthM) {
 				id++
 				x := f.LengthM * random.Float64()
-				side = append(side, apple{id, x, float64(row)*f.SpacingM + sign*deepM*random.Float64(), f.Slope * x, true})
+				side = append(side, apple{id: id, x: x, y: float64(row)*f.SpacingM + sign*deepM*random.Float64(), z: f.Slope * x, fallen: true})
+			}
+			for i := range side {
+				side[i].diameterM = cmp.Or(f.DiameterMM/1000, appleM) * max(1+f.DiameterCV*sizes.NormFloat64(), 0.1)
 			}
 			slices.SortFunc(side, func(a, b apple) int { return int(math.Copysign(1, a.x-b.x)) })
 			f.sides = append(f.sides, side)

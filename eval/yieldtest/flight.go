@@ -13,7 +13,7 @@ import (
 
 const (
 	stepMS, segmentMS = 200, 1000
-	// The camera sees fruit of appleM up to farM away, through a 24 mm lens.
+	// Fruit is usually appleM across. The camera sees it up to farM away, through a 24 mm lens.
 	appleM, farM, focal = 0.065, 7.0, 24.0 / 36
 	// forgetMS out of view makes a forgetful tracker count a fruit again.
 	forgetMS = 3000
@@ -57,6 +57,7 @@ type observation struct {
 	*schemas.Fruit
 	lastMS      int64
 	right, down float64
+	diameterM   float64
 	settled     bool // its first visit is over, and is the one reported
 }
 
@@ -83,9 +84,9 @@ func (f *Field) Fly(flight FlightSpec) Recorded {
 		}
 		tally, shared := r.Tallies[len(r.Tallies)-1], float32(0)
 		path := &schemas.Pose{TimeMs: timeMS, PictureHeight: float32(pictureHeight), Still: len(flight.Stills) > 0}
-		var centred []*schemas.Fruit // nearer the centre than before
+		var centred []*observation // nearer the centre than before
 		var nearness, inView float64
-		f.project(pose, pictureHeight, func(a apple, right, down, size float64) {
+		f.project(pose, pictureHeight, func(a apple, right, down, size, widthsPerM float64) {
 			if float64((uint64(a.id)*2654435761+flight.Seed)%1000) < 1000*flight.Misses {
 				return
 			}
@@ -97,7 +98,7 @@ func (f *Field) Fly(flight FlightSpec) Recorded {
 				} else {
 					count++
 				}
-				s = &observation{Fruit: &schemas.Fruit{Id: count + windfalls, Counted: !a.fallen, Windfall: a.fallen, Right: 1}}
+				s = &observation{diameterM: a.diameterM, Fruit: &schemas.Fruit{Id: count + windfalls, Counted: !a.fallen, Windfall: a.fallen, Right: 1}}
 				seen[a.id], tally.Changed = s, append(tally.Changed, s.Fruit)
 			case timeMS-s.lastMS == stepMS:
 				path.Right, path.Down, shared = path.Right+float32(s.right-right), path.Down+float32(s.down-down), shared+1
@@ -113,14 +114,20 @@ func (f *Field) Fly(flight FlightSpec) Recorded {
 			}
 			if !s.settled && nearer {
 				s.TimeMs, s.Right, s.Down, s.Size = timeMS, float32(right), float32(down), float32(size)
-				centred = append(centred, s.Fruit)
+				centred = append(centred, s)
 			}
-			s.lastMS, s.right, s.down, nearness, inView = timeMS, right, down, nearness+size, inView+1
+			s.lastMS, s.right, s.down, nearness, inView = timeMS, right, down, nearness+widthsPerM, inView+1
 		})
 		path.Right, path.Down, path.Measured = path.Right/max(shared, 1), path.Down/max(shared, 1), shared > 0
-		path.FruitSize = float32(nearness / max(inView, 1))
-		for i := 0; i < len(centred) && flight.Depths; i++ {
-			centred[i].Depth = path.FruitSize / centred[i].Size * float32(1+0.03*noise.NormFloat64())
+		nearness /= max(inView, 1)
+		path.FruitSize = float32(nearness * cmp.Or(f.DiameterMM/1000, appleM))
+		for _, s := range centred {
+			if flight.Depths {
+				s.Depth = float32(nearness*s.diameterM) / s.Size * float32(1+0.03*noise.NormFloat64())
+			}
+			if f.DiameterMM > 0 {
+				s.Diameter = float32(nearness * s.diameterM)
+			}
 		}
 		tally.Path, tally.Count, tally.Windfalls, tally.TimeMs = append(tally.Path, path), count, windfalls, timeMS+stepMS
 
@@ -146,7 +153,7 @@ func (f *Field) Fly(flight FlightSpec) Recorded {
 }
 
 // project visits the fruit in view, on the sides that face the camera. Below the treetops, only the nearest rows show.
-func (f *Field) project(pose sim.Pose, pictureHeight float64, visit func(a apple, right, down, size float64)) {
+func (f *Field) project(pose sim.Pose, pictureHeight float64, visit func(a apple, right, down, size, widthsPerM float64)) {
 	sinYaw, cosYaw := math.Sincos(pose.YawDegrees * math.Pi / 180)
 	sinPitch, cosPitch := math.Sincos(pose.PitchDegrees * math.Pi / 180)
 	reachM := f.SpacingM
@@ -172,7 +179,7 @@ func (f *Field) project(pose sim.Pose, pictureHeight float64, visit func(a apple
 			right, up := focal*(y*cosYaw-x*sinYaw)/depthM, focal*(z*cosPitch-ahead*sinPitch)/depthM
 			// Leaves hide a side that is seen at a glancing angle.
 			if depthM > 0.5 && depthM < farM && math.Abs(right) < 0.5 && math.Abs(up) < pictureHeight/2 && math.Abs(y) > 0.4*math.Abs(x) {
-				visit(a, right, -up, focal*appleM/depthM)
+				visit(a, right, -up, focal*a.diameterM/depthM, focal/depthM)
 			}
 		}
 	}
