@@ -17,7 +17,7 @@ func simulateCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "simulate OUT.mp4",
 		Short: "Film a simulated orchard whose fruit is known",
-		Long: `Writes the video and, beside it, DJI-style telemetry (.SRT), the true boxes (.gt.txt), the true count
+		Long: `Writes the video and, beside it, DJI-style telemetry (.SRT), the true boxes (.gt.txt), the true count and diameters
 (.truth.json) and the orchard's map (.geojson). Drawn apples are no evidence of accuracy on real trees.`,
 		Example: `  bushel simulate row.mp4 --path return
   bushel count row.mp4 --every-frame --tracks row.txt
@@ -53,6 +53,8 @@ func simulateCommand() *cobra.Command {
 	flags.IntVar(&plan.Rows, "rows", plan.Rows, "rows of trees")
 	flags.IntVar(&plan.Trees, "trees", plan.Trees, "trees in a row, a metre apart")
 	flags.IntVar(&plan.FruitPerTree, "fruit", plan.FruitPerTree, "apples on an average tree, over both sides")
+	flags.Float64Var(&plan.DiameterMM, "diameter", 0, "the apples' mean diameter in mm, 20 to 110 (default 74)")
+	flags.Float64Var(&plan.SpreadMM, "diameter-spread", 0, "mm by which an apple's diameter may differ from that, up to half of it (default: 10 in 74)")
 	flags.IntVar(&plan.GapEvery, "gap-every", plan.GapEvery, "leave out one tree in so many, so that the row behind shows")
 	flags.IntVar(&plan.WindfallsPerTree, "windfalls", 0, "apples on the ground beneath an average tree, up to 200")
 	flags.Float64Var(&plan.SlopeAlongDegrees, "slope-along", 0, "degrees by which the ground rises along the rows, -20 to 20")

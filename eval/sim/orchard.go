@@ -4,6 +4,7 @@
 package sim
 
 import (
+	"cmp"
 	"math/rand/v2"
 	"sync"
 )
@@ -14,7 +15,10 @@ const (
 	TreeSpacingM = 1.0
 )
 
-const usualFruitPerTree = 40
+const (
+	usualFruitPerTree              = 40
+	usualDiameterMM, usualSpreadMM = 74.0, 10.0
+)
 
 // Side is a side of a row, looking from the row's start.
 type Side string
@@ -58,6 +62,15 @@ type Layout struct {
 	LowestFruitM float64
 	// CanopyDepthM runs through a row, from the outermost fruit of one side to that of the other; 0 takes 1.1.
 	CanopyDepthM float64
+	// The fruit's diameters lie evenly within SpreadMM of DiameterMM. 0 takes 74 mm, and a spread in proportion to its 10 mm.
+	DiameterMM, SpreadMM float64
+}
+
+// radiiM returns the least and the greatest radius of a fruit.
+func (l Layout) radiiM() [2]float64 {
+	meanMM := cmp.Or(l.DiameterMM, usualDiameterMM)
+	spreadMM := cmp.Or(l.SpreadMM, usualSpreadMM*meanMM/usualDiameterMM)
+	return [2]float64{(meanMM - spreadMM) / 2000, (meanMM + spreadMM) / 2000}
 }
 
 // Orchard is one block of straight rows. It is safe for concurrent use.

@@ -74,6 +74,8 @@ func (p Plan) check() error {
 		{"the number of trees in all rows", float64(p.Rows) * float64(p.Trees), 1, maxTrees},
 		{"the fruit on a tree", float64(p.FruitPerTree), 1, 500},
 		{"the windfalls beneath a tree", float64(p.WindfallsPerTree), 0, 200},
+		{"the fruit's diameter in millimetres", cmp.Or(p.DiameterMM, usualDiameterMM), 20, 110},
+		{"the spread of diameters in millimetres", p.SpreadMM, 0, cmp.Or(p.DiameterMM, usualDiameterMM) / 2},
 		{"the number of trees from gap to gap", float64(p.GapEvery), 0, maxTrees},
 		{"the slope along the rows in degrees", p.SlopeAlongDegrees, -steepestDegrees, steepestDegrees},
 		{"the slope across the rows in degrees", p.SlopeAcrossDegrees, -steepestDegrees, steepestDegrees},

@@ -12,6 +12,7 @@ const attemptsPerFruit = 20
 type tree struct {
 	canopy
 	terrain Terrain
+	radiiM  [2]float64
 	// number counts the orchard's trees from 1.
 	number, row int
 	// foot is at height 0: a tree is built on level ground, and then each part is lifted onto the terrain.
@@ -39,7 +40,7 @@ type Blade struct {
 
 func (o *Orchard) newTree(row, place int, random *rand.Rand) tree {
 	return tree{
-		canopy: o.canopy, terrain: o.Terrain, number: len(o.trees) + 1, row: row,
+		canopy: o.canopy, terrain: o.Terrain, radiiM: o.radiiM(), number: len(o.trees) + 1, row: row,
 		foot:        Vec{(float64(place) + 0.5) * TreeSpacingM, rowY(row), 0},
 		halfHeightM: between(random, o.canopy.mostHalfHeightM-stuntedM, o.canopy.mostHalfHeightM),
 		vigour:      between(random, 0.6, 1.4), hue: random.Float64(),
@@ -52,8 +53,8 @@ func (t tree) place(offset Vec) Vec {
 }
 
 // newFruit picks a fruit's size and colour.
-func newFruit(random *rand.Rand) Fruit {
-	return Fruit{RadiusM: between(random, 0.032, 0.042), Ripeness: between(random, 0.45, 1), Light: between(random, 0.65, 1)}
+func (t tree) newFruit(random *rand.Rand) Fruit {
+	return Fruit{RadiusM: between(random, t.radiiM[0], t.radiiM[1]), Ripeness: between(random, 0.45, 1), Light: between(random, 0.65, 1)}
 }
 
 // fits says whether a fruit keeps to its own tree's stretch of the row, and clear of the others there.
@@ -69,7 +70,7 @@ func (t tree) bear(mean int, random *rand.Rand) []Fruit {
 	wanted := int(math.Round(float64(mean) * t.vigour))
 	var crop []Fruit
 	for attempt := 0; len(crop) < wanted && attempt < attemptsPerFruit*wanted; attempt++ {
-		f := newFruit(random)
+		f := t.newFruit(random)
 		if len(crop) > 0 && random.Float64() < clustered {
 			neighbour := crop[len(crop)-1]
 			away := direction(random)

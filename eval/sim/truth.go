@@ -78,6 +78,8 @@ type Truth struct {
 	// Windfalls is the fruit that shows on the ground beneath those trees. It is in no other figure.
 	Windfalls int `json:"windfalls"`
 	Frames    int `json:"frames"`
+	// DiametersMM are the counted fruit's, by identity.
+	DiametersMM map[uint32]float64 `json:"diameters_mm"`
 	// Sides are in the order first flown.
 	Sides []SideTruth `json:"sides"`
 	// Observations are the counted fruit's boxes, by frame.
@@ -92,8 +94,8 @@ type SideTruth struct {
 
 // Truth looks at every frame, or at those before the context ends.
 func (f Flight) Truth(ctx context.Context) Truth {
-	truth := Truth{Frames: f.Frames()}
-	counted, fallen := map[uint32]bool{}, map[uint32]bool{}
+	truth := Truth{Frames: f.Frames(), DiametersMM: map[uint32]float64{}}
+	fallen := map[uint32]bool{}
 	for frame, boxes := range f.Boxes() {
 		if ctx.Err() != nil {
 			break
@@ -111,7 +113,7 @@ func (f Flight) Truth(ctx context.Context) Truth {
 				fallen[box.Fruit.ID] = true
 				continue
 			}
-			counted[box.Fruit.ID] = true
+			truth.DiametersMM[box.Fruit.ID] = math.Round(20_000*box.Fruit.RadiusM) / 10
 			truth.Observations = append(truth.Observations, &schemas.Observation{
 				Frame: uint32(frame), TimeMs: f.TimeMS(frame), Fruit: box.Fruit.ID, Box: box.Box, Score: 1,
 			})
@@ -120,6 +122,6 @@ func (f Flight) Truth(ctx context.Context) Truth {
 			}
 		}
 	}
-	truth.Count, truth.Windfalls = len(counted), len(fallen)
+	truth.Count, truth.Windfalls = len(truth.DiametersMM), len(fallen)
 	return truth
 }

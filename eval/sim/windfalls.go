@@ -20,7 +20,7 @@ func (t tree) drop(mean int, random *rand.Rand) []Fruit {
 	// The heap that is growing starts at fallen[first], and is complete once so many fruit have fallen.
 	var first, complete int
 	for attempt := 0; len(fallen) < wanted && attempt < attemptsPerFruit*wanted; attempt++ {
-		f := newFruit(random)
+		f := t.newFruit(random)
 		f.Windfall = true
 		joins := len(fallen) < complete
 		if joins {
