@@ -21,8 +21,12 @@ type Pass struct {
 	run *Run
 	// hanging is its fruit on the trees, and fallen that on the ground, in order of place.
 	hanging, fallen []position
-	scale           scale
-	diameters       []float32
+	// revisited is the part of hanging that the flight saw more than once, and seenFirst that of Seen. Both are by
+	// their places in the flight's list of such fruit.
+	revisited []position
+	seenFirst []uint32
+	scale     scale
+	diameters []float32
 	// band is nil if the picture's height is unknown.
 	band *band
 	// shown is what a pass of stills shows; nil for video.
@@ -68,7 +72,9 @@ func (s finder) newPass(c candidate, o odometry) *Pass {
 		p.shown, p.lowM, p.highM, p.fringeM = o.shown(), p.lowM-o.widthM/2, p.highM+o.widthM/2, 0
 	}
 	left := leavings(c.samples, o)
-	p.hanging, p.Seen = s.positions(s.hanging, c, o, left)
+	var seen []uint32
+	p.hanging, seen = s.positions(s.hanging, c, o, left)
+	p.Seen, p.seenFirst, p.revisited = len(seen), s.revisited.firstAmong(seen, &s.run.hanging), s.revisited.among(p.hanging, &s.run.hanging)
 	p.fallen, _ = s.positions(s.fallen, c, o, left)
 	p.band = newBand(c, o, p.hanging, &s.run.hanging)
 	p.findEnds(c)
@@ -76,8 +82,8 @@ func (s finder) newPass(c candidate, o odometry) *Pass {
 	return p
 }
 
-// positions places one kind of fruit, and counts that which the flight saw first in the candidate.
-func (s finder) positions(kind timeline, c candidate, o odometry, left map[int32]int32) (positions []position, seen int) {
+// positions places one kind of fruit, and lists that which the flight saw first in the candidate.
+func (s finder) positions(kind timeline, c candidate, o odometry, left map[int32]int32) (positions []position, seen []uint32) {
 	during, i := s.run.during(kind, c.samples[0].timeMS, c.samples[len(c.samples)-1].timeMS), 0
 	positions = make([]position, 0, len(during))
 	placed := make(map[uint32]bool, min(len(during), len(kind.again)))
@@ -92,7 +98,7 @@ func (s finder) positions(kind timeline, c candidate, o odometry, left map[int32
 			continue
 		}
 		if int(index) < len(kind.first) {
-			seen++
+			seen = append(seen, index)
 		}
 		centreM := o.centreM[i]
 		if i > 0 {

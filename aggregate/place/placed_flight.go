@@ -12,11 +12,15 @@ import (
 // PlacedFlight is one flight over one orchard: its passes, and what became of its other fruit.
 type PlacedFlight struct {
 	Passes []*Pass
-	// Transit is the fruit seen between passes. Unplaced is that which could be anywhere, and Why says why.
+	// Transit is the fruit first seen between passes. Unplaced is that which could be anywhere, and Why says why. A pass
+	// may see either again, which Uses allows for.
 	Transit, Unplaced int
 	Why               string
 	// From and To are where the drone was first and last located, if it has passes that are not named.
 	From, To r2.Vec
+
+	count     int
+	revisited revisited
 }
 
 const nameIt = "; name its row and side"
@@ -25,7 +29,7 @@ const nameIt = "; name its row and side"
 func Find(r *Run, t *Telemetry, g *orchard.Ground, namings []orchard.Naming) *PlacedFlight {
 	samples, why := samplesOf(r, t, g)
 	findRows(samples, g)
-	s := finder{PlacedFlight: &PlacedFlight{}, run: r, ground: g, hanging: r.hanging.timeline(), fallen: r.fallen.timeline()}
+	s := finder{PlacedFlight: &PlacedFlight{count: r.Count(), revisited: r.hanging.revisited()}, run: r, ground: g, hanging: r.hanging.timeline(), fallen: r.fallen.timeline()}
 	for _, naming := range namings {
 		s.addNamed(samples, naming)
 	}
@@ -58,6 +62,7 @@ func (s finder) addFound(candidates []candidate) {
 			p := s.newPass(c, o)
 			if o.backwards {
 				s.Unplaced, s.Why = s.Unplaced+p.Seen, "the telemetry's heading contradicts the video's motion"+nameIt
+				s.revisited.mark(p.seenFirst, unplaced)
 				continue
 			}
 			p.findOptions(c, o, s.ground)
@@ -100,6 +105,7 @@ func (s finder) account(samples []sample, why string) {
 	rest, lost, near := s.run.Count()-s.Unplaced, 0, false
 	for _, p := range s.Passes {
 		rest -= p.Seen
+		s.revisited.mark(p.seenFirst, inPass)
 	}
 	for _, one := range samples {
 		if one.located {
@@ -108,7 +114,7 @@ func (s finder) account(samples []sample, why string) {
 			}
 			near = near || one.row >= 0
 		} else if !slices.ContainsFunc(s.Passes, func(p *Pass) bool { return p.StartMS <= one.timeMS && one.timeMS <= p.EndMS }) {
-			lost += s.hanging.firsts(s.run.during(s.hanging, one.timeMS, one.timeMS))
+			lost += s.lose(one.timeMS, one.timeMS)
 		}
 	}
 	switch {
@@ -121,7 +127,19 @@ func (s finder) account(samples []sample, why string) {
 	default:
 		lost, why = rest, "the flight keeps outside the orchard's rows"
 	}
+	for n, first := range s.revisited.fates {
+		if first == transit && lost == rest {
+			s.revisited.fates[n] = unplaced
+		}
+	}
 	if s.Transit, s.Unplaced = rest-lost, s.Unplaced+lost; lost > 0 {
 		s.Why = cmp.Or(s.Why, why+nameIt)
 	}
+}
+
+// lose returns the number of fruit that a span of poses saw first, and marks it as unplaced.
+func (s finder) lose(startMS, endMS int32) int {
+	visits := s.run.during(s.hanging, startMS, endMS)
+	s.revisited.mark(s.revisited.firstAmong(visits, &s.run.hanging), unplaced)
+	return s.hanging.firsts(visits)
 }
