@@ -93,7 +93,10 @@ func (d Distribution) normalised() Distribution {
 	}
 	d = slices.Clone(d)
 	for i := range d {
-		d[i] /= total
+		// Scaling by nearly 1 spills rounding errors into the next millimetre.
+		if d[i] /= total; d[i] < 1e-12 {
+			d[i] = 0
+		}
 	}
 	return d
 }

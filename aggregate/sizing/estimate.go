@@ -115,7 +115,7 @@ func (f *filter) observeSizes(v *visit) {
 	if v.camera.taken() && v.caliper.taken() {
 		expected := f.variance(vector{bias: 1}) + v.camera.variance + v.caliper.variance
 		gap := v.camera.value - v.caliper.value - f.mean[bias]
-		f.loosen(bias, bias, max(square(gap/surprise)-expected, 0), 0)
+		f.loosen(bias, bias, max(square(gap)-square(surprise)*expected, 0), 0)
 	}
 	f.observe(vector{size: 1, bias: 1}, v.camera)
 	f.observe(vector{size: 1}, v.caliper)

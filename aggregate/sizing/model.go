@@ -46,7 +46,7 @@ const (
 	vigourDays  = 42
 )
 
-func defaults() model { return model{massG: 161, exponent: 2.83, vigour: 0.105, slowingDays: 58} }
+func defaults() model { return model{massG: 161, exponent: 2.83, vigour: 0.106, slowingDays: 60} }
 
 func (m model) mass(mm float64) float64 { return m.massG * math.Pow(mm/referenceMM, m.exponent) }
 

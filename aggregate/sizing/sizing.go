@@ -1,4 +1,7 @@
 // Package sizing works out a block's fruit sizes and mass, and their growth until picking.
+//
+// Each survey or day of calipers is reduced to a few readings (visit.go). A Kalman filter (filter.go) weighs them
+// against one another and against the defaults (model.go), and a Crop adds up the blocks.
 package sizing
 
 import "bushel/schemas"
@@ -7,11 +10,12 @@ import "bushel/schemas"
 type Evidence struct {
 	// Surveys are the block's, oldest first. The figures are those of the last; there may be none.
 	Surveys []Survey
-	// Samples are by caliper on days that have no survey. They show growth, and correct no camera.
+	// Samples are by caliper on days that have no survey. They show growth and the relation of mass to
+	// diameter, and correct no survey's Measured. If the last survey measured nothing, the latest after it stand in.
 	Samples []Sample
-	// Picking is the day to project to; empty for none.
+	// Picking is the day to project to; empty for none. One that is not after the last survey is as none.
 	Picking schemas.Day
-	// Southern says that the orchard lies south of the equator.
+	// Southern says that the orchard lies south of the equator, which tells when fruit stops growing.
 	Southern bool
 }
 
@@ -53,9 +57,10 @@ type Distribution []float64
 
 // Result is a block's fruit as measured and at picking.
 type Result struct {
-	// Measured is as of the last survey.
+	// Measured is as of the last survey. Neither weights nor the picking day change it.
 	Measured Distribution
 	// Picked is on the picking day or, without one, Measured. MassesG is a fruit's mass for each of its millimetres.
+	// With a picking day, earlier surveys give Picked and MassG even if the last measured nothing.
 	Picked  Distribution
 	MassesG []float64
 	// MassG is the mean on that day; 0 if nothing was measured or weighed. Weighed says that a balance stands behind it.
