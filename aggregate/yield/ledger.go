@@ -146,7 +146,7 @@ func (l *Ledger) settle() []*survey {
 	settled, current := map[string]*accounts{}, len(l.surveys)-1
 	for i, s := range l.surveys {
 		a := l.settled[s.name]
-		if a == nil || !slices.Equal(a.of.placed, s.placed) || !slices.Equal(a.of.panels, s.panels) || !slices.Equal(a.of.samples, s.samples) {
+		if a == nil || !slices.Equal(a.of.placed, s.placed) || !slices.Equal(a.of.panels, s.panels) || !reflect.DeepEqual(a.of.samples, s.samples) {
 			a = l.account(s)
 		}
 		if settled[s.name] = a; a.orchard.Coverage > 0 {

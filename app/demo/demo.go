@@ -3,6 +3,7 @@ package demo
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"time"
@@ -80,8 +81,7 @@ func Run(ctx context.Context, options Options, landed func(context.Context, *Res
 // survey does what a grower would: sets the blocks and rows, enters hand counts, and has the drones fly.
 func survey(ctx context.Context, b *bus.Bus, trees *sim.Orchard, folder string, bar *progress.Bar) (*Result, error) {
 	_, err := farm.Edit(ctx, b, schemas.DefaultOrchard, func(plan *orchard.Plan) error {
-		plan.Orchard = mapOf(trees)
-		return plan.AddPanels(handCounts(trees), time.Now())
+		return errors.Join(plan.SetOrchard(mapOf(trees), time.Now()), plan.AddPanels(handCounts(trees), time.Now()))
 	})
 	if err != nil {
 		return nil, err

@@ -11,7 +11,6 @@ import (
 	"golang.org/x/text/message"
 
 	"bushel/internal/files/table"
-	"bushel/internal/orchard"
 	"bushel/schemas"
 )
 
@@ -56,20 +55,6 @@ func SurveysText(surveys []schemas.Survey) string {
 		rows = append(rows, fmt.Sprintf("%s\t%s\t%d\t%s\t%s", line(s.Name), days(s), s.Flights, yieldCells(s.Yield), remarks))
 	}
 	return table.Align(rows)
-}
-
-// OrchardText lists an orchard's blocks.
-func OrchardText(o *orchard.Orchard) string {
-	g, rows := orchard.NewGround(o), []string{"BLOCK\tID\tCULTIVAR\tHA\tROWS\tFIRST\tLAST\tMETRES"}
-	lengthsM := make([]float64, len(o.Blocks))
-	for _, row := range g.Rows {
-		lengthsM[row.Block] += row.LengthM()
-	}
-	for b, block := range o.Blocks {
-		rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%s\t%d\t%s\t%s\t%s", line(block.Name), block.ID, line(block.Cultivar), figure(g.AreasHa[b]),
-			len(block.Rows), line(block.Rows[0].Name), line(block.Rows[len(block.Rows)-1].Name), figure(lengthsM[b])))
-	}
-	return line(o.Name) + "\n" + table.Align(rows)
 }
 
 // PlacementText says what became of each flight's fruit.

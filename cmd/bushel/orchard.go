@@ -2,11 +2,11 @@ package main
 
 import (
 	"context"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"bushel/app/forecast"
-	"bushel/app/report"
 	"bushel/internal/bus"
 	"bushel/internal/orchard"
 	"bushel/internal/store/farm"
@@ -34,7 +34,7 @@ func orchardCheckCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return printResult(cmd, o, report.OrchardText(o))
+			return printResult(cmd, o, orchardText(o))
 		},
 	}
 }
@@ -46,9 +46,12 @@ func orchardSetCommand() *cobra.Command {
 		Example: "  bushel orchard set orchard.geojson\n  bushel orchard set blocks.geojson rows.geojson --orchard north-farm",
 		Args:    cobra.MinimumNArgs(1),
 	}
-	return asPlanEdit(cmd, func(plan *orchard.Plan, paths []string) (err error) {
-		plan.Orchard, err = orchard.ReadFiles(paths...)
-		return err
+	return asPlanEdit(cmd, func(plan *orchard.Plan, paths []string) error {
+		o, err := orchard.ReadFiles(paths...)
+		if err != nil {
+			return err
+		}
+		return plan.SetOrchard(o, time.Now())
 	})
 }
 

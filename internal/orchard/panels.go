@@ -2,45 +2,67 @@ package orchard
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
-	"io"
 	"math"
-
-	"bushel/internal/files/table"
 )
 
-// panelSlackM is how far a panel may reach past its row's end, as the tape and the map seldom agree.
-const panelSlackM = 2.0
+const (
+	// panelSlackM is how far a panel may reach past its row's end, as the tape and the map seldom agree.
+	panelSlackM = 2.0
+	// roundingM is how far the ends of one stretch may differ when it is written again, in whole metres or in feet.
+	roundingM = 0.5
+)
+
+// ErrNoTrees is the error of a hand count by tree number on a row whose trees are unknown.
+var ErrNoTrees = errors.New("the row's trees are unknown; give it or its block tree_spacing_m or trees in the orchard's file")
 
 func (p Panel) String() string {
+	if p.FromTree > 0 {
+		return fmt.Sprintf("the hand count of block %.40q, row %.40q, trees %d to %d", p.Block, p.Row, p.FromTree, p.ToTree)
+	}
 	return fmt.Sprintf("the hand count of block %.40q, row %.40q, %g to %g m", p.Block, p.Row, p.FromM, p.ToM)
 }
 
-// ReadPanels reads hand counts from CSV or XLSX.
-func ReadPanels(r io.Reader) ([]Panel, error) {
-	return readRecords(r, "block, row, from_m, to_m and fruit", func(header table.Row) func(table.Row) (Panel, error) {
-		block, row, survey := header.Column("block", "block name"), header.Column("row", "row number", "row no"), header.Column("survey")
-		from, to := header.Column("from_m", "start_m", "from", "start"), header.Column("to_m", "end_m", "to", "end")
-		fruit := header.Column("fruit", "hand count", "fruit count", "count", "fruits", "apples")
-		if min(row, from, to, fruit) < 0 {
-			return nil
-		}
-		return func(line table.Row) (Panel, error) {
-			fromM, err1 := measure(line, from, "m")
-			toM, err2 := measure(line, to, "m")
-			count, err3 := line.Count(fruit)
-			return Panel{Record: Record{Block: line.Text(block), Survey: line.Text(survey)}, Row: line.Text(row), FromM: min(fromM, toM), ToM: max(fromM, toM), Fruit: count}, cmp.Or(err1, err2, err3, checkWidth(line, header))
-		}
-	})
+// SameStretch reports whether two panels are of the same trees, allowing for rounding.
+func (p Panel) SameStretch(q Panel) bool {
+	slackM := min(roundingM, (p.ToM-p.FromM)/4, (q.ToM-q.FromM)/4)
+	return p.Block == q.Block && p.Row == q.Row && math.Abs(p.FromM-q.FromM) <= slackM && math.Abs(p.ToM-q.ToM) <= slackM
 }
 
-// checkWidth catches a decimal comma between cells that commas separate, which would shift every later number.
-func checkWidth(line, header table.Row) error {
-	if _, err := line.Number(header.Width()); err == nil {
-		return line.Errorf("more numbers than the header has columns; with decimal commas, separate the cells by semicolons")
+func (p *Panel) settle(g *Ground) error {
+	row, err := g.FindRow(p.Block, p.Row)
+	if err == nil && (p.FromTree != 0 || p.ToTree != 0) {
+		err = p.measureTrees(g.Rows[row])
 	}
+	if err != nil {
+		return fmt.Errorf("%v: %w", p, err)
+	}
+	if _, err := g.FindPanel(*p); err != nil {
+		return err
+	}
+	p.Block, p.Row = g.Blocks[g.Rows[row].Block].Name, g.Rows[row].Name
+	return checkDay(p.Date)
+}
+
+// measureTrees gives a panel the metres of its trees.
+func (p *Panel) measureTrees(row GroundRow) error {
+	if row.TreeSpacingM == 0 {
+		return ErrNoTrees
+	}
+	last := cmp.Or(p.ToTree, p.FromTree)
+	first, last := min(p.FromTree, last), max(p.FromTree, last)
+	// A row that is drawn from its first trunk to its last has one tree more than its length holds.
+	trees := max(int(math.Round(row.LengthM()/row.TreeSpacingM)), 1)
+	if first < 1 || first > trees || last > trees+1 {
+		return fmt.Errorf("that row has trees 1 to %d", trees)
+	}
+	p.FromTree, p.ToTree = first, last
+	p.FromM, p.ToM = millimetres(float64(first-1)*row.TreeSpacingM), millimetres(min(float64(last)*row.TreeSpacingM, row.LengthM()))
 	return nil
 }
+
+func millimetres(metres float64) float64 { return math.Round(1000*metres) / 1000 }
 
 // FindPanel returns the number of a panel's row, or why the panel is not in the orchard.
 func (g *Ground) FindPanel(p Panel) (int, error) {
@@ -48,9 +70,8 @@ func (g *Ground) FindPanel(p Panel) (int, error) {
 	if err != nil {
 		return 0, fmt.Errorf("%v: %w", p, err)
 	}
-	lengthM := g.Rows[row].LengthM()
-	if inside := min(p.ToM, lengthM) - max(p.FromM, 0); !(inside > 0) || p.FromM < -panelSlackM || p.ToM > lengthM+panelSlackM {
-		return 0, fmt.Errorf("%v is no stretch of that row, which is %.1f m long", p, lengthM)
+	if !g.Rows[row].holds(p.FromM, p.ToM) {
+		return 0, fmt.Errorf("%v is no stretch of that row, which is %.1f m long", p, g.Rows[row].LengthM())
 	}
 	if p.Fruit < 0 {
 		return 0, fmt.Errorf("%v is below zero", p)
@@ -58,47 +79,6 @@ func (g *Ground) FindPanel(p Panel) (int, error) {
 	return row, nil
 }
 
-// The mean mass of a sample must lie between a cherry's and a pomelo's; outside, its unit is wrong.
-const minMassG, maxMassG = 3, 2000
-
-// CheckMass refuses a mean mass that no fruit has.
-func CheckMass(massG float64) error {
-	if massG >= minMassG && massG <= maxMassG {
-		return nil
-	}
-	return fmt.Errorf("a mean mass of %.4g g is outside %d to %d g; check the unit and the number of fruit", massG, minMassG, maxMassG)
-}
-
-// MassG is the mean mass of the sample's fruit.
-func (s Weight) MassG() float64 { return 1000 * s.MassKG / math.Max(float64(s.Fruit), 0) }
-
-// ReadWeights reads weighed samples from CSV or XLSX. Without a fruit column, each line is one fruit.
-func ReadWeights(r io.Reader) ([]Weight, error) {
-	return readRecords(r, "block, fruit, and mass_kg, mass_g or mass_lb", func(header table.Row) func(table.Row) (Weight, error) {
-		block, survey := header.Column("block", "block name"), header.Column("survey")
-		fruit := header.Column("fruit", "fruit count", "count", "fruits", "apples")
-		mass, name, kilograms := -1, "", 0.0
-		for _, unit := range []struct {
-			name      string
-			kilograms float64
-		}{{"lb", 0.45359237}, {"g", 0.001}, {"kg", 1}} {
-			if column := header.Column("mass_"+unit.name, "weight_"+unit.name); column >= 0 {
-				mass, name, kilograms = column, unit.name, unit.kilograms
-			}
-		}
-		if mass < 0 {
-			return nil
-		}
-		return func(line table.Row) (Weight, error) {
-			value, err := measure(line, mass, name)
-			sample := Weight{Record{Block: line.Text(block), Survey: line.Text(survey)}, 1, value * kilograms}
-			if fruit >= 0 && err == nil {
-				sample.Fruit, err = line.Count(fruit)
-			}
-			if err = cmp.Or(err, checkWidth(line, header)); err == nil && CheckMass(sample.MassG()) != nil {
-				err = line.Errorf("%w", CheckMass(sample.MassG()))
-			}
-			return sample, err
-		}
-	})
+func (r GroundRow) holds(fromM, toM float64) bool {
+	return min(toM, r.LengthM()) > max(fromM, 0) && fromM >= -panelSlackM && toM <= r.LengthM()+panelSlackM
 }

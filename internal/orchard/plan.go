@@ -28,6 +28,10 @@ type Plan struct {
 	Weights []Weight     `json:"weights,omitempty"`
 	Sizes   []SizeSample `json:"sizes,omitempty"`
 	Picked  []Picked     `json:"picked,omitempty"`
+	// LastID is the number in the latest record's ID, so that none is given twice.
+	LastID int `json:"last_id,omitempty"`
+	// LastFlight is when the latest flight was stored. Whoever edits a stored plan fills it in.
+	LastFlight time.Time `json:"-"`
 	// Flights are by ID.
 	Flights map[string]FlightPlan `json:"flights,omitempty"`
 	// SurveyNames gives names to the surveys that hold certain days, written as 2026-09-10.

@@ -1,7 +1,7 @@
 package orchard
 
 import (
-	"slices"
+	"fmt"
 	"time"
 
 	"bushel/schemas"
@@ -42,6 +42,8 @@ type Weight struct {
 	Record
 	Fruit  int     `json:"fruit"`
 	MassKG float64 `json:"mass_kg"`
+	// MassesG has each fruit's mass, if they were weighed one by one. Fruit and MassKG follow from it.
+	MassesG []float64 `json:"masses_g,omitempty"`
 }
 
 // SizeSample is the fruit of a block that were measured by caliper on one day.
@@ -61,58 +63,30 @@ type Picked struct {
 
 // Records lists the plan's records of every kind, for changing.
 func (p *Plan) Records() (records []*Record) {
-	for i := range p.Panels {
-		records = append(records, &p.Panels[i].Record)
-	}
-	for i := range p.Weights {
-		records = append(records, &p.Weights[i].Record)
-	}
-	for i := range p.Sizes {
-		records = append(records, &p.Sizes[i].Record)
-	}
-	for i := range p.Picked {
-		records = append(records, &p.Picked[i].Record)
+	for _, m := range p.Measurements(Kinds()...) {
+		records = append(records, m.Head())
 	}
 	return records
 }
 
-// AddPanels adds hand counts, or none if any is not in the orchard.
-func (p *Plan) AddPanels(panels []Panel, now time.Time) error {
-	g, err := p.ground()
-	if err != nil {
+// Head gives the part that every kind has.
+func (r *Record) Head() *Record { return r }
+
+// settle checks the date, and spells the block as the orchard does.
+func (r *Record) settle(g *Ground) error {
+	if err := checkDay(r.Date); err != nil || r.Block == "" {
 		return err
 	}
-	panels = slices.Clone(panels)
-	for i, panel := range panels {
-		row, err := g.FindPanel(panel)
-		if err != nil {
-			return err
-		}
-		panels[i].Block, panels[i].Row, panels[i].Entered = g.Blocks[g.Rows[row].Block].Name, g.Rows[row].Name, now
+	block, err := g.FindBlock(r.Block)
+	if err == nil {
+		r.Block = g.Blocks[block].Name
 	}
-	p.Panels = slices.Concat(p.Panels, panels)
-	return nil
+	return err
 }
 
-// AddWeights adds weighed samples, or none if any is not of the orchard.
-func (p *Plan) AddWeights(weights []Weight, now time.Time) error {
-	g, err := p.ground()
-	if err != nil {
-		return err
+func checkDay(day schemas.Day) error {
+	if year := day.Time().Year(); day != "" && (year < 2000 || year > 2099) {
+		return fmt.Errorf("%.40q is no date from 2000 to 2099, written as 2026-09-10", day)
 	}
-	weights = slices.Clone(weights)
-	for i, weight := range weights {
-		if err := CheckMass(weight.MassG()); err != nil {
-			return err
-		}
-		if weights[i].Entered = now; weight.Block != "" {
-			block, err := g.FindBlock(weight.Block)
-			if err != nil {
-				return err
-			}
-			weights[i].Block = g.Blocks[block].Name
-		}
-	}
-	p.Weights = slices.Concat(p.Weights, weights)
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"bushel/schemas"
@@ -26,7 +27,9 @@ type Settings struct {
 type Change struct {
 	Block string `json:"block,omitempty"`
 	Settings
-	Entered time.Time `json:"entered,omitzero"`
+	// Withdrawn are settings that stop holding, unless another value has taken their place.
+	Withdrawn Settings  `json:"withdrawn,omitzero"`
+	Entered   time.Time `json:"entered,omitzero"`
 }
 
 func (s Settings) check() error {
@@ -37,27 +40,85 @@ func (s Settings) check() error {
 		return fmt.Errorf("a bin of %g kg is outside 1 to 5000 kg", *s.BinKG)
 	case s.Drop != nil && !(*s.Drop >= 0 && *s.Drop < 1):
 		return fmt.Errorf("a drop of %g is not a share from 0 to below 1; write 5 %% as 0.05", *s.Drop)
+	case s.MinSizeMM != nil && *s.MinSizeMM != 0 && !(*s.MinSizeMM >= 20 && *s.MinSizeMM <= maxDiameterMM):
+		return fmt.Errorf("a minimum size of %.4g mm is neither 0 nor from 20 to %d mm; check the unit", *s.MinSizeMM, maxDiameterMM)
+	case s.TargetPerTree != nil && *s.TargetPerTree != 0 && !(*s.TargetPerTree >= 1 && *s.TargetPerTree <= 10_000):
+		return fmt.Errorf("a target of %g fruit a tree is neither 0 nor from 1 to 10,000", *s.TargetPerTree)
+	case s.PickingDate != nil:
+		return checkDay(*s.PickingDate)
 	}
 	return nil
 }
 
+// or fills in what is not set from other settings.
+func (s Settings) or(t Settings) Settings {
+	return Settings{
+		cmp.Or(s.MassG, t.MassG), cmp.Or(s.BinKG, t.BinKG), cmp.Or(s.Drop, t.Drop), cmp.Or(s.PickingDate, t.PickingDate),
+		cmp.Or(s.MinSizeMM, t.MinSizeMM), cmp.Or(s.TargetPerTree, t.TargetPerTree),
+	}
+}
+
+// except leaves out what has the same value in other settings.
+func (s Settings) except(t Settings) Settings {
+	return Settings{
+		unless(s.MassG, t.MassG), unless(s.BinKG, t.BinKG), unless(s.Drop, t.Drop), unless(s.PickingDate, t.PickingDate),
+		unless(s.MinSizeMM, t.MinSizeMM), unless(s.TargetPerTree, t.TargetPerTree),
+	}
+}
+
+func unless[T comparable](value, same *T) *T {
+	if value != nil && same != nil && *value == *same {
+		return nil
+	}
+	return value
+}
+
 // SetHarvest changes settings of a block, or with an empty name those of every block that lacks its own.
 func (p *Plan) SetHarvest(block string, s Settings, now time.Time) error {
-	if err := s.check(); err != nil || s == (Settings{}) {
+	block, err := p.blockNamed(block)
+	if err = cmp.Or(s.check(), err); err == nil && s != (Settings{}) {
+		p.Changes = append(slices.Clip(p.Changes), Change{Block: block, Settings: s, Entered: now})
+	}
+	return err
+}
+
+// ClearHarvest returns a block to the orchard's settings, or with an empty name the orchard to the defaults.
+func (p *Plan) ClearHarvest(block string, now time.Time) error {
+	block, err := p.blockNamed(block)
+	if err != nil {
 		return err
 	}
-	if block != "" {
-		g, err := p.ground()
-		if err != nil {
-			return err
+	var own Settings
+	for _, c := range p.Changes {
+		if c.Block == block {
+			own = c.or(own.except(c.Withdrawn))
 		}
-		b, err := g.FindBlock(block)
-		if err != nil {
-			return err
-		}
-		block = g.Blocks[b].Name
 	}
-	p.Changes = append(slices.Clip(p.Changes), Change{block, s, now})
+	p.Changes = append(slices.Clip(p.Changes), Change{Block: block, Withdrawn: own, Entered: now})
+	return nil
+}
+
+// blockNamed spells a block's name as the orchard does. The empty name stays empty.
+func (p *Plan) blockNamed(name string) (string, error) {
+	if name == "" {
+		return "", nil
+	}
+	g, err := p.ground()
+	if err != nil {
+		return "", err
+	}
+	r := Record{Block: name}
+	err = r.settle(g)
+	return r.Block, err
+}
+
+// SetUnits chooses the units that people are shown.
+func (p *Plan) SetUnits(units schemas.Units) error {
+	units = schemas.Units(strings.ToLower(string(units)))
+	if units != schemas.Metric && units != schemas.US {
+		return fmt.Errorf("the units are %s or %s, not %.20q", schemas.Metric, schemas.US, units)
+	}
+	p.Units = units
 	return nil
 }
 
@@ -74,10 +135,7 @@ func (p *Plan) HarvestOf(block string, season int, before time.Time) schemas.Har
 			if day := c.PickingDate; day != nil && *day != "" && p.Orchard.Season(*day) != season {
 				c.PickingDate = nil
 			}
-			own = Settings{
-				cmp.Or(c.MassG, own.MassG), cmp.Or(c.BinKG, own.BinKG), cmp.Or(c.Drop, own.Drop), cmp.Or(c.PickingDate, own.PickingDate),
-				cmp.Or(c.MinSizeMM, own.MinSizeMM), cmp.Or(c.TargetPerTree, own.TargetPerTree),
-			}
+			own = c.or(own.except(c.Withdrawn))
 		}
 		if own.MassG != nil && *own.MassG > 0 {
 			h.MassG, h.MassSet = *own.MassG, true

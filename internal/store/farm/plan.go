@@ -5,6 +5,7 @@ package farm
 import (
 	"context"
 	"errors"
+	"time"
 
 	"bushel/internal/bus"
 	"bushel/internal/orchard"
@@ -51,6 +52,15 @@ func Edit(ctx context.Context, b *bus.Bus, id string, change func(*orchard.Plan)
 		if err != nil {
 			return nil, err
 		}
+		flights, err := store.Flights(ctx, b, id)
+		if err != nil {
+			return nil, err
+		}
+		for _, flight := range flights {
+			if flight.Created.After(plan.LastFlight) {
+				plan.LastFlight = flight.Created
+			}
+		}
 		if err := change(plan); err != nil {
 			return nil, err
 		}
@@ -73,10 +83,7 @@ func Edit(ctx context.Context, b *bus.Bus, id string, change func(*orchard.Plan)
 
 // SetOrchard sets or replaces an orchard's blocks and rows. Flights are placed again; none is counted again.
 func SetOrchard(ctx context.Context, b *bus.Bus, id string, o *orchard.Orchard) error {
-	_, err := Edit(ctx, b, id, func(plan *orchard.Plan) error {
-		plan.Orchard = o
-		return nil
-	})
+	_, err := Edit(ctx, b, id, func(plan *orchard.Plan) error { return plan.SetOrchard(o, time.Now()) })
 	return err
 }
 
