@@ -11,6 +11,7 @@ require (
 	github.com/chromedp/cdproto v0.162.7
 	github.com/chromedp/chromedp v0.25.0
 	github.com/eclipse/paho.mqtt.golang v1.5.2
+	github.com/jonas-p/go-shp v0.1.1
 	github.com/klauspost/compress v1.20.4
 	github.com/maruel/natural v1.3.0
 	github.com/mattn/go-isatty v0.0.20

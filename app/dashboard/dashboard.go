@@ -40,7 +40,7 @@ type Server struct {
 	options  Options
 	register *register
 	frames   *frames
-	// Single fruit are exported one request at a time, since each holds the whole orchard in memory.
+	// Single fruit are exported, and forecasts issued, one request at a time, since each holds the whole orchard in memory.
 	exporting, uploading *semaphore.Weighted
 }
 
@@ -62,29 +62,32 @@ func (s *Server) routes() http.Handler {
 	const flight = orchard + "/flights/{flight}"
 	mux := http.NewServeMux()
 	for pattern, handle := range map[string]handler{
-		"GET /api/room":                      quick(s.space),
-		"GET /api/orchards":                  quick(s.orchards),
-		"GET " + orchard + "/total":          quick(s.total),
-		"GET " + orchard + "/blocks":         quick(s.blocks),
-		"GET " + orchard + "/blocks/{block}": quick(s.block),
-		"GET " + orchard + "/surveys":        quick(s.surveys),
-		"GET " + orchard + "/forecast":       quick(s.forecast),
-		"GET " + orchard + "/files/{file}":   s.file,
-		"PUT " + orchard + "/layout":         s.setLayout,
-		"PUT " + orchard + "/harvest":        quick(s.setHarvest),
-		"GET " + orchard + "/hand-counts":    quick(s.handCounts),
-		"POST " + orchard + "/hand-counts":   s.addHandCounts,
-		"DELETE " + orchard + "/hand-counts": quick(s.removeHandCount),
-		"POST " + orchard + "/weights":       s.addWeights,
-		"GET " + orchard + "/flights":        quick(s.flights),
-		"POST " + orchard + "/flights":       s.upload,
-		"GET " + flight:                      quick(s.flight),
-		"GET " + flight + "/frame.jpg":       quick(s.frame),
-		"POST " + flight + "/replay":         quick(s.replay),
-		"POST " + flight + "/withdraw":       quick(s.withdraw),
-		"POST " + flight + "/restore":        quick(s.restore),
-		"PUT " + flight + "/row":             quick(s.nameRow),
-		"DELETE " + flight + "/row":          quick(s.forgetRows),
+		"GET /api/room":                       quick(s.space),
+		"GET /api/orchards":                   quick(s.orchards),
+		"GET " + orchard + "/total":           quick(s.total),
+		"GET " + orchard + "/blocks":          quick(s.blocks),
+		"GET " + orchard + "/blocks/{block}":  quick(s.block),
+		"GET " + orchard + "/surveys":         quick(s.surveys),
+		"GET " + orchard + "/forecast":        quick(s.forecast),
+		"GET " + orchard + "/files/{file}":    s.file,
+		"GET " + orchard + "/issued":          quick(s.outcomes),
+		"POST " + orchard + "/issued":         s.issue,
+		"GET " + orchard + "/issued/{issued}": quick(s.issued),
+		"PUT " + orchard + "/layout":          s.setLayout,
+		"PUT " + orchard + "/harvest":         quick(s.setHarvest),
+		"GET " + orchard + "/hand-counts":     quick(s.handCounts),
+		"POST " + orchard + "/hand-counts":    s.addHandCounts,
+		"DELETE " + orchard + "/hand-counts":  quick(s.removeHandCount),
+		"POST " + orchard + "/weights":        s.addWeights,
+		"GET " + orchard + "/flights":         quick(s.flights),
+		"POST " + orchard + "/flights":        s.upload,
+		"GET " + flight:                       quick(s.flight),
+		"GET " + flight + "/frame.jpg":        quick(s.frame),
+		"POST " + flight + "/replay":          quick(s.replay),
+		"POST " + flight + "/withdraw":        quick(s.withdraw),
+		"POST " + flight + "/restore":         quick(s.restore),
+		"PUT " + flight + "/row":              quick(s.nameRow),
+		"DELETE " + flight + "/row":           quick(s.forgetRows),
 	} {
 		mux.Handle(pattern, s.answer(handle))
 	}

@@ -5,7 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"iter"
+	"slices"
 	"time"
 
 	"bushel/aggregate"
@@ -18,6 +18,63 @@ import (
 
 // aggregatorPatience is how long a command waits for the aggregator to catch up, before it does the sums itself.
 const aggregatorPatience = 3 * time.Second
+
+// noSurvey marks the ledger's refusal of a survey's name.
+type noSurvey struct{ error }
+
+func (noSurvey) Is(target error) bool { return target == bus.ErrNotFound }
+
+// Named gives the name of the survey that has a name or, as the ledger does, one of its days. Any other comes back as it is.
+func Named(surveys []schemas.Survey, name string) string {
+	day := schemas.Day(name)
+	if day.Time().IsZero() || slices.ContainsFunc(surveys, func(s schemas.Survey) bool { return s.Name == name }) {
+		return name
+	}
+	for _, s := range surveys {
+		if schemas.DayOf(s.From) <= day && day <= schemas.DayOf(s.To) {
+			return s.Name
+		}
+	}
+	return name
+}
+
+// Choice says which report is wanted.
+type Choice struct {
+	// Survey and Issued are names, of which one at most is given. With neither, it is the current survey's.
+	Survey, Issued string
+	Fruit          bool
+	// Units are empty for the orchard's own.
+	Units schemas.Units
+}
+
+// ErrChoice is the error of asking an issued forecast for what it lacks.
+var ErrChoice = errors.New("an issued forecast is of one survey, and keeps no single fruit")
+
+// Report reads an issued forecast's report, or a survey's with the season's issued forecasts.
+func Report(ctx context.Context, b *bus.Bus, id string, choice Choice) (*report.Report, error) {
+	if choice.Issued != "" {
+		if choice.Survey != "" || choice.Fruit {
+			return nil, ErrChoice
+		}
+		issued, err := farm.FindIssued(ctx, b, id, choice.Issued)
+		if err != nil {
+			return nil, err
+		}
+		return Frozen(issued).In(choice.Units), nil
+	}
+	read := Survey
+	if choice.Fruit {
+		read = SurveyWithFruit
+	}
+	r, err := read(ctx, b, id, choice.Survey)
+	if err == nil {
+		r.Issued, err = Outcomes(ctx, b, id, r.Survey.Season)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return r.In(choice.Units), nil
+}
 
 // Survey reads one survey of a running system's orchard, with everything that was stored before the call.
 // An empty name is the current survey's. It has no single fruit.
@@ -66,9 +123,9 @@ func ByPlan(ctx context.Context, b *bus.Bus, id string, plan *orchard.Plan, name
 		return nil, err
 	}
 	forecast, err := reader.Forecast(name)
-	var fruit iter.Seq[schemas.PlacedFruit]
-	if err == nil {
-		fruit, err = reader.Fruit(name)
+	if err != nil {
+		return nil, noSurvey{err}
 	}
+	fruit, err := reader.Fruit(name)
 	return &report.Report{Forecast: forecast, Surveys: reader.Surveys(), Fruit: fruit}, err
 }

@@ -8,16 +8,6 @@ import (
 	"strings"
 )
 
-func (r *Report) blocksCSV(w io.Writer) error    { return writeCSV(w, r.blocks()) }
-func (r *Report) rowsCSV(w io.Writer) error      { return writeCSV(w, r.rows()) }
-func (r *Report) stretchesCSV(w io.Writer) error { return writeCSV(w, r.stretches()) }
-func (r *Report) flightsCSV(w io.Writer) error   { return writeCSV(w, r.flights()) }
-func (r *Report) fruitCSV(w io.Writer) error     { return writeCSV(w, r.fruit()) }
-
-func (r *Report) yieldGeoJSON(w io.Writer) error     { return writeGeoJSON(w, r.blocks(), r.rows()) }
-func (r *Report) stretchesGeoJSON(w io.Writer) error { return writeGeoJSON(w, r.stretches()) }
-func (r *Report) fruitGeoJSON(w io.Writer) error     { return writeGeoJSON(w, r.fruit()) }
-
 func writeCSV(w io.Writer, s sheet) error {
 	lines := csv.NewWriter(w)
 	if err := lines.Write(s.columns); err != nil {
@@ -73,33 +63,31 @@ func appendPlain(out []byte, value any, null string) []byte {
 }
 
 // writeGeoJSON streams its features, of which there may be millions.
-func writeGeoJSON(w io.Writer, sheets ...sheet) error {
+func writeGeoJSON(w io.Writer, s sheet) error {
 	out, separator := []byte(`{"type":"FeatureCollection","features":[`), "\n"
 	quoted := map[string][]byte{} // names repeat from feature to feature
-	for _, s := range sheets {
-		for record := range s.records {
-			coordinates, err := json.Marshal(record.coordinates)
-			if err != nil {
-				return err
-			}
-			out = append(out, separator+`{"type":"Feature","geometry":{"type":"`+record.shape+`","coordinates":`...)
-			out = append(append(out, coordinates...), `},"properties":{`...)
-			for i, value := range record.values {
-				out = append(append(append(out, '"'), s.columns[i]...), `":`...)
-				if text, ok := value.(string); !ok {
-					out = append(appendPlain(out, value, "null"), ',')
-				} else {
-					if quoted[text] == nil {
-						quoted[text], _ = json.Marshal(text) // any string can be written
-					}
-					out = append(append(out, quoted[text]...), ',')
-				}
-			}
-			if _, err := w.Write(append(out[:len(out)-1], "}}"...)); err != nil {
-				return err
-			}
-			out, separator = out[:0], ",\n"
+	for record := range s.records {
+		coordinates, err := json.Marshal(record.coordinates)
+		if err != nil {
+			return err
 		}
+		out = append(out, separator+`{"type":"Feature","geometry":{"type":"`+record.shape+`","coordinates":`...)
+		out = append(append(out, coordinates...), `},"properties":{`...)
+		for i, value := range record.values {
+			out = append(append(append(out, '"'), s.columns[i]...), `":`...)
+			if text, ok := value.(string); !ok {
+				out = append(appendPlain(out, value, "null"), ',')
+			} else {
+				if quoted[text] == nil {
+					quoted[text], _ = json.Marshal(text) // any string can be written
+				}
+				out = append(append(out, quoted[text]...), ',')
+			}
+		}
+		if _, err := w.Write(append(out[:len(out)-1], "}}"...)); err != nil {
+			return err
+		}
+		out, separator = out[:0], ",\n"
 	}
 	_, err := w.Write(append(out, "\n]}\n"...))
 	return err

@@ -7,6 +7,7 @@ import (
 	"sort"
 	"strings"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/spatial/r2"
 
 	"bushel/internal/orchard"
@@ -59,13 +60,16 @@ func roundUp(value float64) float64 {
 type chart struct {
 	Height float64
 	// Areas are outlines, Lines the stretches of each shade, and Gaps those not flown. All hold SVG path data.
-	Areas     []area
-	Lines     [classes]string
-	Gaps      string
+	Areas []area
+	Lines [classes]string
+	Gaps  string
+	// Zones are the thinning zones of each class, from thinUnknown on.
+	Zones     [thinHeavy + 2]string
 	LineWidth float64
 	Labels    []label
-	// NorthDegrees turns the arrow clockwise. The scale bar is BarM long.
-	NorthDegrees, BarM, BarWidth float64
+	// NorthDegrees turns the arrow clockwise. Bar is the scale bar's length, in words.
+	NorthDegrees, BarWidth float64
+	Bar                    string
 
 	plane orchard.Plane
 	// right is the direction on the plane that runs to the right on the page, and corner the page's origin in those axes.
@@ -85,15 +89,15 @@ type label struct {
 }
 
 // newChart fits some blocks on a map, turned so that a direction runs to the right.
-func newChart(blocks []schemas.BlockYield, plane orchard.Plane, right r2.Vec) *chart {
+func newChart(blocks []schemas.BlockYield, plane orchard.Plane, right r2.Vec, length unit) *chart {
 	c := &chart{plane: plane, right: right, perM: 1, NorthDegrees: math.Round(math.Atan2(right.Y, right.X) * 180 / math.Pi)}
 	low, high := c.bounds(blocks...)
 	size := r2.Sub(high, low)
 	c.perM = min((mapWidth-2*mapMargin)/size.X, (mapHeight-2*mapMargin)/size.Y)
 	c.Height = math.Ceil(size.Y*c.perM + 1.3*mapMargin)
 	c.corner = r2.Sub(low, r2.Vec{X: (mapWidth/c.perM - size.X) / 2, Y: 0.3 * mapMargin / c.perM})
-	c.BarM = roundUp(mapWidth / 12 / c.perM)
-	c.BarWidth = math.Round(c.BarM * c.perM)
+	barM := length.size * roundUp(mapWidth/12/c.perM/length.size)
+	c.Bar, c.BarWidth = length.Exact(barM), math.Round(barM*c.perM)
 	return c
 }
 
@@ -135,19 +139,19 @@ func (c *chart) addLabel(at r2.Vec, text string) {
 	c.Labels = append(c.Labels, label{math.Round(at.X), math.Round(at.Y), text})
 }
 
-// overview shades the blocks by tonnes per hectare, with north up.
-func overview(blocks []schemas.BlockYield) (*chart, scale) {
+// overview shades the blocks by their crop per area, with north up.
+func overview(blocks []schemas.BlockYield, m measures) (*chart, scale) {
 	var values []float64
 	for _, block := range blocks {
 		if block.Coverage > 0 {
-			values = append(values, block.TonnesPerHa)
+			values = append(values, block.TonnesPerHa/m.Density.size)
 		}
 	}
-	c, shades := newChart(blocks, orchard.PlaneAt(blocks[0].Rows[0].Line[0]), r2.Vec{X: 1}), newScale(values)
+	c, shades := newChart(blocks, orchard.PlaneAt(blocks[0].Rows[0].Line[0]), r2.Vec{X: 1}, m.Length), newScale(values)
 	for _, block := range blocks {
 		shade := -1
 		if block.Coverage > 0 {
-			shade = shades.shade(block.TonnesPerHa)
+			shade = shades.shade(block.TonnesPerHa / m.Density.size)
 		}
 		c.addOutline(block, shade)
 		low, high := c.bounds(block)
@@ -157,42 +161,29 @@ func overview(blocks []schemas.BlockYield) (*chart, scale) {
 }
 
 // StretchBounds gives the fruit per metre at which a map of some blocks changes shade.
-func StretchBounds(blocks []schemas.BlockYield) []float64 { return stretchScale(blocks).Bounds }
+func StretchBounds(blocks []schemas.BlockYield) []float64 { return stretchScale(blocks, 1).Bounds }
 
-// stretchScale is one scale for all the blocks, so that their maps compare.
-func stretchScale(blocks []schemas.BlockYield) scale {
+// stretchScale is one scale for all the blocks, so that their maps compare. It is of the fruit in so many metres.
+func stretchScale(blocks []schemas.BlockYield, lengthM float64) scale {
 	var values []float64
 	for _, block := range blocks {
 		for _, row := range block.Rows {
 			values = append(append(values, row.Left.PerMetre...), row.Right.PerMetre...)
 		}
 	}
-	return newScale(slices.DeleteFunc(values, func(value float64) bool { return value == schemas.NotFlown }))
+	values = slices.DeleteFunc(values, func(value float64) bool { return value == schemas.NotFlown })
+	floats.Scale(lengthM, values)
+	return newScale(values)
 }
 
-// blockMap shades each stretch by its visible fruit per metre. The first row runs from left to right.
-func blockMap(block schemas.BlockYield, shades scale) *chart {
-	const labelHeight, widestM = 13.0, 1.4
+// rowsMap outlines a block and names its rows. The first runs from left to right.
+func rowsMap(block schemas.BlockYield, length unit) *chart {
+	const labelHeight = 13.0
 	plane := orchard.PlaneAt(block.Rows[0].Line[0])
 	first := courseOf(block.Rows[0], plane)
 	_, forward := first.At(first.LengthM() / 2)
-	c := newChart([]schemas.BlockYield{block}, plane, forward)
+	c := newChart([]schemas.BlockYield{block}, plane, forward, length)
 	c.addOutline(block, -1)
-	widthM := min(0.38*block.AreaHa*1e4/max(block.LengthM, 1), widestM) // of the row spacing
-	c.LineWidth = math.Round(100*widthM*c.perM) / 100
-	var lines [classes]strings.Builder
-	var gaps strings.Builder
-	for s := range stretchesOf(block, plane, widthM/2) {
-		if s.perMetre == schemas.NotFlown {
-			c.trace(&gaps, s.points)
-		} else {
-			c.trace(&lines[shades.shade(s.perMetre)], s.points)
-		}
-	}
-	for i := range lines {
-		c.Lines[i] = lines[i].String()
-	}
-	c.Gaps = gaps.String()
 	for _, row := range block.Rows {
 		start := c.page(plane.Metres(row.Line[0]))
 		at := r2.Vec{X: min(start.X, c.page(plane.Metres(row.Line[len(row.Line)-1])).X) - labelHeight, Y: start.Y}
@@ -201,4 +192,60 @@ func blockMap(block schemas.BlockYield, shades scale) *chart {
 		}
 	}
 	return c
+}
+
+// blockMap shades each stretch by its visible fruit per unit of length.
+func blockMap(block schemas.BlockYield, shades scale, length unit) *chart {
+	const widestM = 1.4
+	c := rowsMap(block, length)
+	widthM := min(0.38*block.AreaHa*1e4/max(block.LengthM, 1), widestM) // of the row spacing
+	c.LineWidth = math.Round(100*widthM*c.perM) / 100
+	var lines [classes]strings.Builder
+	var gaps strings.Builder
+	for s := range stretchesOf(block, c.plane, widthM/2) {
+		if s.perMetre == schemas.NotFlown {
+			c.trace(&gaps, s.points)
+		} else {
+			c.trace(&lines[shades.shade(s.perMetre*length.size)], s.points)
+		}
+	}
+	for i := range lines {
+		c.Lines[i] = lines[i].String()
+	}
+	c.Gaps = gaps.String()
+	return c
+}
+
+// thinningMap is a block's zones, and the sums of each class, from thinUnknown on.
+type thinningMap struct {
+	Map     *chart
+	Classes [thinHeavy + 2]struct {
+		Name, Share string
+		Trees       int
+		// Remove is from each tree that bears.
+		Remove  float64
+		bearing int
+	}
+}
+
+// newThinningMap gives nil for a block of which no zone was flown.
+func newThinningMap(block schemas.BlockYield, length unit) *thinningMap {
+	t, bounds := &thinningMap{Map: rowsMap(block, length)}, thinningBounds()
+	var paths [len(t.Classes)]strings.Builder
+	flown := false
+	for z := range zonesOf(block, t.Map.plane) {
+		t.Map.trace(&paths[z.class+1], z.ring)
+		sum := &t.Classes[z.class+1]
+		sum.Trees, sum.bearing, flown = sum.Trees+z.to-z.from, sum.bearing+z.bearing, flown || z.class != thinUnknown
+		sum.Remove += z.remove(block.Harvest.TargetPerTree) * float64(z.bearing)
+	}
+	if !flown {
+		return nil
+	}
+	shares := []string{"", "under " + percent(bounds[0]), percent(bounds[0]) + " to " + percent(bounds[1]), percent(bounds[1]) + " to " + percent(bounds[2]), "over " + percent(bounds[2])}
+	for i := range t.Classes {
+		sum := &t.Classes[i]
+		t.Map.Zones[i], sum.Name, sum.Share, sum.Remove = paths[i].String(), thinning(i-1).String(), shares[i], sum.Remove/float64(max(sum.bearing, 1))
+	}
+	return t
 }

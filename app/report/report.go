@@ -1,8 +1,9 @@
-// Package report writes a survey for people and for other programs: as text, a printable page, CSV and GeoJSON.
+// Package report writes a survey for people and for other programs: as text, a printable page, CSV, GeoJSON and a shapefile.
 package report
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"iter"
@@ -22,6 +23,10 @@ type Report struct {
 	Surveys []schemas.Survey
 	// Fruit yields the survey's visible fruit; nil leaves out the files of single fruit.
 	Fruit iter.Seq[schemas.PlacedFruit]
+	// Issue is nil unless the forecast is a frozen one.
+	Issue *schemas.Issue
+	// Issued are the season's issued forecasts.
+	Issued []schemas.Outcome
 }
 
 // File is one form of a report.
@@ -32,12 +37,26 @@ type File struct {
 
 // Files lists the report's forms. The page is first.
 func (r *Report) Files() []File {
+	asCSV := func(name string, of func() sheet) File {
+		return File{name + ".csv", func(w io.Writer) error {
+			if r.Units == schemas.US {
+				return writeCSV(w, withUS(of()))
+			}
+			return writeCSV(w, of())
+		}}
+	}
+	asGeoJSON := func(name string, of func() sheet) File {
+		return File{name + ".geojson", func(w io.Writer) error { return writeGeoJSON(w, of()) }}
+	}
 	files := []File{
-		{"report.html", r.HTML}, {"blocks.csv", r.blocksCSV}, {"rows.csv", r.rowsCSV}, {"stretches.csv", r.stretchesCSV},
-		{"flights.csv", r.flightsCSV}, {"yield.geojson", r.yieldGeoJSON}, {"stretches.geojson", r.stretchesGeoJSON},
+		{"report.html", r.HTML}, asCSV("blocks", r.blocks), asCSV("rows", r.rows), asCSV("stretches", r.stretches), asCSV("flights", r.flights),
+		asCSV("cultivars", r.cultivars), asCSV("sizes", r.sizes), asCSV("packout", r.packout), asCSV("picking", r.weeks), asCSV("trees", r.trees),
+		asCSV("used-hand-counts", r.handCounts), asCSV("used-samples", r.samples),
+		asGeoJSON("yield", r.blocks), asGeoJSON("rows", r.rows), asGeoJSON("stretches", r.stretches), asGeoJSON("thinning", r.thinning),
+		{"thinning.shp.zip", func(w io.Writer) error { return writeShapefile(w, "thinning", r.thinning()) }},
 	}
 	if r.Fruit != nil {
-		files = append(files, File{"fruit.csv", r.fruitCSV}, File{"fruit.geojson", r.fruitGeoJSON})
+		files = append(files, asCSV("fruit", r.fruit), asGeoJSON("fruit", r.fruit))
 	}
 	return files
 }
@@ -66,7 +85,7 @@ func (r *Report) targets(path string) (paths []string) {
 
 // Prepare makes the folder for Save, and refuses a path at which it would fail or replace an input.
 func Prepare(path string, inputs []string) error {
-	if slices.Contains([]string{".pdf", ".csv", ".xlsx", ".json", ".geojson"}, strings.ToLower(filepath.Ext(path))) {
+	if slices.Contains([]string{".pdf", ".csv", ".xlsx", ".json", ".geojson", ".zip", ".shp"}, strings.ToLower(filepath.Ext(path))) {
 		return fmt.Errorf("cannot write %s: name a folder, which gets the CSV and GeoJSON files too, or an .html file, which prints to PDF", path)
 	}
 	paths := withFruit().targets(path)
@@ -96,14 +115,21 @@ func (r *Report) Save(path string) ([]string, error) {
 
 // Summary is a report as the commands print it under --json.
 type Summary struct {
-	Orchard Total                `json:"orchard"`
-	Blocks  []schemas.BlockYield `json:"blocks"`
+	Orchard   Total                   `json:"orchard"`
+	Blocks    []schemas.BlockYield    `json:"blocks"`
+	Cultivars []schemas.CultivarYield `json:"cultivars"`
+	Weeks     []schemas.PickingWeek   `json:"weeks"`
 	// Placement says what became of each flight's fruit.
 	Placement  []schemas.FlightUse `json:"placement"`
 	HandCounts []schemas.PanelUse  `json:"hand_counts"`
+	Samples    []schemas.SampleUse `json:"samples"`
 	Surveys    []schemas.Survey    `json:"surveys"`
-	Notes      []string            `json:"notes"`
-	Files      []string            `json:"files,omitempty"`
+	Units      schemas.Units       `json:"units"`
+	// Issue is there if the forecast is a frozen one. Issued are forecasts beside what was picked.
+	Issue  *schemas.Issue    `json:"issue,omitempty"`
+	Issued []schemas.Outcome `json:"issued,omitempty"`
+	Notes  []string          `json:"notes"`
+	Files  []string          `json:"files,omitempty"`
 }
 
 // Total is the whole orchard's yield.
@@ -119,6 +145,8 @@ func (r *Report) Summary() *Summary {
 	s := &Summary{
 		Orchard: Total{r.Name, r.Survey.Name, r.Survey.Yield, r.Survey.Unplaced}, Notes: r.Notes, Surveys: []schemas.Survey{},
 		Placement: append([]schemas.FlightUse{}, r.Flights...), HandCounts: append([]schemas.PanelUse{}, r.Panels...),
+		Cultivars: append([]schemas.CultivarYield{}, r.Cultivars...), Weeks: append([]schemas.PickingWeek{}, r.Weeks...),
+		Samples: append([]schemas.SampleUse{}, r.Samples...), Units: cmp.Or(r.Units, schemas.Metric), Issue: r.Issue, Issued: r.Issued,
 	}
 	for _, survey := range r.Surveys {
 		if survey.Flights > 0 {

@@ -1,8 +1,10 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -14,45 +16,108 @@ import (
 	"bushel/schemas"
 )
 
-const yieldHeading = "VISIBLE\tFLOWN\tFRUIT\t95 % INTERVAL\tPER TREE\tTONNES\tT/HA\tBINS"
-
 // String gives the summary for people.
 func (s *Summary) String() string {
 	if len(s.Surveys) == 0 {
-		return line(s.Orchard.Name) + " has no flights yet.\n"
+		return line(s.Orchard.Name) + " has no flights yet.\n" + OutcomesText(s.Issued, s.Units)
 	}
-	rows := []string{"BLOCK\t" + yieldHeading}
+	m, total := measuresOf(s.Units), s.Orchard.Yield
+	rows := []string{"BLOCK\tDATE\t" + m.yieldHeading() + "\tPICKING\t"}
+	add := func(name string, y schemas.Yield, remark string) {
+		rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%s\t%s", line(name), cmp.Or(y.Date, "-"), m.yieldCells(y), cmp.Or(y.PickingDate, "-"), line(remark)))
+	}
 	for _, block := range s.Blocks {
-		rows = append(rows, line(block.Name)+"\t"+yieldCells(block.Yield))
+		add(block.Name, block.Yield, standing(block))
+	}
+	for _, c := range s.Cultivars {
+		if len(s.Cultivars) > 1 && len(c.Blocks) > 1 {
+			add("all "+cultivarName(c), c.Yield, "")
+		}
 	}
 	if len(s.Blocks) > 1 {
-		rows = append(rows, "total\t"+yieldCells(s.Orchard.Yield))
+		add("total", total, "")
 	}
-	text := fmt.Sprintf("%s, survey %s: %s, %s\n%s", line(s.Orchard.Name), line(s.Orchard.Survey), calibration(s.Orchard.Yield), mass(s.Orchard.Yield), table.Align(rows))
-	if s.Orchard.Windfalls > 0 {
-		text += fmt.Sprintf("Windfalls, which are in no other figure: %s.\n", whole(s.Orchard.Windfalls))
+	text := fmt.Sprintf("%s, survey %s: %s, %s\n%s", line(s.Orchard.Name), line(s.Orchard.Survey), calibration(total), m.MassOf(total), alignFilled(rows))
+	if s.Issue != nil {
+		text = fmt.Sprintf("Forecast %s, issued %s\n", line(s.Issue.Name), schemas.DayOf(s.Issue.Issued)) + text
 	}
-	for _, note := range s.Notes {
-		text += line(note) + "\n"
+	lines := []string{m.Interval(total), m.Shortfall(total), m.packoutLine(total, s.Blocks), weeksLine(s.Weeks), waiting(s.HandCounts, s.Samples)}
+	if total.Windfalls > 0 {
+		lines = append(lines, fmt.Sprintf("Windfalls, which are in no other figure: %s.", whole(total.Windfalls)))
 	}
-	for _, path := range s.Files {
-		text += "Wrote " + path + "\n"
+	for _, sentence := range append(lines, s.Notes...) {
+		if sentence != "" {
+			text += line(sentence) + "\n"
+		}
+	}
+	if len(s.Issued) > 0 {
+		text += "\n" + OutcomesText(s.Issued, s.Units)
+	}
+	if len(s.Files) > 1 {
+		return text + fmt.Sprintf("Wrote %s and %d exports beside it\n", s.Files[0], len(s.Files)-1)
+	} else if len(s.Files) == 1 {
+		return text + "Wrote " + s.Files[0] + "\n"
 	}
 	return text
 }
 
 // SurveysText sets surveys side by side.
-func SurveysText(surveys []schemas.Survey) string {
+func SurveysText(surveys []schemas.Survey, units schemas.Units) string {
 	if len(surveys) == 0 {
 		return "There are no flights yet.\n"
 	}
-	rows := []string{"SURVEY\tDAYS\tFLIGHTS\t" + yieldHeading + "\t"}
+	m := measuresOf(units)
+	rows := []string{"SURVEY\tDAYS\tFLIGHTS\t" + m.yieldHeading() + "\t"}
 	for _, s := range surveys {
 		remarks := calibration(s.Yield)
+		if s.Borrowed > 0 {
+			remarks += ", " + percent(float64(s.Borrowed)/float64(s.Fruit)) + " borrowed"
+		}
 		if s.Current {
 			remarks += ", current"
 		}
-		rows = append(rows, fmt.Sprintf("%s\t%s\t%d\t%s\t%s", line(s.Name), days(s), s.Flights, yieldCells(s.Yield), remarks))
+		rows = append(rows, fmt.Sprintf("%s\t%s\t%d\t%s\t%s", line(s.Name), days(s), s.Flights, m.yieldCells(s.Yield), remarks))
+	}
+	return alignFilled(rows)
+}
+
+// OutcomesText sets issued forecasts beside what was picked: each one's total, and beneath it the blocks.
+func OutcomesText(outcomes []schemas.Outcome, units schemas.Units) string {
+	if len(outcomes) == 0 {
+		return ""
+	}
+	crop := measuresOf(units).Crop
+	rows := []string{"SEASON\tFORECAST\tISSUED\tOF\t" + strings.ToUpper(crop.Title) + "\t95 % INTERVAL\tPICKED\tERROR\tIN INTERVAL"}
+	for _, o := range outcomes {
+		start := fmt.Sprintf("%d\t%s\t%s", o.Season, line(o.Name), schemas.DayOf(o.Issued))
+		for _, c := range comparisons(o) {
+			verdict := "-\t-"
+			if c.PickedTonnes > 0 {
+				verdict = signed(c.Error) + "\t" + yesNo(c.Held)
+			}
+			rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%s to %s\t%s\t%s",
+				start, line(c.Block), crop.Of(c.Tonnes), crop.Of(c.TonnesLow), crop.Of(c.TonnesHigh), crop.Of(c.PickedTonnes), verdict))
+			start = "\t\t"
+		}
+	}
+	return table.Align(rows)
+}
+
+// alignFilled leaves out the columns that hold nothing but dashes, to keep lines short.
+func alignFilled(rows []string) string {
+	var cells [][]string
+	for _, row := range rows {
+		cells = append(cells, strings.Split(row, "\t"))
+	}
+	for column := len(cells[0]) - 1; column > 0; column-- {
+		if !slices.ContainsFunc(cells[1:], func(row []string) bool { return row[column] != "-" && row[column] != "" }) {
+			for i := range cells {
+				cells[i] = slices.Delete(cells[i], column, column+1)
+			}
+		}
+	}
+	for i := range rows {
+		rows[i] = strings.TrimRight(strings.Join(cells[i], "\t"), "\t")
 	}
 	return table.Align(rows)
 }
@@ -61,16 +126,51 @@ func SurveysText(surveys []schemas.Survey) string {
 func PlacementText(flights []schemas.FlightUse) string {
 	rows := []string{"FLIGHT\tUSED\tREPEATED\tTRANSIT\tUNPLACED\tSHOWS"}
 	for _, f := range flights {
-		rows = append(rows, fmt.Sprintf("%s\t%d\t%d\t%d\t%d\t%s", f.ID, f.Used, f.Repeated, f.Transit, f.Unplaced, line(shows(f))))
+		rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%s\t%s\t%s", f.ID, used(f), whole(f.Repeated), whole(f.Transit), whole(f.Unplaced), line(shows(f))))
 	}
 	return table.Align(rows)
 }
 
-func yieldCells(y schemas.Yield) string {
+func (m measures) yieldHeading() string {
+	return strings.ToUpper("visible\tflown\tfruit\t95 % interval\tper tree\t" + strings.Join([]string{m.Diameter.Symbol, m.Crop.Title, m.Density.Symbol, "bins"}, "\t"))
+}
+
+func (m measures) yieldCells(y schemas.Yield) string {
 	return strings.Join([]string{
 		whole(y.Visible), percent(y.Coverage), whole(y.Fruit), whole(y.FruitLow) + " to " + whole(y.FruitHigh),
-		figure(y.FruitPerTree), figure(y.Tonnes), figure(y.TonnesPerHa), figure(y.Bins),
+		figure(y.FruitPerTree), m.Diameter.Of(y.DiameterMM), m.Crop.Of(y.Tonnes), m.Density.Of(y.TonnesPerHa), figure(y.Bins),
 	}, "\t")
+}
+
+// packoutLine gives the sizes, and the few grades that hold most of the fruit.
+func (m measures) packoutLine(y schemas.Yield, blocks []schemas.BlockYield) string {
+	const least = 0.1
+	p := y.Packout
+	if p == nil {
+		return ""
+	}
+	common := func(grades []schemas.Grade, name func(schemas.Grade) string) string {
+		var parts []string
+		for _, g := range grades {
+			if g.Share >= least {
+				parts = append(parts, name(g)+": "+percent(g.Share))
+			}
+		}
+		return strings.Join(parts, ", ")
+	}
+	return fmt.Sprintf("Pack-out %s: a mean of %s, and %s below %s. Main grades %s. Main counts %s.", packedOn(y), m.Diameter.With(p.DiameterMM),
+		percent(p.Undersize.Share), m.Minimum(p, blocks), common(p.Grades, m.Grade), common(p.Counts, func(g schemas.Grade) string { return g.Name }))
+}
+
+func weeksLine(weeks []schemas.PickingWeek) string {
+	var parts []string
+	for _, w := range weeks {
+		parts = append(parts, fmt.Sprintf("%s from %s", figure(w.Bins), w.From))
+	}
+	if len(parts) == 0 {
+		return ""
+	}
+	return "Bins to pick, by week: " + strings.Join(parts, ", ") + "."
 }
 
 // line keeps a user's text from moving a terminal's cursor.
@@ -103,20 +203,6 @@ func shows(f schemas.FlightUse) string {
 		return fmt.Sprintf("%d passes, %s to %s", len(sides), sides[0], sides[len(sides)-1])
 	}
 	return strings.Join(sides, ", ")
-}
-
-func calibration(y schemas.Yield) string {
-	if !y.Calibrated {
-		return "uncalibrated"
-	}
-	return fmt.Sprintf("calibrated by a factor of %.2f", y.Factor)
-}
-
-func mass(y schemas.Yield) string {
-	if y.Weighed {
-		return fmt.Sprintf("%.0f g a fruit as weighed", y.MassG)
-	}
-	return fmt.Sprintf("%.0f g a fruit assumed", y.MassG)
 }
 
 func days(s schemas.Survey) string {

@@ -7,6 +7,7 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"bushel/app/flights"
+	"bushel/app/forecast"
 	"bushel/detect/inference"
 	"bushel/detect/yolo"
 	"bushel/internal/bus"
@@ -30,6 +31,7 @@ func withHint(err error) string {
 		{inference.ErrNoGPU, "--device cpu needs none"},
 		{yolo.ErrNoFruitClass, "say so with --class NAME,NUMBER,... or --class all"},
 		{yolo.ErrOneClass, "--class chooses among those of a --model"},
+		{forecast.ErrChoice, "leave out --survey and --fruit"},
 		{flights.ErrAmbiguous, "choose with --orchard"},
 	} {
 		if errors.Is(err, hint.cause) {

@@ -22,7 +22,7 @@ func rootCommand() *cobra.Command {
 		serveCommand(), ingestCommand(), detectCommand(), trackCommand(), aggregateCommand(), dashboardCommand())
 	addGroup(root, "Flights of a running pipeline",
 		uploadCommand(), flightsCommand(), watchCommand(), replayCommand(), promoteCommand(), exportCommand(), pruneCommand())
-	addGroup(root, "Yield of a running pipeline", orchardCommand(), surveysCommand(), placeCommand(), withdrawCommand(), reportCommand())
+	addGroup(root, "Yield of a running pipeline", orchardCommand(), surveysCommand(), placeCommand(), withdrawCommand(), reportCommand(), forecastCommand())
 	addGroup(root, "Credentials", userCommand(), droneCommand())
 	addVersion(root)
 	addCompletion(root)

@@ -11,6 +11,7 @@ import (
 	"bushel/internal/bus"
 	"bushel/internal/orchard"
 	"bushel/internal/store/farm"
+	"bushel/schemas"
 )
 
 func surveysCommand() *cobra.Command {
@@ -21,20 +22,20 @@ func surveysCommand() *cobra.Command {
 		Example: "  bushel surveys\n  bushel surveys show 2026-09-10\n  bushel surveys rename 2026-09-10 \"Before picking\"",
 		Args:    cobra.NoArgs,
 	}
-	id := addOrchardID(cmd)
+	id, units := addOrchardID(cmd), addUnitsFlag(cmd)
 	cmd.AddCommand(surveysShowCommand(), surveysRenameCommand(), surveysMoveCommand())
 	return asClient(cmd, func(ctx context.Context, cmd *cobra.Command, b *bus.Bus, _ []string) error {
-		return printSurveys(ctx, cmd, b, *id)
+		return printSurveys(ctx, cmd, b, *id, *units)
 	})
 }
 
-func printSurveys(ctx context.Context, cmd *cobra.Command, b *bus.Bus, id string) error {
+func printSurveys(ctx context.Context, cmd *cobra.Command, b *bus.Bus, id string, units schemas.Units) error {
 	r, err := forecast.Survey(ctx, b, id, "")
 	if err != nil {
 		return err
 	}
-	surveys := r.Summary().Surveys
-	return printResult(cmd, surveys, report.SurveysText(surveys))
+	summary := r.In(units).Summary()
+	return printResult(cmd, summary.Surveys, report.SurveysText(summary.Surveys, summary.Units))
 }
 
 func surveysShowCommand() *cobra.Command {
@@ -44,9 +45,9 @@ func surveysShowCommand() *cobra.Command {
 		Example: "  bushel surveys show\n  bushel surveys show 2026-09-10 --json",
 		Args:    cobra.MaximumNArgs(1),
 	}
-	id := addOrchardID(cmd)
+	id, units := addOrchardID(cmd), addUnitsFlag(cmd)
 	return asClient(cmd, func(ctx context.Context, cmd *cobra.Command, b *bus.Bus, args []string) error {
-		r, err := forecast.Survey(ctx, b, *id, append(args, "")[0])
+		r, err := forecast.Report(ctx, b, *id, forecast.Choice{Survey: append(args, "")[0], Units: *units})
 		if err != nil {
 			return err
 		}
@@ -70,7 +71,7 @@ func surveysRenameCommand() *cobra.Command {
 		if _, err := farm.Edit(ctx, b, *id, func(plan *orchard.Plan) error { return plan.RenameSurvey(r.Survey.Name, args[1]) }); err != nil {
 			return err
 		}
-		return printSurveys(ctx, cmd, b, *id)
+		return printSurveys(ctx, cmd, b, *id, "")
 	})
 }
 
@@ -89,6 +90,6 @@ func surveysMoveCommand() *cobra.Command {
 		if _, err := farm.Edit(ctx, b, *id, func(plan *orchard.Plan) error { return plan.MoveFlights(args[0], args[1:]...) }); err != nil {
 			return err
 		}
-		return printSurveys(ctx, cmd, b, *id)
+		return printSurveys(ctx, cmd, b, *id, "")
 	})
 }

@@ -59,6 +59,10 @@ func updateText(u flights.Update) string {
 		Visible, Fruit, Coverage, Tonnes float64
 		Windfalls                        float64 `json:"windfalls"` // a yield's need not be whole
 		Calibrated, Removed              bool
+		Date                             schemas.Day
+		Borrowed                         float64
+		DiameterMM                       float64 `json:"diameter_mm"`
+		US                               *schemas.USYield
 	}
 	name := strings.ReplaceAll(strings.TrimPrefix(u.Subject, schemas.StreamCounts.Subject()+"."), ".", " ")
 	text := u.Stored.Local().Format(time.TimeOnly) + "  " + name + ": "
@@ -73,7 +77,20 @@ func updateText(u flights.Update) string {
 		return text + fmt.Sprintf("%s apples%s in %s, %s, run %d",
 			applesText(value.Count, value.Partial), andWindfalls(uint32(value.Windfalls)), clockText(value.Seconds), value.State, value.Run)
 	}
-	text += fmt.Sprintf("%.0f apples seen, %.0f %% flown, forecast %.0f apples, %.1f t", value.Visible, 100*value.Coverage, value.Fruit, value.Tonnes)
+	crop, size := fmt.Sprintf("%.1f t", value.Tonnes), fmt.Sprintf("%.1f mm", value.DiameterMM)
+	if value.US != nil {
+		crop, size = fmt.Sprintf("%.0f bu", value.US.Bushels), fmt.Sprintf("%.2f in", value.US.DiameterIn)
+	}
+	text += fmt.Sprintf("%.0f apples seen, %.0f %% flown, forecast %.0f apples, %s", value.Visible, 100*value.Coverage, value.Fruit, crop)
+	if value.DiameterMM > 0 {
+		text += ", " + size + " across"
+	}
+	if value.Date != "" {
+		text += ", as of " + string(value.Date)
+	}
+	if value.Borrowed > 0 {
+		text += fmt.Sprintf(", %.0f apples borrowed", value.Borrowed)
+	}
 	if !value.Calibrated {
 		text += ", uncalibrated"
 	}
