@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"time"
 
 	"bushel/internal/bus"
 	"bushel/internal/coordination"
@@ -22,6 +23,7 @@ type publisher struct {
 type published struct {
 	data     json.RawMessage
 	version  uint64
+	stamp    time.Time
 	revision uint64
 }
 
@@ -30,18 +32,18 @@ func newPublisher(ctx context.Context, b *bus.Bus, orchard string) (*publisher, 
 	return &publisher{bus: b, fence: fence, latest: map[string]*published{}}, err
 }
 
-// publish stores a count as its subject's next version, unless nothing else in it has changed. Version points to the
-// count's own field. It gives bus.ErrConflict once the orchard has another owner.
-func (p *publisher) publish(ctx context.Context, subject string, count any, version *uint64) error {
+// publish stores a count as its subject's next version, unless nothing else in it has changed. Version, and stamp if it
+// has a time, point to the count's own fields. It gives bus.ErrConflict once the orchard has another owner.
+func (p *publisher) publish(ctx context.Context, subject string, count any, version *uint64, stamp *time.Time) error {
 	latest, err := p.load(ctx, subject)
 	if err != nil {
 		return err
 	}
-	*version = latest.version
+	*version, *stamp = latest.version, latest.stamp
 	if data, err := json.Marshal(count); err != nil || bytes.Equal(data, latest.data) {
 		return err
 	}
-	*version++
+	*version, *stamp = *version+1, time.Now().UTC().Truncate(time.Millisecond)
 	data, err := json.Marshal(count)
 	if err != nil {
 		return err
@@ -52,7 +54,7 @@ func (p *publisher) publish(ctx context.Context, subject string, count any, vers
 	}
 	revision, err := store.Save(ctx, p.bus, subject, json.RawMessage(data), latest.revision)
 	if err == nil {
-		*latest = published{data: data, version: *version, revision: revision}
+		*latest = published{data: data, version: *version, stamp: *stamp, revision: revision}
 	}
 	return err
 }
@@ -67,11 +69,14 @@ func (p *publisher) load(ctx context.Context, subject string) (*published, error
 	}
 	latest := &published{revision: revision}
 	if data != nil {
-		var stored struct{ Version uint64 }
+		var stored struct {
+			Version uint64
+			Time    time.Time
+		}
 		if err := json.Unmarshal(*data, &stored); err != nil {
 			return nil, err
 		}
-		latest.data, latest.version = *data, stored.Version
+		latest.data, latest.version, latest.stamp = *data, stored.Version, stored.Time
 	}
 	p.latest[subject] = latest
 	return latest, nil

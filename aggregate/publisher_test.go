@@ -3,6 +3,7 @@ package aggregate
 import (
 	"errors"
 	"testing"
+	"time"
 
 	"bushel/internal/bus"
 	. "bushel/internal/server/servertest"
@@ -14,7 +15,7 @@ func TestVersionsGoOnAcrossOwnersAndTheOldOneIsFenced(t *testing.T) {
 	b, ctx, subject := Connect(t, Start(t)), t.Context(), schemas.FlightKey{Orchard: "o", ID: "f"}.CountSubject()
 	publish := func(p *publisher, apples uint32) error {
 		count := &schemas.FlightCount{Count: apples}
-		return p.publish(ctx, subject, count, &count.Version)
+		return p.publish(ctx, subject, count, &count.Version, new(time.Time))
 	}
 	old, err := newPublisher(ctx, b, "o")
 	Must(t, err)

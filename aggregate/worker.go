@@ -123,7 +123,7 @@ func (o *owner) refresh(ctx context.Context) error {
 			return err
 		}
 		count := FlightCount(flight, flight.Current, tally)
-		if err := o.publisher.publish(ctx, flight.CountSubject(), count, &count.Version); err != nil {
+		if err := o.publisher.publish(ctx, flight.CountSubject(), count, &count.Version, new(time.Time)); err != nil {
 			return err
 		}
 		if before, known := o.frames[id]; known && count.Frames > before {

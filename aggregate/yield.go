@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -97,17 +98,14 @@ func (o *yieldOwner) round(ctx context.Context) (worked bool, err error) {
 	if err := o.publishCounts(ctx); err != nil {
 		return false, err
 	}
-	forecasts, err := o.Forecasts()
-	if err == nil {
-		err = o.publisher.fence.Check(ctx)
-	}
-	if err != nil {
+	forecasts := o.Forecasts()
+	if err := o.publisher.fence.Check(ctx); err != nil {
 		return false, err
 	}
 	return true, o.forecasts.Store(ctx, forecasts, o.position)
 }
 
-// publishCounts publishes the current survey's blocks, and then its total.
+// publishCounts publishes each block's latest figure, and then their total.
 func (o *yieldOwner) publishCounts(ctx context.Context) error {
 	f, err := o.Totals("")
 	if err != nil {
@@ -118,17 +116,17 @@ func (o *yieldOwner) publishCounts(ctx context.Context) error {
 	for _, block := range f.Blocks {
 		o.blocks[block.ID] = true
 		delete(gone, block.ID)
-		counts = append(counts, schemas.YieldCount{Block: block.ID, Name: block.Name, Yield: block.Yield})
+		counts = append(counts, schemas.YieldCount{Block: block.ID, Name: block.Name, Survey: cmp.Or(block.Survey, f.Survey.Name), Yield: block.Yield})
 	}
 	for id := range gone {
-		counts = append(counts, schemas.YieldCount{Block: id, Name: id, Removed: true})
+		counts = append(counts, schemas.YieldCount{Block: id, Name: id, Survey: f.Survey.Name, Removed: true})
 	}
-	for _, count := range append(counts, schemas.YieldCount{Name: f.Name, Yield: f.Survey.Yield, Unplaced: f.Survey.Unplaced}) {
+	for _, count := range append(counts, schemas.YieldCount{Name: f.Name, Survey: f.Survey.Name, Yield: f.Survey.Yield, Unplaced: f.Survey.Unplaced}) {
 		subject := schemas.TotalSubject(o.id)
-		if count.Orchard, count.Survey = o.id, f.Survey.Name; count.Block != "" {
+		if count.Orchard = o.id; count.Block != "" {
 			subject = schemas.BlockSubject(o.id, count.Block)
 		}
-		if err := o.publisher.publish(ctx, subject, &count, &count.Version); err != nil {
+		if err := o.publisher.publish(ctx, subject, &count, &count.Version, &count.Time); err != nil {
 			return err
 		}
 	}

@@ -2,6 +2,7 @@ package aggregate_test
 
 import (
 	"encoding/json"
+	"reflect"
 	"runtime"
 	"syscall"
 	"testing"
@@ -54,7 +55,7 @@ func TestYieldFollowsFlightsAndThePlanAcrossARestart(t *testing.T) {
 		count := settledYield(t, b, schemas.TotalSubject(farmID))
 		forecast, err := farm.Forecast(ctx, b, farmID, "")
 		servertest.Must(t, err)
-		if count.Visible != visible || count.Coverage != coverage || forecast.Survey.Yield != count.Yield {
+		if count.Visible != visible || count.Coverage != coverage || !reflect.DeepEqual(forecast.Survey.Yield, count.Yield) {
 			t.Fatalf("got %+v and the forecast %+v, want %d visible and a coverage of %g", count, forecast.Survey, visible, coverage)
 		}
 		return count

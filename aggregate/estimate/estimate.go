@@ -1,8 +1,10 @@
 // Package estimate turns what the cameras saw into the fruit on the trees, with a 95 % interval.
 //
 // It fills in what was not flown (unflown.go), multiplies by the factor from hand counts (factor.go), and follows the
-// error of both from rows to blocks to the orchard (variance.go).
+// error of both from rows to blocks (variance.go) and on to sums of blocks (quantity.go).
 package estimate
+
+import "math"
 
 // Relative standard deviations that stand in where the data are too few to show them.
 // They are assumptions, and err on the wide side.
@@ -25,7 +27,7 @@ type Block struct {
 
 // Row is the evidence about one row.
 type Row struct {
-	// SidesM is twice the row's length.
+	// SidesM is twice the length of its trees, without gaps.
 	SidesM float64
 	// Flown are the parts of its sides that were flown, cut to some tens of metres.
 	Flown []Piece
@@ -34,48 +36,35 @@ type Row struct {
 // Piece is a length of one side, and its visible fruit.
 type Piece struct{ LengthM, Visible float64 }
 
-// Panel is a hand count beside the visible fruit of the same trees, which is above 0.
+// Panel is a hand count beside the visible fruit of the same trees. Either may be 0.
 type Panel struct{ LengthM, Fruit, Visible float64 }
-
-// Fruit is an estimate and its 95 % interval.
-type Fruit struct {
-	Mean, Low, High float64
-	// Factor is the fruit for each that is, or would be, visible.
-	Factor float64
-}
 
 // Result has the shape of the evidence.
 type Result struct {
 	Calibrated bool
-	Orchard    Fruit
-	Blocks     []Fruit
-	Rows       [][]Fruit
+	Blocks     []Quantity
+	Rows       [][]Quantity
 }
 
-// Of estimates an orchard's fruit.
+// Of estimates the fruit of blocks that were counted at one time. Quantities of different calls can be added if each
+// block has the same place in both.
 func Of(blocks []Block) Result {
 	crop, factors := newCrop(blocks), newFactors(blocks)
-	freedom := [causes]float64{crop.row.freedom, crop.block.freedom, factors.panel.freedom, factors.block.freedom}
+	freedom := [causes]float64{crop.row.freedom, crop.block.freedom, factors.panel.freedom, factors.block.freedom, math.Inf(1)}
 	result := Result{Calibrated: factors.calibrated}
-	var orchard sum
-	sums := make([]sum, len(blocks))
 	for b, block := range blocks {
-		rows := make([]Fruit, len(block.Rows))
+		var all sum
+		rows := make([]Quantity, len(block.Rows))
 		for r, row := range block.Rows {
 			one := factors.apply(b, row, crop.fill(b, row))
-			rows[r] = one.fruit(freedom, factors.of(b))
-			sums[b].add(one)
+			rows[r] = one.quantity(freedom, factors.of(b))
+			all.add(one)
 		}
-		result.Rows, result.Blocks = append(result.Rows, rows), append(result.Blocks, sums[b].fruit(freedom, factors.of(b)))
-		orchard.pooled += sums[b].pooled
+		// Blocks that take the pooled factor err as the factors that it is made of do.
+		all.inBlock[byPanels], all.inOrchard[byPanels] = 0, 0
+		total := all.quantity(freedom, factors.of(b))
+		total.byFactorOf = factors.errors(b, total.Mean)
+		result.Rows, result.Blocks = append(result.Rows, rows), append(result.Blocks, total)
 	}
-	for b, block := range sums {
-		// The pooled factor errs as the factors that it is made of do.
-		block.inBlock[byPanels] += orchard.pooled * factors.share(b) * factors.sigmaOf(b)
-		block.pooled = 0
-		orchard.add(block.closed())
-	}
-	orchard.pooled, orchard.inOrchard[byPanels] = 0, 0
-	result.Orchard = orchard.fruit(freedom, factors.pooled)
 	return result
 }

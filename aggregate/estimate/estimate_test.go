@@ -65,6 +65,13 @@ func total(values []float64) (sum float64) {
 	return sum
 }
 
+func (r Result) orchard() (all Quantity) {
+	for _, block := range r.Blocks {
+		all.Add(block)
+	}
+	return all
+}
+
 func TestTheIntervalHoldsTheTruth95TimesIn100(t *testing.T) {
 	const orchards = 1000
 	for _, w := range []world{
@@ -78,8 +85,8 @@ func TestTheIntervalHoldsTheTruth95TimesIn100(t *testing.T) {
 		for range orchards {
 			blocks, fruit := w.orchard(random)
 			result := Of(blocks)
-			for level, estimate := range []Fruit{result.Orchard, result.Blocks[0], result.Rows[0][0]} {
-				if estimate.Low <= fruit[level] && fruit[level] <= estimate.High {
+			for level, estimate := range []Quantity{result.orchard(), result.Blocks[0], result.Rows[0][0]} {
+				if low, high := estimate.Interval(); low <= fruit[level] && fruit[level] <= high {
 					held[level] += 100.0 / orchards
 				}
 			}
@@ -100,15 +107,17 @@ func TestFactorsAndBorrowing(t *testing.T) {
 	}
 	result := Of(blocks)
 	for b, want := range []float64{300 * 1.5, 100 * 2.5, 200 * 2} {
-		if got := result.Blocks[b]; math.Abs(got.Mean-want) > 1e-9 || !(got.Low < want && want < got.High) {
+		got := result.Blocks[b]
+		if low, high := got.Interval(); math.Abs(got.Mean-want) > 1e-9 || !(low < want && want < high) {
 			t.Errorf("block %d is %+v, want %g", b, got, want)
 		}
 	}
 	blocks[0].Panels, blocks[1].Panels = nil, nil
-	if result := Of(blocks); result.Calibrated || result.Orchard.Mean != 600 || result.Orchard.High < 1.5*600 {
-		t.Errorf("without panels: %+v", result.Orchard)
+	result = Of(blocks)
+	if _, high := result.orchard().Interval(); result.Calibrated || result.orchard().Mean != 600 || high < 1.5*600 {
+		t.Errorf("without panels: %+v", result.orchard())
 	}
-	if nothing := Of(blocks[2:]).Orchard; nothing != (Fruit{Factor: 1}) {
+	if nothing := Of(blocks[2:]).orchard(); nothing.Mean != 0 || nothing.Factor() != 1 {
 		t.Errorf("without flights: %+v", nothing)
 	}
 }

@@ -3,7 +3,7 @@ package estimate
 import "math"
 
 // factors turn visible fruit into fruit. A block's factor is the sum of its hand counts over the sum of the visible fruit
-// in the same panels. A block without panels takes the factor of all the panels.
+// in the same panels. A block takes the factor of all the panels if it has none, or if either of its sums is 0.
 type factors struct {
 	calibrated bool
 	pooled     float64
@@ -23,17 +23,17 @@ func (p Panel) plus(q Panel) Panel {
 
 func newFactors(blocks []Block) *factors {
 	f := &factors{pooled: 1, blocks: make([]Panel, len(blocks)), counts: make([]float64, len(blocks))}
-	var squares, panels, panelled float64
+	var squares, allPanels, panels, panelled float64
 	for b, block := range blocks {
 		var total Panel
 		for _, panel := range block.Panels {
 			total = total.plus(panel)
 		}
-		if total.Fruit == 0 {
+		n := float64(len(block.Panels))
+		if f.all, allPanels = f.all.plus(total), allPanels+n; total.Fruit == 0 || total.Visible == 0 {
 			continue
 		}
-		n := float64(len(block.Panels))
-		f.blocks[b], f.counts[b], f.all, panels, panelled = total, n, f.all.plus(total), panels+n, panelled+1
+		f.blocks[b], f.counts[b], panels, panelled = total, n, panels+n, panelled+1
 		for _, panel := range block.Panels {
 			squares += square((panel.Fruit - f.of(b)*panel.Visible) / (total.Fruit / n))
 		}
@@ -42,7 +42,7 @@ func newFactors(blocks []Block) *factors {
 	if f.calibrated = panels > 0; !f.calibrated {
 		return f
 	}
-	f.pooled, f.meanLengthM, squares = f.all.Fruit/f.all.Visible, f.all.LengthM/panels, 0
+	f.pooled, f.meanLengthM, squares = f.all.Fruit/f.all.Visible, f.all.LengthM/allPanels, 0
 	for b := range blocks {
 		squares += square(f.of(b)/f.pooled - 1)
 		f.shareSquares, f.pooledVariance = f.shareSquares+square(f.share(b)), f.pooledVariance+square(f.share(b)*f.sigmaOf(b))
@@ -69,6 +69,20 @@ func (f *factors) share(b int) float64 {
 // sigmaOf is the relative error of a block's own factor.
 func (f *factors) sigmaOf(b int) float64 { return math.Sqrt(f.panel.value / max(f.counts[b], 1)) }
 
+// errors gives the standard deviation of a block's fruit that comes of each block's factor.
+func (f *factors) errors(b int, fruit float64) map[int]float64 {
+	if f.counts[b] > 0 {
+		return map[int]float64{b: fruit * f.sigmaOf(b)}
+	}
+	errors := map[int]float64{}
+	for other := range f.counts {
+		if f.counts[other] > 0 && fruit > 0 {
+			errors[other] = fruit * f.share(other) * f.sigmaOf(other)
+		}
+	}
+	return errors
+}
+
 // apply turns a row's visible fruit into fruit.
 func (f *factors) apply(b int, row Row, s sum) sum {
 	factor := f.of(b)
@@ -83,7 +97,6 @@ func (f *factors) apply(b int, row Row, s sum) sum {
 	case f.counts[b] > 0:
 		s.inBlock[byPanels] = s.mean * f.sigmaOf(b)
 	default:
-		s.pooled = s.mean
 		s.inBlock[byFactors] = s.mean * math.Sqrt(f.block.value)
 		s.inOrchard[byFactors] = s.mean * math.Sqrt(f.block.value*f.shareSquares)
 		s.inOrchard[byPanels] = s.mean * math.Sqrt(f.pooledVariance)

@@ -57,7 +57,7 @@ func waysToFlyTwoBands() []twoBands {
 }
 
 // fly returns the visible fruit over that of one pass whose picture holds the whole trees. Each pass misses a tenth.
-func (w twoBands) fly(t testing.TB, seed uint64) float64 {
+func (w twoBands) fly(t tester, seed uint64) float64 {
 	random, layout := rand.New(rand.NewPCG(seed, 4)), tall(seed)
 	layout.Slope, layout.FruitPerM = w.slope, w.fruitPerM
 	field, side := layout.Plant(), Sides(2, 3)[random.IntN(4)]
@@ -87,7 +87,7 @@ func (w twoBands) fly(t testing.TB, seed uint64) float64 {
 }
 
 // score returns the percentage of seeds within 5 %, and the median error in percent.
-func (w twoBands) score(t testing.TB, firstSeed, seeds uint64) (within, median float64) {
+func (w twoBands) score(t tester, firstSeed, seeds uint64) (within, median float64) {
 	var errors []float64
 	for seed := range seeds {
 		if errors = append(errors, 100*(w.fly(t, firstSeed+seed)-1)); math.Abs(errors[seed]) <= 5 {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"bushel/aggregate/place"
+	"bushel/internal/orchard"
 )
 
 // A pass takes a stretch from another only if it saw this share more there, beyond so many standard deviations of
@@ -21,10 +22,21 @@ type claim struct {
 	pass       *place.PlacedPass
 	// flight is the pass's, by its place in the survey, which is in order of time.
 	flight int
-	live   bool
+	// day is 0 if the flight's is unknown, so that it neither replaces nor is replaced.
+	day day
+	// fallback is live video, or that of a wrong clock. It takes only what no other pass of its days shows.
+	fallback bool
 }
 
 func (c claim) count() int { return c.pass.Count(c.fromM, c.toM) }
+
+func (c claim) empty() bool { return !(c.toM > c.fromM) }
+
+func (c claim) lengthM() float64 { return c.toM - c.fromM }
+
+func (c claim) replaces(other claim) bool {
+	return other.day != 0 && c.day-other.day > orchard.RepeatDays
+}
 
 func (c claim) within(fromM, toM float64) claim {
 	c.fromM, c.toM = max(c.fromM, fromM), min(c.toM, toM)
@@ -44,20 +56,48 @@ func rank(passes []claim, lengthM float64) (ranked []claim) {
 		return cmp.Or(cmp.Compare(math.Round((b.toM-b.fromM)/sameLengthM), math.Round((a.toM-a.fromM)/sameLengthM)),
 			cmp.Compare(b.flight, a.flight), cmp.Compare(a.pass.StartMS, b.pass.StartMS))
 	})
-	for _, live := range []bool{false, true} {
+	for _, fallback := range []bool{false, true} {
 		for _, c := range passes {
-			if c.live == live {
+			if c.fallback == fallback {
 				ranked = append(ranked, c)
 			}
 		}
 		for _, c := range passes {
-			if reach := c.pass; c.live == live {
+			if reach := c.pass; c.fallback == fallback {
 				c.fromM, c.toM = reach.FromM-reach.FringeM, reach.ToM+reach.FringeM
 				ranked = append(ranked, c.within(0, min(reach.FromM, lengthM)), c.within(max(reach.ToM, 0), lengthM))
 			}
 		}
 	}
-	return slices.DeleteFunc(ranked, func(c claim) bool { return !(c.toM > c.fromM) })
+	return slices.DeleteFunc(ranked, claim.empty)
+}
+
+// latest returns the claims without the parts that another shows over orchard.RepeatDays later. By then the trees may
+// have been thinned or picked, so the later pass holds even if it shows less.
+func latest(claims []claim) (left []claim) {
+	for _, c := range claims {
+		parts := []claim{c}
+		for _, later := range claims {
+			if !later.replaces(c) {
+				continue
+			}
+			var around []claim
+			for _, part := range parts {
+				around = append(around, part.within(part.fromM, later.fromM), part.within(later.toM, part.toM))
+			}
+			parts = slices.DeleteFunc(around, claim.empty)
+		}
+		left = append(left, parts...)
+	}
+	return left
+}
+
+// contestAll gives each stretch to the first of the latest claims over it, unless another saw clearly more.
+func contestAll(ranked []claim) (s tier) {
+	for _, c := range latest(ranked) {
+		s = s.contest(c)
+	}
+	return s
 }
 
 // contest gives a challenger whatever part of its stretch is free, or is held by a pass that saw clearly less.
@@ -90,7 +130,7 @@ func (s tier) contest(challenger claim) tier {
 
 func (c claim) beats(held claim) bool {
 	ours, theirs := float64(c.count()), float64(held.count())
-	return c.live == held.live && ours > (1+betterShare)*theirs+betterSigmas*math.Sqrt(ours)
+	return c.fallback == held.fallback && ours > (1+betterShare)*theirs+betterSigmas*math.Sqrt(ours)
 }
 
 // gaps returns the stretches of at least minM that no pass covers.

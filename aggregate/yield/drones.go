@@ -33,7 +33,7 @@ func (l *Ledger) lay(s *survey) [][]place.PlacedPass {
 	var drones []*drone
 	seen := map[content]bool{}
 	for i, e := range s.flights {
-		placed, began := s.placed[i], place.BeganUnixMS(e.tallies, &e.telemetry)
+		placed, began := e.placed, place.BeganUnixMS(e.tallies, &e.telemetry)
 		if len(placed.Passes) == 0 {
 			continue
 		}
@@ -59,7 +59,7 @@ func (l *Ledger) lay(s *survey) [][]place.PlacedPass {
 	for _, d := range drones {
 		var placed []*place.PlacedFlight
 		for _, i := range d.flights {
-			placed = append(placed, s.placed[i])
+			placed = append(placed, s.flights[i].placed)
 		}
 		for n, chosen := range place.Choose(placed, l.ground) {
 			passes[d.flights[n]] = chosen

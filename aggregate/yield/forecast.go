@@ -3,10 +3,11 @@ package yield
 import (
 	"iter"
 	"math"
-	"time"
+	"slices"
 
 	"gonum.org/v1/gonum/spatial/r2"
 
+	"bushel/aggregate/place"
 	"bushel/internal/orchard"
 	"bushel/schemas"
 )
@@ -20,62 +21,82 @@ const (
 	besideM = 0.3
 )
 
-// Totals returns a survey's forecast without rows or outlines. An empty name is the current survey's.
+// Totals returns a survey's forecast without rows or outlines, which the caller must not change. An empty name is the
+// current survey's.
 func (l *Ledger) Totals(survey string) (*schemas.Forecast, error) {
-	s, a, err := l.find(survey)
+	o, err := l.find(survey)
 	if err != nil {
 		return nil, err
 	}
-	f := &schemas.Forecast{Name: l.ground.Name, Survey: a.total(s), Flights: a.flights, Panels: a.panels, Harvest: l.plan.HarvestOf("", 0, time.Time{}), Notes: l.notes(a)}
-	for b, block := range l.ground.Blocks {
-		f.Blocks = append(f.Blocks, schemas.BlockYield{ID: block.ID, Name: block.Name, Cultivar: block.Cultivar, Yield: a.blocks[b]})
-	}
-	return f, nil
+	return o.totals, nil
 }
 
 // Forecast is Totals with the rows and the map.
 func (l *Ledger) Forecast(survey string) (*schemas.Forecast, error) {
-	f, err := l.Totals(survey)
+	o, err := l.find(survey)
 	if err != nil {
 		return nil, err
 	}
-	a := l.settled[f.Survey.Name]
-	if a == nil {
-		_, a, _ = l.find("") // there are no flights yet
+	return l.forecast(o), nil
+}
+
+// Forecasts returns every survey's forecast, oldest first. Before the first flight there is one, without a name.
+func (l *Ledger) Forecasts() (forecasts []*schemas.Forecast) {
+	for _, o := range l.settle() {
+		forecasts = append(forecasts, l.forecast(o))
 	}
-	f.StretchM = max(math.Ceil(2*a.orchard.LengthM/maxStretches), minStretchM)
-	for b, block := range l.ground.Blocks {
+	return forecasts
+}
+
+func (l *Ledger) forecast(o *outlook) *schemas.Forecast {
+	f, lengthM := *o.totals, 0.0
+	for _, block := range f.Blocks {
+		lengthM += block.LengthM
+	}
+	f.Blocks, f.StretchM = slices.Clone(f.Blocks), max(math.Ceil(2*lengthM/maxStretches), minStretchM)
+	for i, block := range l.ground.Blocks {
+		b, y := &o.blocks[i], &f.Blocks[i]
 		for _, polygon := range block.Outline {
 			var rings [][][2]float64
 			for _, ring := range polygon {
 				rings = append(rings, coordinates(ring))
 			}
-			f.Blocks[b].Outline = append(f.Blocks[b].Outline, rings)
+			y.Outline = append(y.Outline, rings)
+		}
+		rows, _ := l.rowsOf(i)
+		for r, figures := range l.rowFigures(b, i) {
+			var sides [2]side
+			if m := b.latest(); m != nil {
+				sides = m.rows[r]
+			}
+			row := schemas.RowYield{
+				Name: rows[r].Name, Yield: figures.yield(), Line: coordinates(rows[r].Line), TreeM: rows[r].TreeSpacingM,
+				Left: sides[0].yield(rows[r].LengthM(), f.StretchM), Right: sides[1].yield(rows[r].LengthM(), f.StretchM),
+			}
+			if figures.trees > 0 {
+				row.Trees = onTrees(sides, rows[r], figures.fruit.Factor())
+			}
+			y.Rows = append(y.Rows, row)
 		}
 	}
-	for r, row := range l.ground.Rows {
-		f.Blocks[row.Block].Rows = append(f.Blocks[row.Block].Rows, schemas.RowYield{
-			Name: row.Name, Yield: a.rows[r], Line: coordinates(row.Line),
-			Left: a.sides[r][0].yield(row.LengthM(), f.StretchM), Right: a.sides[r][1].yield(row.LengthM(), f.StretchM),
-		})
-	}
-	return f, nil
+	return &f
 }
 
-// Forecasts returns every survey's forecast, oldest first. Before the first flight there is one, without a name.
-func (l *Ledger) Forecasts() (forecasts []*schemas.Forecast, err error) {
-	names := []string{""}
-	for i, s := range l.settle() {
-		names = append(names[:i], s.name)
-	}
-	for _, name := range names {
-		f, err := l.Forecast(name)
-		if err != nil {
-			return nil, err
+// onTrees gives the fruit on each of a row's trees. If only one side of a tree was flown, the other is taken to be like it.
+func onTrees(sides [2]side, row orchard.GroundRow, factor float64) []int32 {
+	trees := make([]int32, max(int(math.Round(row.LengthM()/row.TreeSpacingM)), 1))
+	for i := range trees {
+		fromM, toM := float64(i)*row.TreeSpacingM, float64(i+1)*row.TreeSpacingM
+		if i == len(trees)-1 {
+			toM = row.LengthM()
 		}
-		forecasts = append(forecasts, f)
+		left, leftM := sides[0].between(fromM, toM)
+		right, rightM := sides[1].between(fromM, toM)
+		if trees[i] = schemas.NotFlown; 2*max(leftM, rightM) >= toM-fromM {
+			trees[i] = int32(math.Round(factor * float64(left+right) * 2 * (toM - fromM) / (leftM + rightM)))
+		}
 	}
-	return forecasts, nil
+	return trees
 }
 
 func coordinates[P ~[2]float64](points []P) (all [][2]float64) {
@@ -98,23 +119,19 @@ func (s side) yield(lengthM, stretchM float64) schemas.SideYield {
 	return y
 }
 
-// Fruit yields a survey's visible fruit, row by row. The ledger must not change meanwhile.
+// Fruit yields the visible fruit behind a survey's forecast, row by row. The ledger must not change meanwhile.
 func (l *Ledger) Fruit(survey string) (iter.Seq[schemas.PlacedFruit], error) {
-	_, a, err := l.find(survey)
+	o, err := l.find(survey)
 	if err != nil {
 		return nil, err
 	}
 	return func(yield func(schemas.PlacedFruit) bool) {
-		for r, row := range a.ground.Rows {
-			for i, side := range a.sides[r] {
-				for _, c := range side.claims {
+		for _, b := range o.blocks {
+			m := b.latest()
+			for r := 0; m != nil && r < len(m.rows); r++ {
+				for _, c := range slices.Concat(m.rows[r][0].claims, m.rows[r][1].claims) {
 					for one := range c.pass.Fruit(c.fromM, c.toM) {
-						point, direction := row.At(one.AlongM)
-						at := a.ground.Degrees(r2.Add(point, r2.Scale(besideM*float64(2*i-1), orchard.RightOf(direction))))
-						if !yield(schemas.PlacedFruit{
-							Block: a.ground.Blocks[row.Block].Name, Row: row.Name, Side: c.pass.Side, AlongM: round(one.AlongM, 2),
-							Longitude: at.Lon(), Latitude: at.Lat(), Flight: a.flights[c.flight].ID, ID: one.ID, Seconds: float64(one.TimeMS) / 1000,
-						}) {
+						if !yield(l.placedFruit(one, c.pass, m.survey.flights[c.flight])) {
 							return
 						}
 					}
@@ -122,4 +139,14 @@ func (l *Ledger) Fruit(survey string) (iter.Seq[schemas.PlacedFruit], error) {
 			}
 		}
 	}, nil
+}
+
+func (l *Ledger) placedFruit(one place.Fruit, pass *place.PlacedPass, flight *entry) schemas.PlacedFruit {
+	row := &l.ground.Rows[pass.Row]
+	point, direction := row.At(one.AlongM)
+	at := l.ground.Degrees(r2.Add(point, r2.Scale(besideM*float64(2*sideIndex(pass.Side)-1), orchard.RightOf(direction))))
+	return schemas.PlacedFruit{
+		Block: l.ground.Blocks[row.Block].Name, Row: row.Name, Side: pass.Side, AlongM: round(one.AlongM, 2), DiameterMM: round(one.DiameterMM, 1),
+		Longitude: at.Lon(), Latitude: at.Lat(), Flight: flight.record.ID, ID: one.ID, Seconds: float64(one.TimeMS) / 1000,
+	}
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"strings"
-	"testing"
 	"time"
 
 	"bushel/aggregate/yield"
@@ -41,7 +40,7 @@ func ledgerOf(plan *orchard.Plan, flights ...Recorded) *yield.Ledger {
 }
 
 // forecastOf also checks that the books balance.
-func forecastOf(t testing.TB, l *yield.Ledger, survey string) *schemas.Forecast {
+func forecastOf(t tester, l *yield.Ledger, survey string) *schemas.Forecast {
 	t.Helper()
 	f, err := l.Forecast(survey)
 	must(t, err)
@@ -49,11 +48,15 @@ func forecastOf(t testing.TB, l *yield.Ledger, survey string) *schemas.Forecast 
 	must(t, err)
 	var used, onMap, single int
 	for _, flight := range f.Flights {
-		if used += flight.Used; min(flight.Used, flight.Repeated, flight.Transit, flight.Unplaced) < 0 {
+		if used += flight.Used + flight.UsedAgain; min(flight.Used, flight.Repeated, flight.Transit, flight.Unplaced) < 0 ||
+			flight.Used+flight.Repeated+flight.Transit+flight.Unplaced != flight.Count {
 			t.Fatalf("flight's fruit does not add up: %+v", flight)
 		}
 	}
 	for _, block := range f.Blocks {
+		if block.Survey != f.Survey.Name {
+			used += block.Visible // in an earlier survey's flights
+		}
 		for _, row := range block.Rows {
 			onMap += row.Left.Visible + row.Right.Visible
 		}
@@ -67,19 +70,19 @@ func forecastOf(t testing.TB, l *yield.Ledger, survey string) *schemas.Forecast 
 	return f
 }
 
-func current(t testing.TB, plan *orchard.Plan, flights ...Recorded) *schemas.Forecast {
+func current(t tester, plan *orchard.Plan, flights ...Recorded) *schemas.Forecast {
 	t.Helper()
 	return forecastOf(t, ledgerOf(plan, flights...), "")
 }
 
-func must(t testing.TB, err error) {
+func must(t tester, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
 	}
 }
 
-func near[T int | float64](t testing.TB, what string, got, want T, share float64) {
+func near[T int | float64](t tester, what string, got, want T, share float64) {
 	t.Helper()
 	if math.Abs(float64(got-want)) > share*float64(want) {
 		t.Errorf("%s is %v, want %v give or take %g %%", what, got, want, 100*share)
@@ -101,4 +104,12 @@ func eachFix(r Recorded, change func(*schemas.Fix)) Recorded {
 		change(fix)
 	}
 	return r
+}
+
+// tester is a test, or a property's.
+type tester interface {
+	Helper()
+	Errorf(format string, args ...any)
+	Fatal(args ...any)
+	Fatalf(format string, args ...any)
 }

@@ -1,12 +1,16 @@
-// Package yield keeps an orchard's accounts: which flights make a survey, which pass each stretch of a row side takes
-// its count from, and what that comes to in fruit and tonnes.
+// Package yield works out an orchard's forecasts through its seasons.
 //
-// Every figure is a function of the plan and the set of flights, whatever order they came in. Caches only save work.
+// Flights make surveys (surveys.go). In a block's own survey (block_survey.go), each stretch of a row side takes its
+// count from one pass (claims.go, side.go). The grower's records join those surveys (records.go), and hand counts
+// calibrate them (panels.go). A forecast takes each block's latest (outlook.go), weighs its fruit (mass.go), and adds
+// them up (figures.go).
+//
+// Every figure is a function of the plan and of the flights with their times of storing, whatever order the ledger is
+// given them in. Caches only save work.
 package yield
 
 import (
 	"fmt"
-	"maps"
 	"reflect"
 	"slices"
 	"time"
@@ -16,16 +20,15 @@ import (
 	"bushel/schemas"
 )
 
-// Ledger is one orchard's accounts. It is not safe for concurrent use.
+// Ledger holds an orchard's plan and flights, and works out its forecasts. It is not safe for concurrent use.
 type Ledger struct {
 	plan    *orchard.Plan
 	ground  *orchard.Ground // nil until the orchard is set
 	flights map[string]*entry
-	// surveys are in order of time; nil after a change. settled holds their last accounts, by name.
-	surveys []*survey
-	settled map[string]*accounts
-	// seams are those that each survey's last accounts used. They outlast a change of plan.
-	seams map[string]map[pair]*[2]place.Seam
+	// outlooks has one for each survey, in order of time; nil after a change.
+	outlooks []*outlook
+	// counted is what each survey last came to, by its name.
+	counted map[string]*counted
 }
 
 // entry is a flight and its current run.
@@ -35,18 +38,22 @@ type entry struct {
 	tallies   *place.Run
 	telemetry place.Telemetry
 	placed    *place.PlacedFlight // nil after a change
+
+	began time.Time
+	// clocked says that began is by the flight's own clock, and misdated that this had to be set aside. dated says that
+	// it can be compared with other flights'. Otherwise day is the nearest of its survey's.
+	clocked, misdated, dated bool
+	day                      day
 }
 
 // NewLedger returns a ledger without a plan or flights.
-func NewLedger() *Ledger {
-	return &Ledger{plan: orchard.NewPlan(), flights: map[string]*entry{}, seams: map[string]map[pair]*[2]place.Seam{}}
-}
+func NewLedger() *Ledger { return &Ledger{plan: orchard.NewPlan(), flights: map[string]*entry{}} }
 
 // SetPlan replaces the plan, which the caller must not change afterwards.
 func (l *Ledger) SetPlan(plan *orchard.Plan) {
 	redrawn := !reflect.DeepEqual(plan.Orchard, l.plan.Orchard)
 	if redrawn {
-		if l.ground = nil; plan.Orchard != nil {
+		if l.ground, l.counted = nil, nil; plan.Orchard != nil {
 			l.ground = orchard.NewGround(plan.Orchard)
 		}
 	}
@@ -55,7 +62,7 @@ func (l *Ledger) SetPlan(plan *orchard.Plan) {
 			e.placed = nil
 		}
 	}
-	l.plan, l.surveys, l.settled = plan, nil, nil
+	l.plan, l.outlooks = plan, nil
 }
 
 // SetFlight takes a flight's record. If its current run is another, the ledger needs that run's tallies from the first.
@@ -81,57 +88,49 @@ func (l *Ledger) changing(id string) *entry {
 		e = &entry{tallies: &place.Run{}}
 		l.flights[id] = e
 	}
-	e.placed, l.surveys = nil, nil
+	e.placed, l.outlooks = nil, nil
 	return e
 }
 
-// began is when a flight began by its own clock or, if it has none, when it was stored.
-func (e *entry) began() (when time.Time, dated bool) {
-	if unixMS := place.BeganUnixMS(e.tallies, &e.telemetry); unixMS != 0 {
-		return time.UnixMilli(unixMS).UTC(), true
-	}
-	return e.record.Created.UTC(), e.record.Live
-}
-
-// Surveys returns each survey's total, oldest first. Without an orchard there are none.
-func (l *Ledger) Surveys() []schemas.Survey {
-	var totals []schemas.Survey
-	for _, s := range l.settle() {
-		totals = append(totals, l.settled[s.name].total(s))
+// Surveys returns the orchard's yield after each survey, oldest first. Without an orchard or a flight there are none.
+func (l *Ledger) Surveys() (totals []schemas.Survey) {
+	for _, o := range l.settle() {
+		if len(o.flights) > 0 {
+			totals = append(totals, o.totals.Survey)
+		}
 	}
 	return totals
 }
 
-// find returns a survey's accounts by its name or one of its days, or the current one's for an empty name.
-func (l *Ledger) find(name string) (*survey, *accounts, error) {
+// find returns a survey's outlook by its name or one of its days, or the current one's for an empty name.
+func (l *Ledger) find(name string) (*outlook, error) {
 	if l.ground == nil {
-		return nil, nil, orchard.ErrNoOrchard
+		return nil, orchard.ErrNoOrchard
 	}
-	surveys := l.settle()
-	if len(surveys) == 0 && name == "" {
-		none := &survey{current: true}
-		return none, l.account(none), nil
-	}
-	s := named(surveys, name)
-	if name == "" {
-		s = surveys[slices.IndexFunc(surveys, func(s *survey) bool { return s.current })]
-	} else if s == nil {
-		var names []string
-		for _, s := range surveys {
-			names = append(names, s.name)
+	var surveys []*survey
+	var names []string
+	for _, o := range l.settle() {
+		if name == "" && o.current {
+			return o, nil
 		}
-		return nil, nil, fmt.Errorf("there is no survey %.40q; the surveys are %q", name, names)
+		surveys, names = append(surveys, o.survey), append(names, o.name)
 	}
-	return s, l.settled[s.name], nil
+	if i := slices.Index(surveys, named(surveys, name)); i >= 0 {
+		return l.outlooks[i], nil
+	}
+	return nil, fmt.Errorf("there is no survey %.40q; the surveys are %q", name, slices.DeleteFunc(names, func(name string) bool { return name == "" }))
 }
 
-// settle brings every survey's accounts up to date.
-func (l *Ledger) settle() []*survey {
-	if l.surveys != nil || l.ground == nil {
-		return l.surveys
+// settle brings every survey's outlook up to date. Before the first flight there is one, without a name.
+func (l *Ledger) settle() []*outlook {
+	if l.outlooks != nil || l.ground == nil {
+		return l.outlooks
 	}
-	l.surveys = l.group()
-	for _, s := range l.surveys {
+	surveys, all := l.group(), map[string]*counted{}
+	if len(surveys) == 0 {
+		surveys = []*survey{{}}
+	}
+	for _, s := range surveys {
 		for _, e := range s.flights {
 			if e.placed == nil {
 				e.placed = &place.PlacedFlight{}
@@ -139,23 +138,10 @@ func (l *Ledger) settle() []*survey {
 					e.placed = place.Find(e.tallies, &e.telemetry, l.ground, l.plan.Flights[e.record.ID].Rows)
 				}
 			}
-			s.placed = append(s.placed, e.placed)
 		}
+		s.counted = l.count(s, l.counted[s.name])
+		all[s.name] = s.counted
 	}
-	l.measure(l.surveys)
-	settled, current := map[string]*accounts{}, len(l.surveys)-1
-	for i, s := range l.surveys {
-		a := l.settled[s.name]
-		if a == nil || !slices.Equal(a.of.placed, s.placed) || !slices.Equal(a.of.panels, s.panels) || !reflect.DeepEqual(a.of.samples, s.samples) {
-			a = l.account(s)
-		}
-		if settled[s.name] = a; a.orchard.Coverage > 0 {
-			current = i
-		}
-	}
-	maps.DeleteFunc(l.seams, func(name string, _ map[pair]*[2]place.Seam) bool { return settled[name] == nil })
-	if l.settled = settled; current >= 0 {
-		l.surveys[current].current = true
-	}
-	return l.surveys
+	l.counted, l.outlooks = all, l.lookOut(surveys)
+	return l.outlooks
 }

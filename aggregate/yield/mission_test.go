@@ -23,7 +23,7 @@ func (m mission) String() string {
 }
 
 // fly returns visible fruit over that of the same rows flown one by one, and whether each side is where it belongs.
-func (m mission) fly(t testing.TB, seed uint64) (ratio float64, rightRows bool) {
+func (m mission) fly(t tester, seed uint64) (ratio float64, rightRows bool) {
 	field := Field{Name: "North", Rows: m.rows, LengthM: 60, SpacingM: m.spacingM, FruitPerM: 8, Seed: seed}.Plant()
 	sides := Sides(m.rows/2-1, m.rows/2+2)
 	first, second := field.Mission(sides)
@@ -42,7 +42,7 @@ func (m mission) fly(t testing.TB, seed uint64) (ratio float64, rightRows bool) 
 	return float64(f.Survey.Visible) / float64(field.Count(0, field.LengthM, sides...)), covered > 0.95
 }
 
-func (m mission) score(t testing.TB, flights int) (within, placed float64) {
+func (m mission) score(t tester, flights int) (within, placed float64) {
 	for seed := range uint64(flights) {
 		ratio, rightRows := m.fly(t, seed)
 		if math.Abs(ratio-1) <= 0.05 {

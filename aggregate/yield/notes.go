@@ -7,98 +7,146 @@ import (
 	"strings"
 
 	"bushel/aggregate/place"
+	"bushel/internal/orchard"
 	"bushel/schemas"
 )
 
 const (
-	// A factor outside these is more likely a slip in a hand count than a fact about leaves.
-	lowFactor, highFactor = 0.5, 4.0
+	// A factor outside these is more likely a slip in a hand count than a fact about leaves, unless it is
+	// by no more than fewFruit.
+	lowFactor, highFactor, fewFruit = 0.5, 4.0, 3
 	// minUnplacedShare of a flight's fruit is worth a note. Less is strays, and shows in the flight's own line.
 	minUnplacedShare = 0.02
 	// maxNotesOfAKind keeps one fault in a hundred flights from burying the others.
 	maxNotesOfAKind = 10
 )
 
-// cutOff says of each block where the canopy ran out of the pictures.
-func (a *accounts) cutOff() (notes []string) {
-	type part struct {
-		lengthM float64
-		first   string
+// notes returns what the grower should know about a forecast.
+func (l *Ledger) notes(o *outlook, f *schemas.Forecast) []string {
+	var general, cutOff, blocks []string
+	calibrated := slices.ContainsFunc(f.Blocks, func(b schemas.BlockYield) bool { return b.Calibrated })
+	if !calibrated && f.Survey.Coverage > 0 {
+		general = append(general, "Uncalibrated: without hand counts, the figures leave out the fruit that leaves hide.")
 	}
-	blocks := make([][2]part, len(a.ground.Blocks))
-	for r, row := range a.ground.Rows {
-		for i, s := range a.sides[r] {
-			for edge, lengthM := range s.cutOffM {
-				if p := &blocks[row.Block][edge]; lengthM > 0 {
-					p.lengthM, p.first = p.lengthM+lengthM, cmp.Or(p.first, fmt.Sprintf("row %s %s", row.Name, [...]schemas.Side{schemas.SideLeft, schemas.SideRight}[i]))
-				}
-			}
+	if slices.ContainsFunc(f.Blocks, func(b schemas.BlockYield) bool { return b.MassFrom == schemas.MassDiameter && b.PickingDate == "" }) {
+		general = append(general, "Without a picking date, tonnes are those of the fruit at the size that was measured.")
+	}
+	for b, y := range f.Blocks {
+		if m := o.blocks[b].latest(); m != nil {
+			cutOff = append(cutOff, l.cutOff(m)...)
+		}
+		if remarks := l.blockRemarks(o, b, y, calibrated); len(remarks) > 0 && f.Survey.Coverage > 0 {
+			blocks = append(blocks, fmt.Sprintf("The block %q %s.", y.Name, strings.Join(remarks, "; it ")))
 		}
 	}
-	for b, parts := range blocks {
-		for edge, p := range parts {
-			if words := [...][2]string{place.Bottom: {"bottom", "lower"}, place.Top: {"top", "higher"}}[edge]; p.lengthM >= minGapM {
-				notes = append(notes, fmt.Sprintf("In the block %q, the canopy runs out of the %s of the picture on %.0f m of row sides, first on %s. "+
-					"The fruit beyond is not in the visible count; add a %s pass that overlaps.", a.ground.Blocks[b].Name, words[0], p.lengthM, p.first, words[1]))
-			}
+	unplaced, doubtful := flightNotes(o, f.Flights)
+	notes := []string{}
+	for _, kind := range [][]string{unplaced, general, cutOff, doubtful, recordNotes(f), blocks} {
+		if notes = append(notes, kind[:min(len(kind), maxNotesOfAKind)]...); len(kind) > maxNotesOfAKind {
+			notes[len(notes)-1] += fmt.Sprintf(" There are %d more like this.", len(kind)-maxNotesOfAKind)
 		}
 	}
 	return notes
 }
 
-// notes returns what the grower should know about a survey.
-func (l *Ledger) notes(a *accounts) []string {
-	var general, unplaced, doubtful, panels, blocks []string
-	if !a.orchard.Calibrated && a.orchard.Coverage > 0 {
-		general = append(general, "Uncalibrated: without hand counts, the figures leave out the fruit that leaves hide.")
-	}
-	if others := len(l.surveys) - 1; others > 0 {
-		general = append(general, fmt.Sprintf("Flights of other surveys are not in these figures; the orchard has %d more.", others))
-	}
-	for _, flight := range a.flights {
+func flightNotes(o *outlook, uses []schemas.FlightUse) (unplaced, doubtful []string) {
+	for i, flight := range uses {
 		if flight.Why != "" && float64(flight.Unplaced) >= minUnplacedShare*float64(flight.Count) {
 			unplaced = append(unplaced, fmt.Sprintf("Flight %s has %d unplaced fruit: %s.", flight.ID, flight.Unplaced, flight.Why))
 		}
-		if i := slices.IndexFunc(flight.Passes, func(p schemas.Pass) bool { return p.Doubtful }); i >= 0 {
+		if o.flights[i].misdated && !flight.Withdrawn {
+			doubtful = append(doubtful, fmt.Sprintf("Flight %s is dated after its upload, so its clock is wrong, and it joins the survey nearest to its upload. "+
+				"If it is of another, move it there.", flight.ID))
+		}
+		if p := slices.IndexFunc(flight.Passes, func(p schemas.Pass) bool { return p.Doubtful }); p >= 0 {
 			doubtful = append(doubtful, fmt.Sprintf("Flight %s may be a row out at %.0f s: GPS puts it between row %s of %s and the next. If so, name its row.",
-				flight.ID, flight.Passes[i].StartSeconds, flight.Passes[i].Row, flight.Passes[i].Block))
+				flight.ID, flight.Passes[p].StartSeconds, flight.Passes[p].Row, flight.Passes[p].Block))
 		}
 	}
-	for _, entered := range l.plan.Panels {
-		if name := entered.Record.Survey; name != "" && named(l.surveys, name) == nil {
-			general = append(general, fmt.Sprintf("Hand counts for the survey %q are not used, since it has no flights.", name))
-			break
+	return unplaced, doubtful
+}
+
+func recordNotes(f *schemas.Forecast) (notes []string) {
+	for _, p := range f.Panels {
+		place := fmt.Sprintf("The hand count of %s, row %s, %g to %g m", p.Block, p.Row, round(p.FromM, 1), round(p.ToM, 1))
+		if fruit, visible := float64(p.Fruit), float64(p.Visible); p.Unused != "" {
+			notes = append(notes, fmt.Sprintf("%s is not used: %s.", place, p.Unused))
+		} else if fruit+fewFruit < lowFactor*visible || fruit > highFactor*visible+fewFruit {
+			notes = append(notes, fmt.Sprintf("%s is %d fruit, where the cameras saw %d; check it.", place, p.Fruit, p.Visible))
 		}
 	}
-	panelled := map[int]bool{}
-	for _, p := range a.panels {
-		place := fmt.Sprintf("The hand count of %s, row %s, %g to %g m", p.Block, p.Row, p.FromM, p.ToM)
-		if p.Unused != "" {
-			panels = append(panels, fmt.Sprintf("%s is not used: %s.", place, p.Unused))
-			continue
-		}
-		if factor := float64(p.Fruit) / float64(max(p.Visible, 1)); factor < lowFactor || factor > highFactor {
-			panels = append(panels, fmt.Sprintf("%s is %.1f times what the cameras saw; check it.", place, factor))
-		}
-		b, _ := a.ground.FindBlock(p.Block) // a panel in use is in a block
-		panelled[b] = true
-	}
-	for b, block := range a.ground.Blocks {
-		var borrowed []string
-		if a.blocks[b].Coverage == 0 && a.orchard.Coverage > 0 {
-			borrowed = append(borrowed, "has not been flown, and takes the orchard's fruit per metre")
-		}
-		if a.orchard.Calibrated && !panelled[b] {
-			borrowed = append(borrowed, "has no hand counts, and takes the other blocks' factor")
-		}
-		if len(borrowed) > 0 {
-			blocks = append(blocks, fmt.Sprintf("The block %q %s.", block.Name, strings.Join(borrowed, "; it ")))
+	for _, s := range f.Samples {
+		if s.Unused != "" {
+			notes = append(notes, fmt.Sprintf("The sample of %d fruit from %s is not used: %s.", s.Fruit, cmp.Or(s.Block, "the orchard"), s.Unused))
 		}
 	}
-	notes := []string{}
-	for _, kind := range [][]string{unplaced, general, a.cutOff(), doubtful, panels, blocks} {
-		if notes = append(notes, kind[:min(len(kind), maxNotesOfAKind)]...); len(kind) > maxNotesOfAKind {
-			notes[len(notes)-1] += fmt.Sprintf(" There are %d more like this.", len(kind)-maxNotesOfAKind)
+	return notes
+}
+
+// blockRemarks says what a block's figure takes from elsewhere, or lacks.
+func (l *Ledger) blockRemarks(o *outlook, block int, y schemas.BlockYield, anyCalibrated bool) (remarks []string) {
+	m := o.blocks[block].latest()
+	switch {
+	case y.NonBearing:
+		return nil
+	case m == nil && len(y.BorrowedFrom) == 0:
+		return []string{"is in no figure, since neither it nor a block of its cultivar and age has been flown"}
+	case m == nil:
+		remarks = append(remarks, fmt.Sprintf("has not been flown, and takes the fruit per metre of %q", y.BorrowedFrom[:min(len(y.BorrowedFrom), 3)]))
+	case m.survey != o.survey && len(o.counted.blocks[block]) > 0:
+		remarks = append(remarks, fmt.Sprintf("keeps its figure of %s, since this survey shows only its edge", y.Date))
+	case m.partlyReplaced():
+		remarks = append(remarks, fmt.Sprintf("was flown again only in part by %s; if it was thinned or picked meanwhile, fly the rest again", y.Date))
+	}
+	switch {
+	case !y.Calibrated && anyCalibrated:
+		remarks = append(remarks, "is uncalibrated, since its survey has no hand counts")
+	case y.Calibrated && (m == nil || len(m.evidence.Panels) == 0):
+		remarks = append(remarks, "has no hand counts, and takes the other blocks' factor")
+	}
+	if other := l.plan.HarvestOf(y.Name, o.season+1, o.until).PickingDate; o.current && y.PickingDate == "" && other != "" {
+		remarks = append(remarks, fmt.Sprintf("has the picking date %s, which is in the season after these flights", other))
+	}
+	return remarks
+}
+
+// partlyReplaced reports whether later passes have replaced some of a block's survey, while earlier ones still count.
+func (m *measured) partlyReplaced() bool {
+	var replacedOn day
+	oldM := map[day]float64{}
+	for _, sides := range m.rows {
+		for _, s := range sides {
+			for _, held := range s.flown {
+				oldM[held.day] += held.toM - held.fromM
+				if slices.ContainsFunc(s.ranked, func(c claim) bool { return held.replaces(c) && c.within(held.fromM, held.toM).lengthM() >= slightM/2 }) {
+					replacedOn = max(replacedOn, held.day)
+				}
+			}
+		}
+	}
+	for on, lengthM := range oldM {
+		if on != 0 && replacedOn-on > orchard.RepeatDays && lengthM >= slightM/2 {
+			return true
+		}
+	}
+	return false
+}
+
+// cutOff says where the canopy ran out of the pictures.
+func (l *Ledger) cutOff(m *measured) (notes []string) {
+	block := l.ground.Blocks[m.block]
+	for edge, words := range [...][2]string{place.Bottom: {"bottom", "lower"}, place.Top: {"top", "higher"}} {
+		lengthM, first := 0.0, ""
+		for r, sides := range m.rows {
+			for i, s := range sides {
+				if lengthM += s.cutOffM[edge]; first == "" && lengthM > 0 {
+					first = fmt.Sprintf("row %s %s", block.Rows[r].Name, [...]schemas.Side{schemas.SideLeft, schemas.SideRight}[i])
+				}
+			}
+		}
+		if lengthM >= minGapM {
+			notes = append(notes, fmt.Sprintf("In the block %q, the canopy runs out of the %s of the picture on %.0f m of row sides, first on %s. "+
+				"The fruit beyond is not in the visible count; add a %s pass that overlaps.", block.Name, words[0], lengthM, first, words[1]))
 		}
 	}
 	return notes

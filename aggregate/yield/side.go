@@ -1,19 +1,24 @@
 package yield
 
 import (
+	"math"
 	"slices"
 
+	"bushel/aggregate/estimate"
 	"bushel/aggregate/place"
 )
 
 // side is a row side, settled.
 type side struct {
+	// ranked is every pass over it.
+	ranked []claim
 	// flown gives each stretch one pass. claims are those passes and the bands above and below them, each fruit once.
 	flown  tier
 	claims []claim
 	// cutOffM is the length on which the canopy runs out of the bottom and the top of all the bands.
-	cutOffM   [2]float64
-	windfalls int
+	cutOffM            [2]float64
+	visible, windfalls int
+	flownM             float64
 }
 
 // pair is two passes on one row.
@@ -35,12 +40,10 @@ func (k seams) of(ours, theirs *place.PlacedPass) *[2]place.Seam {
 	return k.now[key]
 }
 
-// settleSide gives each stretch to the first of the ranked passes over it, unless another saw clearly more. The heights
-// above and below that pass's picture go by the same contest, among the passes that saw them.
+// settleSide holds a contest for each stretch. The heights above and below the winner's picture go by the same contest,
+// among the passes that saw them.
 func settleSide(ranked []claim, known seams) (s side) {
-	for _, c := range ranked {
-		s.flown = s.flown.contest(c)
-	}
+	s.ranked, s.flown = ranked, contestAll(ranked)
 	var lowest tier
 	for _, held := range s.flown {
 		for _, topped := range s.stack(held, place.Top, ranked, known, nil) {
@@ -48,6 +51,7 @@ func settleSide(ranked []claim, known seams) (s side) {
 		}
 	}
 	s.windfalls = windfalls(lowest, ranked)
+	s.visible, s.flownM = s.between(math.Inf(-1), math.Inf(1))
 	return s
 }
 
@@ -55,11 +59,11 @@ func settleSide(ranked []claim, known seams) (s side) {
 // them. The claims that nothing lies beyond are added to outermost, if there is one.
 func (s *side) stack(held claim, edge place.Edge, ranked []claim, known seams, outermost *tier) (pieces []claim) {
 	others := slices.DeleteFunc(slices.Clone(ranked), func(c claim) bool { return c.pass.Pass == held.pass.Pass })
-	var next tier
+	var further []claim
 	for _, c := range others {
 		if c = c.within(held.fromM, held.toM); c.toM > c.fromM {
 			for _, span := range known.of(held.pass, c.pass)[edge].Spans {
-				next = next.contest(c.within(span[0], span[1]))
+				further = append(further, c.within(span[0], span[1]))
 			}
 		}
 	}
@@ -77,7 +81,7 @@ func (s *side) stack(held claim, edge place.Edge, ranked []claim, known seams, o
 			open(c)
 		}
 	}
-	for _, c := range next {
+	for _, c := range contestAll(slices.DeleteFunc(further, claim.empty)) {
 		alone(c.fromM)
 		seam, piece := &known.of(held.pass, c.pass)[edge], held.within(c.fromM, c.toM)
 		if piece.pass, c.pass = seam.Ours(piece.pass), seam.Theirs(c.pass); seam.Apart {
@@ -93,7 +97,7 @@ func (s *side) stack(held claim, edge place.Edge, ranked []claim, known seams, o
 // windfalls counts each stretch's from its lowest band, unless another pass saw clearly more.
 func windfalls(lowest tier, ranked []claim) (count int) {
 	var ground tier
-	for _, c := range slices.Concat(lowest, ranked) {
+	for _, c := range latest(slices.Concat(lowest, ranked)) {
 		c.pass = c.pass.Windfalls()
 		ground = ground.contest(c)
 	}
@@ -116,3 +120,23 @@ func (s side) between(fromM, toM float64) (visible int, flownM float64) {
 	}
 	return visible, flownM
 }
+
+// stretch returns the bounds of one of a row's n equal stretches.
+func stretch(i, n int, lengthM float64) (fromM, toM float64) {
+	return lengthM * (float64(i) / float64(n)), lengthM * (float64(i+1) / float64(n))
+}
+
+// pieces cuts the side up for the estimate. Standing is the share of its length that has trees.
+func (s side) pieces(lengthM, standing float64) (pieces []estimate.Piece) {
+	n := int(math.Ceil(lengthM / pieceM))
+	for i := 0; i < n && len(s.flown) > 0; i++ {
+		if visible, flownM := s.between(stretch(i, n, lengthM)); flownM > 0 {
+			pieces = append(pieces, estimate.Piece{LengthM: standing * flownM, Visible: float64(visible)})
+		}
+	}
+	return pieces
+}
+
+// pieceM is the longest part of a side that the estimate takes as one observation. Neighbouring trees bear alike, so
+// shorter pieces would overstate how much is known.
+const pieceM = 25.0

@@ -10,17 +10,16 @@ import (
 	"bushel/internal/orchard"
 )
 
-// survey is the flights and hand measurements of one crop at one time.
+// survey is an orchard's flights with no pause of over a week, or those that the grower has put together.
 type survey struct {
 	name     string
 	from, to time.Time
 	// byDate says that the survey takes in the flights of its days, and not only those that were moved to it.
-	byDate  bool
-	current bool
+	byDate bool
+	// joined says that the grower has put flights in it, so that no pause divides it.
+	joined  bool
 	flights []*entry
-	placed  []*place.PlacedFlight
-	panels  []orchard.Panel
-	samples []orchard.Weight
+	*counted
 }
 
 func (s *survey) add(e *entry) { s.flights = append(s.flights, e) }
@@ -65,11 +64,11 @@ func nearest(surveys []*survey, when time.Time) (best *survey) {
 // group sorts the flights into surveys.
 func (l *Ledger) group() []*survey {
 	var byClock, others, moved []*entry
-	for _, e := range l.inOrder() {
-		switch _, dated := e.began(); {
+	for _, e := range l.dateFlights() {
+		switch {
 		case l.plan.Flights[e.record.ID].Survey != "":
 			moved = append(moved, e)
-		case dated && !e.record.Withdrawn:
+		case e.dated && !e.record.Withdrawn:
 			byClock = append(byClock, e)
 		default:
 			others = append(others, e)
@@ -77,11 +76,13 @@ func (l *Ledger) group() []*survey {
 	}
 	if len(byClock) == 0 {
 		byClock, others = others, nil
+		for _, e := range byClock {
+			e.dated = true // by its upload, as all the others are
+		}
 	}
 	surveys := l.name(byPauses(byClock))
 	for _, e := range others {
-		when, _ := e.began()
-		nearest(surveys, when).add(e)
+		nearest(surveys, e.began).add(e)
 	}
 	for _, e := range moved {
 		name := l.plan.Flights[e.record.ID].Survey
@@ -90,14 +91,19 @@ func (l *Ledger) group() []*survey {
 			s = &survey{name: name}
 			surveys = append(surveys, s)
 		}
+		s.joined = true
 		if s.add(e); !s.byDate {
-			when, _ := e.began()
-			s.span(when)
+			s.span(e.began)
 		}
 	}
 	slices.SortStableFunc(surveys, func(a, b *survey) int { return a.to.Compare(b.to) })
 	for _, s := range surveys {
 		slices.SortFunc(s.flights, byContent)
+		for _, e := range s.flights {
+			if e.day = dayOf(e.began); !e.dated {
+				e.day = min(max(e.day, dayOf(s.from)), dayOf(s.to))
+			}
+		}
 	}
 	return surveys
 }
@@ -108,56 +114,14 @@ func byContent(a, b *entry) int {
 		cmp.Compare(a.tallies.Count(), b.tallies.Count()), cmp.Compare(a.tallies.DurationMS(), b.tallies.DurationMS()), cmp.Compare(a.record.ID, b.record.ID))
 }
 
-// inOrder returns the flights that have a record, oldest first.
-func (l *Ledger) inOrder() []*entry {
-	entries := slices.DeleteFunc(slices.Collect(maps.Values(l.flights)), func(e *entry) bool { return e.record == nil })
-	slices.SortFunc(entries, func(a, b *entry) int {
-		first, _ := a.began()
-		second, _ := b.began()
-		return first.Compare(second)
-	})
-	return entries
-}
-
-// measure gives the surveys their hand counts and samples, once their flights are placed.
-func (l *Ledger) measure(surveys []*survey) {
-	flown := slices.DeleteFunc(slices.Clone(surveys), func(s *survey) bool {
-		return !slices.ContainsFunc(s.placed, func(placed *place.PlacedFlight) bool { return len(placed.Passes) > 0 })
-	})
-	if len(flown) == 0 {
-		flown = surveys
-	}
-	// A measurement that names no survey is of the crop nearest to its entry, which flights may have been moved out of.
-	of := func(s *survey, name string, entered time.Time) bool {
-		if name != "" {
-			return s == named(surveys, name)
-		}
-		crop := nearest(flown, entered)
-		return s.from.Sub(crop.to) <= orchard.SurveyPause && crop.from.Sub(s.to) <= orchard.SurveyPause
-	}
-	for _, s := range surveys {
-		for _, panel := range l.plan.Panels {
-			if of(s, panel.Record.Survey, panel.Entered) {
-				s.panels = append(s.panels, panel)
-			}
-		}
-		for _, sample := range l.plan.Weights {
-			if of(s, sample.Record.Survey, sample.Entered) {
-				s.samples = append(s.samples, sample)
-			}
-		}
-	}
-}
-
 // byPauses starts a survey after each pause of over a week.
 func byPauses(flights []*entry) (surveys []*survey) {
 	for _, e := range flights {
-		when, _ := e.began()
-		if len(surveys) == 0 || surveys[len(surveys)-1].away(when) > orchard.SurveyPause {
+		if len(surveys) == 0 || surveys[len(surveys)-1].away(e.began) > orchard.SurveyPause {
 			surveys = append(surveys, &survey{byDate: true})
 		}
 		surveys[len(surveys)-1].add(e)
-		surveys[len(surveys)-1].span(when)
+		surveys[len(surveys)-1].span(e.began)
 	}
 	return surveys
 }
@@ -171,7 +135,7 @@ func (l *Ledger) name(spans []*survey) (surveys []*survey) {
 			s.name = l.plan.SurveyNames[days[i]]
 		}
 		if i := slices.IndexFunc(surveys, func(other *survey) bool { return other.name == s.name }); i >= 0 {
-			surveys[i].flights, surveys[i].to = append(surveys[i].flights, s.flights...), s.to
+			surveys[i].flights, surveys[i].to, surveys[i].joined = append(surveys[i].flights, s.flights...), s.to, true
 		} else {
 			surveys = append(surveys, s)
 		}

@@ -3,6 +3,7 @@ package yield_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -16,7 +17,7 @@ import (
 	"bushel/schemas"
 )
 
-const day = 24 * 60
+const day = 24 * 60 // minutes
 
 func withID(r Recorded, id string) Recorded {
 	record := *r.Record
@@ -44,7 +45,7 @@ func TestOrderRepetitionAndNamesChangeNothing(t *testing.T) {
 			enter(l, r, r)
 			l.Surveys() // fills the caches
 		}
-		if got := l.Surveys()[0].Yield; got != want {
+		if got := l.Surveys()[0].Yield; !reflect.DeepEqual(got, want) {
 			t.Fatalf("got %+v, want %+v", got, want)
 		}
 	})
@@ -165,8 +166,8 @@ func TestHandCountsAndWeightsMakeTonnes(t *testing.T) {
 	must(t, plan.AddPanels(panels, after(day)))
 	panels[0].Fruit = 3 * field.Count(5, 10, Sides(1, 1)...) / 2
 	must(t, plan.AddPanels(panels[:1], after(2*day)))
-	must(t, plan.AddSamples([]orchard.Sample{{Block: "north", Fruit: 100, MassKG: 15}, {Block: "North", Fruit: 50, MassKG: 9}}, after(day)))
-	must(t, plan.SetHarvest(schemas.Harvest{MassG: 200, BinKG: 300, Drop: 0.1}))
+	must(t, plan.AddWeights([]orchard.Weight{{Record: in("north", ""), Fruit: 100, MassKG: 15}, {Record: in("North", ""), Fruit: 50, MassKG: 9}}, after(day)))
+	must(t, plan.SetHarvest("", orchard.Settings{MassG: new(200.0), BinKG: new(300.0), Drop: new(0.1)}, after(day)))
 	l := ledgerOf(plan, flights...)
 	f := forecastOf(t, l, "2026-09-10")
 	y := f.Survey.Yield
@@ -182,12 +183,11 @@ func TestHandCountsAndWeightsMakeTonnes(t *testing.T) {
 	blind.Telemetry.Fixes = nil
 	enter(l, blind)
 	for i := range plan.Panels {
-		plan.Panels[i].At = after(20 * day)
+		plan.Panels[i].Entered, plan.Panels[i].JoinsNearest = after(20*day), true
 	}
-	must(t, plan.MoveFlights("Trial", "4"))
 	l.SetPlan(plan)
-	if !forecastOf(t, l, "2026-09-10").Survey.Calibrated || !forecastOf(t, l, "Trial").Survey.Calibrated {
-		t.Error("a survey that covers nothing, or one split off, took the hand counts away")
+	if !forecastOf(t, l, "2026-09-10").Survey.Calibrated {
+		t.Error("a survey that covers nothing took the hand counts away")
 	}
 	if next := forecastOf(t, l, "").Survey; next.Calibrated || next.Weighed || next.MassG != 200 {
 		t.Errorf("last year's measurements calibrate %+v", next)

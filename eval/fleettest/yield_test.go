@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -70,7 +71,7 @@ func TestACardGivesOneForecastByCountAndOnARunningSystem(t *testing.T) {
 	after("orchard", "hand-counts", panels)
 	f.Run(nil, "upload", card, "--wait")
 	for _, options := range [][]string{{}, {"--fruit"}} {
-		if got := after(append([]string{"report", "--out", out}, options...)...); got != total {
+		if got := after(append([]string{"report", "--out", out}, options...)...); !reflect.DeepEqual(got, total) {
 			t.Errorf("report %v gives %+v, and count %+v", options, got, total)
 		}
 	}

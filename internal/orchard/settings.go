@@ -149,8 +149,13 @@ func (p *Plan) HarvestOf(block string, season int, before time.Time) schemas.Har
 // Season gives the year of the harvest that a day belongs to. South of the equator, a season starts in August.
 func (o *Orchard) Season(day schemas.Day) int {
 	t := day.Time()
-	if o != nil && len(o.Blocks) > 0 && o.Blocks[0].Outline[0][0][0].Lat() < 0 && t.Month() >= time.August {
+	if o.Southern() && t.Month() >= time.August {
 		return t.Year() + 1
 	}
 	return t.Year()
+}
+
+// Southern reports whether the orchard, which may be nil, lies south of the equator.
+func (o *Orchard) Southern() bool {
+	return o != nil && len(o.Blocks) > 0 && o.Blocks[0].Outline[0][0][0].Lat() < 0
 }
