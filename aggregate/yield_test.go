@@ -68,7 +68,7 @@ func TestYieldFollowsFlightsAndThePlanAcrossARestart(t *testing.T) {
 	storeFlight(t, b, field.Fly(FlightSpec{ID: "live", Path: field.Whole(sides[1]), Live: true}))
 	total(field.Count(0, 20, sides...), 0.5)
 	_, err := farm.Edit(ctx, b, farmID, func(plan *orchard.Plan) error {
-		return plan.AddPanels([]orchard.Panel{{Row: "1", ToM: 20, Fruit: 2 * field.Count(0, 20, sides...)}}, time.Now())
+		return plan.AddPanels([]orchard.Panel{{Row: "1", ToM: 20, Fruit: 2 * field.Count(0, 20, sides...)}}, Morning())
 	})
 	servertest.Must(t, err)
 	before := total(field.Count(0, 20, sides...), 0.5)

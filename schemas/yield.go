@@ -43,7 +43,7 @@ type Yield struct {
 	Bins        float64 `json:"bins"`
 	// MassG is a fruit's mean mass: on the picking date if there is one, and otherwise as measured or set.
 	MassG    float64    `json:"mass_g"`
-	MassFrom MassSource `json:"mass_from"`
+	MassFrom MassSource `json:"mass_from,omitempty"`
 	// Weighed says that a weighed sample stands behind MassG.
 	Weighed bool    `json:"weighed"`
 	AreaHa  float64 `json:"area_ha"`

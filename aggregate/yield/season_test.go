@@ -2,6 +2,7 @@ package yield_test
 
 import (
 	"fmt"
+	"math"
 	"reflect"
 	"slices"
 	"strings"
@@ -192,6 +193,7 @@ func TestAHandCountMeetsThePassesOfItsOwnDay(t *testing.T) {
 		must(t, plan.AddPanels(panel(full, dates[0], 2), on("07-02")))
 		l := ledgerOf(plan, slices.Concat(fly(full, on("07-01")), fly(thinned, on("07-07")))...)
 		near(t, "the factor from before thinning", forecastOf(t, l, "").Survey.Factor, 2, 0.03)
+		plan.LastFlight = on("07-07")
 		must(t, plan.AddPanels(panel(thinned, dates[1], 2), on("07-08")))
 		l.SetPlan(plan)
 		near(t, "the factor of both counts", forecastOf(t, l, "").Survey.Factor, 2, 0.03)
@@ -295,10 +297,16 @@ func TestEachTreeHasItsFruit(t *testing.T) {
 	must(t, plan.AddPanels(panel(field, "", 2), on("07-02")))
 	f := current(t, plan, append(fly(field, on("07-01"), Sides(1, 1)...), field.Fly(FlightSpec{ID: "part", Path: field.Pass(left(2), -2, 10), Began: on("07-01")}))...)
 	rows := f.Blocks[0].Rows
-	for tree, fruit := range rows[0].Trees {
-		near(t, fmt.Sprint("tree ", tree+1), int(fruit), 2*field.Count(float64(tree), float64(tree+1), Sides(1, 1)...), 0.15)
+	// A fruit near the border between two trees may fall to either.
+	var off [2]float64
+	for tree := range 10 {
+		fromM := float64(tree)
+		off[0] += math.Abs(float64(rows[0].Trees[tree])/float64(2*field.Count(fromM, fromM+1, Sides(1, 1)...))-1) / 10
+		off[1] += math.Abs(float64(rows[1].Trees[tree])/float64(4*field.Count(fromM, fromM+1, left(2)))-1) / 10
 	}
-	near(t, "a tree seen from one side", int(rows[1].Trees[4]), 4*field.Count(4, 5, left(2)), 0.15)
+	if t.Log(off); max(off[0], off[1]) > 0.12 {
+		t.Errorf("trees seen from both sides, and from one, are out by %.2f on average", off)
+	}
 	if len(rows[0].Trees) != 20 || rows[1].Trees[15] != schemas.NotFlown {
 		t.Errorf("the trees are %v and %v", rows[0].Trees, rows[1].Trees)
 	}

@@ -2,6 +2,7 @@ package yield_test
 
 import (
 	"fmt"
+	"reflect"
 	"testing"
 
 	"bushel/eval/sim"
@@ -33,7 +34,7 @@ func TestWindfallsCountOnceAndInNoOtherFigure(t *testing.T) {
 				}
 			}
 		}
-		if f.Survey.Windfalls = 0; current(t, Plan(field), flights...).Survey != f.Survey {
+		if f.Survey.Windfalls = 0; !reflect.DeepEqual(current(t, Plan(field), flights...).Survey, f.Survey) {
 			t.Errorf("%s: windfalls change %+v", name, f.Survey)
 		}
 	}
