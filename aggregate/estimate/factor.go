@@ -69,18 +69,18 @@ func (f *factors) share(b int) float64 {
 // sigmaOf is the relative error of a block's own factor.
 func (f *factors) sigmaOf(b int) float64 { return math.Sqrt(f.panel.value / max(f.counts[b], 1)) }
 
-// errors gives the standard deviation of a block's fruit that comes of each block's factor.
-func (f *factors) errors(b int, fruit float64) map[int]float64 {
+// sigmas gives the relative error of a block's factor that comes of each block's panels.
+func (f *factors) sigmas(b int) map[int]float64 {
 	if f.counts[b] > 0 {
-		return map[int]float64{b: fruit * f.sigmaOf(b)}
+		return map[int]float64{b: f.sigmaOf(b)}
 	}
-	errors := map[int]float64{}
+	sigmas := map[int]float64{}
 	for other := range f.counts {
-		if f.counts[other] > 0 && fruit > 0 {
-			errors[other] = fruit * f.share(other) * f.sigmaOf(other)
+		if f.counts[other] > 0 {
+			sigmas[other] = f.share(other) * f.sigmaOf(other)
 		}
 	}
-	return errors
+	return sigmas
 }
 
 // apply turns a row's visible fruit into fruit.

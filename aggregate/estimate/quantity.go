@@ -2,7 +2,6 @@ package estimate
 
 import (
 	"cmp"
-	"maps"
 	"math"
 	"slices"
 
@@ -15,12 +14,19 @@ type Quantity struct {
 
 	// visible is the fruit that is, or would be, visible. factor stands in for Mean over that while there is none.
 	visible, factor float64
-	// own holds variances, and shared the standard deviations of errors that all blocks have in common.
-	own, shared [causes]float64
-	// byFactorOf holds the standard deviation that comes of each block's factor, by the block's place.
-	byFactorOf map[int]float64
-	// perFreedom is one over each cause's degrees of freedom.
-	perFreedom [causes]float64
+	terms           []term // in order of source
+}
+
+// source is a cause, the survey that measured its variance, and the block whose factor it is; or else noSource.
+type source [3]int
+
+const noSource = -1
+
+// term is the error from one source: the variance of the part that is the quantity's own, and the standard deviation of
+// the part that it shares with others.
+type term struct {
+	source
+	own, shared, freedom float64
 }
 
 // Factor is the fruit for each that is, or would be, visible.
@@ -34,42 +40,39 @@ func (q Quantity) Factor() float64 {
 // Add takes in another block's quantity. Call it on a sum that began as the zero value.
 func (q *Quantity) Add(other Quantity) {
 	q.Mean, q.visible, q.factor = q.Mean+other.Mean, q.visible+other.visible, other.factor
-	for cause := range causes {
-		q.own[cause], q.shared[cause] = q.own[cause]+other.own[cause], q.shared[cause]+other.shared[cause]
-		// Measured variances have the freedom of the survey that knows them least well.
-		q.perFreedom[cause] = max(q.perFreedom[cause], other.perFreedom[cause])
+	for _, t := range other.terms {
+		q.addTerm(t)
 	}
-	for block, sigma := range other.byFactorOf {
-		if q.byFactorOf == nil {
-			q.byFactorOf = map[int]float64{}
-		}
-		q.byFactorOf[block] += sigma
+}
+
+func (q *Quantity) addTerm(t term) {
+	if i, found := slices.BinarySearchFunc(q.terms, t, func(a, b term) int { return slices.Compare(a.source[:], b.source[:]) }); found {
+		sum := &q.terms[i]
+		sum.own, sum.shared, sum.freedom = sum.own+t.own, sum.shared+t.shared, min(sum.freedom, t.freedom)
+	} else if t.own > 0 || t.shared > 0 {
+		q.terms = slices.Insert(q.terms, i, t)
 	}
 }
 
 // Times multiplies by a mass, whose relative standard deviations are the block's own and one that all blocks share.
 func (q Quantity) Times(mass, ownSigma, sharedSigma float64) Quantity {
-	q.Mean, q.byFactorOf = q.Mean*mass, maps.Clone(q.byFactorOf)
-	for cause := range causes {
-		q.own[cause], q.shared[cause] = q.own[cause]*mass*mass, q.shared[cause]*mass
+	q.Mean, q.terms = q.Mean*mass, slices.Clone(q.terms)
+	for i := range q.terms {
+		q.terms[i].own, q.terms[i].shared = q.terms[i].own*mass*mass, q.terms[i].shared*mass
 	}
-	for block := range q.byFactorOf {
-		q.byFactorOf[block] *= mass
-	}
-	q.own[byMass], q.shared[byMass] = square(q.Mean*ownSigma), q.Mean*sharedSigma
+	q.addTerm(term{source{byMass, noSource, noSource}, square(q.Mean * ownSigma), q.Mean * sharedSigma, math.Inf(1)})
 	return q
 }
 
 // Interval gives the 95 % interval by Student's t, with Satterthwaite's degrees of freedom. Errors here are errors of
 // proportion, so it is symmetric in the logarithm and never falls below zero.
 func (q Quantity) Interval() (low, high float64) {
-	for _, block := range slices.Sorted(maps.Keys(q.byFactorOf)) {
-		q.own[byPanels] += square(q.byFactorOf[block])
-	}
-	var total, perFreedom float64
-	for cause, own := range q.own {
-		v := own + square(q.shared[cause])
-		total, perFreedom = total+v, perFreedom+v*v*q.perFreedom[cause]
+	var total, perFreedom, v float64
+	for i, t := range q.terms {
+		// The terms of one cause and survey rest on one measured variance.
+		if v += t.own + square(t.shared); i == len(q.terms)-1 || [2]int(q.terms[i+1].source[:2]) != [2]int(t.source[:2]) {
+			total, perFreedom, v = total+v, perFreedom+v*v/t.freedom, 0
+		}
 	}
 	if q.Mean == 0 || total == 0 {
 		return q.Mean, q.Mean

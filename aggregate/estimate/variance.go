@@ -43,10 +43,14 @@ func (s *sum) add(other sum) {
 	}
 }
 
-func (s sum) quantity(freedom [causes]float64, factor float64) Quantity {
-	q := Quantity{Mean: s.mean, visible: s.visible, factor: factor, shared: s.inOrchard}
+func (s sum) quantity(survey int, freedom [causes]float64, factor float64) Quantity {
+	q := Quantity{Mean: s.mean, visible: s.visible, factor: factor}
 	for cause := range causes {
-		q.own[cause], q.perFreedom[cause] = s.own[cause]+square(s.inBlock[cause]), 1/freedom[cause]
+		from := source{cause, survey, noSource}
+		if cause == byFactors && math.IsInf(freedom[cause], 1) {
+			from[1] = noSource // what is assumed of hidden fruit is as wrong in one survey as in the next
+		}
+		q.addTerm(term{from, s.own[cause] + square(s.inBlock[cause]), s.inOrchard[cause], freedom[cause]})
 	}
 	return q
 }

@@ -1,7 +1,6 @@
 package yield
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -45,9 +44,7 @@ func (l *Ledger) massOf(o *outlook, block int) (m mass) {
 	}
 	borrowed := false
 	if len(b.lenders) > 0 {
-		lender := slices.MaxFunc(b.lenders, func(a, b *measured) int {
-			return cmp.Or(cmp.Compare(a.last, b.last), cmp.Compare(len(a.sizes), len(b.sizes)))
-		})
+		lender := latestOf(b.lenders)
 		add(lender.survey, lender.last, nil, of(o.loose.weights, lender.survey, name), of(o.loose.calipers, lender.survey, name))
 		if borrowed = len(m.samples) == 0; borrowed {
 			evidence.Surveys[0].Passes = lender.sizes

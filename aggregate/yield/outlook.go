@@ -146,7 +146,7 @@ func (l *Ledger) estimateFlown(o *outlook) {
 			evidence[b] = m.evidence
 		}
 	}
-	result := estimate.Of(evidence)
+	result := estimate.Of(o.number, evidence)
 	for b := range o.blocks {
 		if m := o.blocks[b].latest(); m != nil {
 			if m.survey == o.survey {
@@ -193,11 +193,18 @@ func (l *Ledger) borrow(o *outlook) {
 				evidence[b].Rows = append(evidence[b].Rows, unflown(row))
 			}
 		}
-		result := estimate.Of(evidence)
+		result := estimate.Of(latestOf(lenders).survey.number, evidence)
 		for _, b := range borrowers {
 			o.blocks[b].crop = cropOf(result, b)
 		}
 	}
+}
+
+// latestOf returns the latest of some blocks' surveys and, of those, the one with the most sizes.
+func latestOf(surveys []*measured) *measured {
+	return slices.MaxFunc(surveys, func(a, b *measured) int {
+		return cmp.Or(cmp.Compare(a.last, b.last), cmp.Compare(len(a.sizes), len(b.sizes)))
+	})
 }
 
 func alike(a, b orchard.Block, season int) bool {

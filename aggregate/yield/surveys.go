@@ -17,7 +17,9 @@ type survey struct {
 	// byDate says that the survey takes in the flights of its days, and not only those that were moved to it.
 	byDate bool
 	// joined says that the grower has put flights in it, so that no pause divides it.
-	joined  bool
+	joined bool
+	// number is its place among the orchard's.
+	number  int
 	flights []*entry
 	*counted
 }
@@ -97,7 +99,8 @@ func (l *Ledger) group() []*survey {
 		}
 	}
 	slices.SortStableFunc(surveys, func(a, b *survey) int { return a.to.Compare(b.to) })
-	for _, s := range surveys {
+	for number, s := range surveys {
+		s.number = number
 		slices.SortFunc(s.flights, byContent)
 		for _, e := range s.flights {
 			if e.day = dayOf(e.began); !e.dated {
