@@ -75,10 +75,7 @@ func (s *Server) routes() http.Handler {
 		"GET " + orchard + "/issued/{issued}": quick(s.issued),
 		"PUT " + orchard + "/layout":          s.setLayout,
 		"PUT " + orchard + "/harvest":         quick(s.setHarvest),
-		"GET " + orchard + "/hand-counts":     quick(s.handCounts),
-		"POST " + orchard + "/hand-counts":    s.addHandCounts,
 		"DELETE " + orchard + "/hand-counts":  quick(s.removeHandCount),
-		"POST " + orchard + "/weights":        s.addWeights,
 		"GET " + orchard + "/flights":         quick(s.flights),
 		"POST " + orchard + "/flights":        s.upload,
 		"GET " + flight:                       quick(s.flight),
@@ -91,6 +88,7 @@ func (s *Server) routes() http.Handler {
 	} {
 		mux.Handle(pattern, s.answer(handle))
 	}
+	s.routeRecords(mux, orchard)
 	page, _ := fs.Sub(embedded, "page") // the name is valid
 	mux.Handle("GET /{$}", http.FileServerFS(page))
 	mux.Handle("GET /page/", http.FileServerFS(embedded))

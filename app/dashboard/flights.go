@@ -66,7 +66,7 @@ func (s *Server) restore(w http.ResponseWriter, r *http.Request) error {
 
 func (s *Server) nameRow(w http.ResponseWriter, r *http.Request) error {
 	var naming orchard.Naming
-	if err := readJSON(w, r, &naming); err != nil {
+	if err := readMeasures(w, r, &naming); err != nil {
 		return err
 	}
 	return s.editFlight(w, r, func(plan *orchard.Plan) error { return plan.NameRow(flightOf(r).ID, naming) })

@@ -20,6 +20,7 @@ func addCompletion(root *cobra.Command) {
 		"device":    words(inference.Auto, inference.CPU, inference.CUDA, inference.TensorRT),
 		"tracker":   words("map", "deepsort"),
 		"log-level": words("debug", "info", "warn", "error"),
+		"units":     words("metric", "us"),
 		"side":      words("left", "right"),
 		"path":      words(sim.Routes()...),
 		"model":     cobra.FixedCompletions([]string{"onnx"}, cobra.ShellCompDirectiveFilterFileExt),

@@ -1,9 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -11,23 +13,32 @@ import (
 	"bushel/app/flights"
 	"bushel/app/report"
 	"bushel/internal/orchard"
+	"bushel/internal/orchard/sheet"
+	"bushel/schemas"
 )
 
 // yieldFlags are the flags that turn `count` into a forecast.
 type yieldFlags struct {
-	cmd                                            *cobra.Command
-	orchard                                        []string
-	handCounts, weights, telemetry, survey, report string
-	fruit                                          bool
-	naming                                         *orchard.Naming
-	setHarvest                                     func(*orchard.Plan) error
+	cmd                       *cobra.Command
+	orchard                   []string
+	sheets                    map[orchard.Kind]*[]string
+	date                      dayFlag
+	telemetry, survey, report string
+	fruit                     bool
+	naming                    *orchard.Naming
+	harvest                   *harvestFlags
 }
 
 func addYieldFlags(cmd *cobra.Command) *yieldFlags {
-	y := &yieldFlags{cmd: cmd, naming: addNamingFlags(cmd), setHarvest: addHarvestFlags(cmd)}
+	y := &yieldFlags{cmd: cmd, sheets: map[orchard.Kind]*[]string{}, naming: addNamingFlags(cmd), harvest: addHarvestFlags(cmd)}
 	cmd.Flags().StringArrayVar(&y.orchard, "orchard", nil, "forecast the harvest of the blocks and rows in this GeoJSON, KML or KMZ file; may be repeated")
-	cmd.Flags().StringVar(&y.handCounts, "hand-counts", "", "calibrate with the panels in this CSV or XLSX file")
-	cmd.Flags().StringVar(&y.weights, "weights", "", "take the mean mass from the samples in this CSV or XLSX file")
+	for kind, usage := range map[orchard.Kind]string{
+		orchard.KindPanels: "calibrate with the panels", orchard.KindWeights: "take the mean mass from the samples",
+		orchard.KindSizes: "correct sizes and growth with the caliper samples", orchard.KindPicked: "compare with the bins picked",
+	} {
+		y.sheets[kind] = cmd.Flags().StringArray(string(kind), nil, usage+" in this CSV or XLSX file; may be repeated")
+	}
+	cmd.Flags().Var(&y.date, "date", "the date of the lines in those files that have none (default that of their block's latest survey)")
 	cmd.Flags().StringVar(&y.survey, "survey", "", "with flights weeks apart, a day of the survey to show (default the latest)")
 	cmd.Flags().StringVar(&y.report, "report", "", "write the report and exports to this folder, or the page alone to this .html file")
 	cmd.Flags().BoolVar(&y.fruit, "fruit", false, "with --report, export every single fruit too")
@@ -41,14 +52,18 @@ func addTelemetryFlag(cmd *cobra.Command, path *string) {
 
 // files lists the files that the flags read.
 func (y *yieldFlags) files() []string {
-	return append([]string{y.handCounts, y.weights, y.telemetry}, y.orchard...)
+	files := append([]string{y.telemetry}, y.orchard...)
+	for _, paths := range y.sheets {
+		files = append(files, *paths...)
+	}
+	return files
 }
 
 // checkNeeds refuses a flag that would do nothing without another.
 func (y *yieldFlags) checkNeeds() error {
 	for _, flags := range [][]string{
-		{"orchard", "hand-counts", "weights", "survey", "report", "telemetry", "row", "mass-g", "bin-kg", "drop"},
-		{"row", "block", "from-m"},
+		append([]string{"orchard", "hand-counts", "weights", "sizes", "picked", "date", "survey", "report", "telemetry", "row", "units"}, y.harvest.names...),
+		{"row", "block", "from-m", "from-ft"},
 		{"report", "fruit"},
 	} {
 		if i := slices.IndexFunc(flags, y.cmd.Flags().Changed); i > 0 {
@@ -63,28 +78,58 @@ func (y *yieldFlags) plan(inputs []flights.Input) (plan *orchard.Plan, err error
 	if err := y.checkNeeds(); err != nil || len(y.orchard) == 0 {
 		return nil, err
 	}
-	plan = orchard.NewPlan()
-	if plan.Orchard, err = orchard.ReadFiles(y.orchard...); err != nil {
+	o, err := orchard.ReadFiles(y.orchard...)
+	if err != nil {
 		return nil, err
 	}
-	failures := []error{y.setHarvest(plan), flights.UseTelemetry(inputs, y.telemetry)}
-	if y.handCounts != "" {
-		failures = append(failures, addHandCounts(plan, y.handCounts, y.survey))
-	}
-	if y.weights != "" {
-		failures = append(failures, addWeights(plan, y.weights, y.survey))
+	// Settings that are entered at the zero time hold for every survey.
+	plan, understood := orchard.NewPlan(), unusedText("Properties", o.Unused)
+	failures := []error{plan.SetOrchard(o, time.Time{}), y.harvest.apply(plan, "", time.Time{}), flights.UseTelemetry(inputs, y.telemetry)}
+	for _, kind := range orchard.Kinds() {
+		for _, path := range *y.sheets[kind] {
+			lines, err := y.enter(plan, kind, path)
+			understood, failures = understood+lines, append(failures, err)
+		}
 	}
 	for i := 0; i < len(inputs) && y.naming.Row != "" && errors.Join(failures...) == nil; i++ {
 		failures = append(failures, plan.NameRow(inputs[i].Flight.ID, *y.naming))
 	}
-	if err := errors.Join(failures...); err != nil || y.report == "" {
-		return plan, err
+	if err := errors.Join(failures...); err != nil {
+		return nil, err
+	}
+	if printUnderstood(y.cmd, understood); y.report == "" {
+		return plan, nil
 	}
 	return plan, report.Prepare(y.report, y.files())
 }
 
+// enter takes a sheet. Its lines without a date are of the survey that is shown.
+func (y *yieldFlags) enter(plan *orchard.Plan, kind orchard.Kind, path string) (understood string, err error) {
+	read, err := sheet.ReadFiles(kind, path)
+	if err != nil {
+		return "", err
+	}
+	read.Fill(orchard.Record{Date: schemas.Day(y.date)})
+	for _, m := range read.Records {
+		r := m.Head()
+		// An ID is a running system's.
+		if r.ID, r.JoinsNearest = "", true; r.Date == "" && kind != orchard.KindPicked {
+			r.Survey = cmp.Or(r.Survey, y.survey)
+		}
+	}
+	if understood, err = enterSheet(plan, kind, read, time.Now()); err != nil {
+		return "", fmt.Errorf("%s: %w", path, err)
+	}
+	return understood, nil
+}
+
 // print shows the counts with their yield, and writes the report.
 func (y *yieldFlags) print(local *count.Local, inputs []flights.Input, result *count.Result, plan *orchard.Plan) error {
+	// The records count as entered after the flights, so that the order in which those were stored decides nothing.
+	now := time.Now()
+	for _, record := range plan.Records() {
+		record.Entered = now
+	}
 	r, err := local.Survey(inputs, result, plan, y.survey)
 	if err != nil {
 		return errors.Join(printResult(y.cmd, result, countText(result)), err)

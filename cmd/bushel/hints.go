@@ -12,6 +12,7 @@ import (
 	"bushel/detect/yolo"
 	"bushel/internal/bus"
 	"bushel/internal/listen"
+	"bushel/internal/orchard"
 	"bushel/internal/server"
 )
 
@@ -32,6 +33,7 @@ func withHint(err error) string {
 		{yolo.ErrNoFruitClass, "say so with --class NAME,NUMBER,... or --class all"},
 		{yolo.ErrOneClass, "--class chooses among those of a --model"},
 		{forecast.ErrChoice, "leave out --survey and --fruit"},
+		{orchard.ErrNoRecord, "`bushel orchard records` lists them"},
 		{flights.ErrAmbiguous, "choose with --orchard"},
 	} {
 		if errors.Is(err, hint.cause) {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -16,10 +17,11 @@ import (
 func orchardCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "orchard",
-		Short:   "Set a running system's blocks and rows, hand counts and fruit mass",
+		Short:   "Set a running system's blocks and rows, hand counts, samples, picks and harvest settings",
 		Example: "  bushel orchard set orchard.geojson\n  bushel orchard hand-counts panels.xlsx\n  bushel orchard harvest --mass-g 165",
 	}
-	cmd.AddCommand(orchardCheckCommand(), orchardSetCommand(), handCountsCommand(), weightsCommand(), harvestCommand())
+	cmd.AddCommand(orchardCheckCommand(), orchardSetCommand(), recordsCommand(), harvestCommand())
+	cmd.AddCommand(sheetCommands()...)
 	return cmd
 }
 
@@ -46,12 +48,12 @@ func orchardSetCommand() *cobra.Command {
 		Example: "  bushel orchard set orchard.geojson\n  bushel orchard set blocks.geojson rows.geojson --orchard north-farm",
 		Args:    cobra.MinimumNArgs(1),
 	}
-	return asPlanEdit(cmd, func(plan *orchard.Plan, paths []string) error {
+	return asPlanEdit(cmd, func(plan *orchard.Plan, paths []string) (string, error) {
 		o, err := orchard.ReadFiles(paths...)
 		if err != nil {
-			return err
+			return "", err
 		}
-		return plan.SetOrchard(o, time.Now())
+		return unusedText("Properties", o.Unused), plan.SetOrchard(o, time.Now())
 	})
 }
 
@@ -60,15 +62,30 @@ func addOrchardID(cmd *cobra.Command) *string {
 	return cmd.Flags().String("orchard", schemas.DefaultOrchard, "the orchard's ID")
 }
 
-// asPlanEdit completes a command that changes an orchard's plan, and then shows the yield.
-func asPlanEdit(cmd *cobra.Command, change func(plan *orchard.Plan, args []string) error) *cobra.Command {
+// asPlanEdit completes a command that changes an orchard's plan, and then shows what was understood and the yield.
+func asPlanEdit(cmd *cobra.Command, change func(plan *orchard.Plan, args []string) (understood string, err error)) *cobra.Command {
 	id := addOrchardID(cmd)
 	return asClient(cmd, func(ctx context.Context, cmd *cobra.Command, b *bus.Bus, args []string) error {
-		if _, err := farm.Edit(ctx, b, *id, func(plan *orchard.Plan) error { return change(plan, args) }); err != nil {
+		var understood string
+		_, err := farm.Edit(ctx, b, *id, func(plan *orchard.Plan) (err error) {
+			understood, err = change(plan, args)
+			return err
+		})
+		if err != nil {
 			return err
 		}
+		printUnderstood(cmd, understood)
 		return printYield(ctx, cmd, b, *id)
 	})
+}
+
+// printUnderstood writes lines above a command's result, or under --json beside it.
+func printUnderstood(cmd *cobra.Command, lines string) {
+	if asJSON, _ := cmd.Flags().GetBool("json"); asJSON {
+		cmd.PrintErr(lines)
+	} else if lines != "" {
+		fmt.Fprintln(cmd.OutOrStdout(), lines)
+	}
 }
 
 // printYield shows the current survey after a change.

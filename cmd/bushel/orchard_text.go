@@ -1,25 +1,79 @@
 package main
 
 import (
+	"cmp"
+	"fmt"
 	"strings"
 	"unicode"
 
 	"bushel/internal/orchard"
 )
 
-// orchardText lists an orchard's blocks.
+// orchardText says what was understood of an orchard's file.
 func orchardText(o *orchard.Orchard) string {
 	g := orchard.NewGround(o)
-	lengthsM := make([]float64, len(o.Blocks))
+	sums := make([]struct{ lengthM, trees, gapsM, pollinisersM float64 }, len(o.Blocks))
 	for _, row := range g.Rows {
-		lengthsM[row.Block] += row.LengthM()
+		sum, standingM := &sums[row.Block], row.LengthM()*(1-row.Gaps)
+		sum.lengthM, sum.gapsM, sum.pollinisersM = sum.lengthM+row.LengthM(), sum.gapsM+row.LengthM()-standingM, sum.pollinisersM+standingM*row.Pollinisers
+		if row.TreeSpacingM > 0 {
+			sum.trees += standingM / row.TreeSpacingM
+		}
 	}
-	return plain(o.Name) + "\n" + tabulate("BLOCK\tID\tCULTIVAR\tHA\tROWS\tFIRST\tLAST\tMETRES", func(row func(string, ...any)) {
+	figure := func(format string, value float64) string {
+		if !(value > 0) {
+			return "-"
+		}
+		return fmt.Sprintf(format, value)
+	}
+	var settings string
+	text := tabulate("BLOCK\tID\tCULTIVAR\tHA\tROWS\tFIRST\tLAST\tMETRES\tTREES\tGAPS\tPOLLINISERS\tPLANTED", func(row func(string, ...any)) {
 		for b, block := range o.Blocks {
-			row("%s\t%s\t%s\t%.2f\t%d\t%s\t%s\t%.0f", plain(block.Name), block.ID, plain(block.Cultivar), g.AreasHa[b],
-				len(block.Rows), plain(block.Rows[0].Name), plain(block.Rows[len(block.Rows)-1].Name), lengthsM[b])
+			sum := sums[b]
+			row("%s\t%s\t%s\t%.2f\t%d\t%s\t%s\t%.0f\t%s\t%s\t%s\t%s", plain(block.Name), block.ID, plain(cmp.Or(block.Cultivar, "-")), g.AreasHa[b],
+				len(block.Rows), plain(block.Rows[0].Name), plain(block.Rows[len(block.Rows)-1].Name), sum.lengthM, figure("%.0f", sum.trees),
+				figure("%.1f %%", 100*sum.gapsM/sum.lengthM), figure("%.1f %%", 100*sum.pollinisersM/(sum.lengthM-sum.gapsM)), figure("%.0f", float64(block.Planted)))
+			settings += settingsText(block)
 		}
 	})
+	return plain(o.Name) + "\n" + text + settings + unusedText("Properties", o.Unused)
+}
+
+// settingsText gives a line for a block that has settings of its own.
+func settingsText(block orchard.Block) string {
+	var parts []string
+	if block.NonBearing {
+		parts = append(parts, "non-bearing")
+	}
+	s := block.Settings
+	if s.PickingDate != nil {
+		parts = append(parts, "picked on "+string(*s.PickingDate))
+	}
+	add := func(format string, value *float64, scale float64) {
+		if value != nil {
+			parts = append(parts, fmt.Sprintf(format, *value*scale))
+		}
+	}
+	add("%.4g g a fruit", s.MassG, 1)
+	add("bins of %.4g kg", s.BinKG, 1)
+	add("drop %.3g %%", s.Drop, 100)
+	add("minimum size %.4g mm", s.MinSizeMM, 1)
+	add("target %g fruit a tree", s.TargetPerTree, 1)
+	if len(parts) == 0 {
+		return ""
+	}
+	return plain(block.Name) + ": " + strings.Join(parts, ", ") + "\n"
+}
+
+// unusedText gives a line that names the columns or properties that were passed over, if any were.
+func unusedText(what string, names []string) string {
+	const most = 20
+	if len(names) == 0 {
+		return ""
+	} else if len(names) > most {
+		names = append(names[:most:most], fmt.Sprintf("and %d more", len(names)-most))
+	}
+	return fmt.Sprintf("%s not used: %.1000s\n", what, plain(strings.Join(names, ", ")))
 }
 
 // plain keeps a user's text from moving a terminal's cursor.

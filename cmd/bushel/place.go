@@ -55,6 +55,10 @@ func addNamingFlags(cmd *cobra.Command) *orchard.Naming {
 	cmd.Flags().StringVar((*string)(&n.Side), "side", "", "left or right: where the drone is, looking along --row from its start")
 	cmd.Flags().Float64Var(&n.FromM, "from-m", 0, "with --to-m, the stretch of --row that the video shows")
 	cmd.Flags().Float64Var(&n.ToM, "to-m", 0, "the end of that stretch")
+	cmd.Flags().Var((*feetFlag)(&n.FromM), "from-ft", "--from-m in feet")
+	cmd.Flags().Var((*feetFlag)(&n.ToM), "to-ft", "--to-m in feet")
+	cmd.MarkFlagsRequiredTogether("from-ft", "to-ft")
+	cmd.MarkFlagsMutuallyExclusive("from-m", "from-ft")
 	cmd.MarkFlagsRequiredTogether("row", "side")
 	cmd.MarkFlagsRequiredTogether("from-m", "to-m")
 	return &n

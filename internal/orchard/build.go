@@ -31,6 +31,7 @@ type builder struct {
 	plane    Plane
 	outlines []orb.MultiPolygon // in metres
 	features []feature
+	stands   []map[string]stand // by the row's name
 	byName   map[string]int
 	rows     int
 	rowsM    float64
@@ -56,6 +57,7 @@ func (d drawing) orchard() (*Orchard, error) {
 	if err := NewGround(&b.Orchard).checkRowsApart(); err != nil {
 		return nil, err
 	}
+	b.Unused = d.unused()
 	return &b.Orchard, nil
 }
 
@@ -89,7 +91,7 @@ func (b *builder) addBlocks(features []feature) error {
 		}
 		ids[id], b.byName[nameKey(name)] = true, len(b.Blocks)
 		b.Blocks = append(b.Blocks, Block{ID: id, Name: name, Cultivar: f.text("cultivar", "variety"), Outline: f.areas})
-		b.features = append(b.features, f)
+		b.features, b.stands = append(b.features, f), append(b.stands, map[string]stand{})
 	}
 	if len(b.Blocks) == 0 {
 		return errors.New("no block was found: draw each block as a polygon")
@@ -130,22 +132,27 @@ func (b *builder) addDrawnRow(f feature) error {
 			return fmt.Errorf("row %.40q lies up to %.1f m outside its block %.40q; redraw it, or widen the block", name, distanceM, b.Blocks[block].Name)
 		}
 	}
-	spacingM, err := treeSpacingM(f)
+	own, err := f.stand()
 	if err != nil {
 		return fmt.Errorf("row %.40q: %w", name, err)
 	}
-	return b.addRow(block, name, f.lines, spacingM)
+	return b.addRow(block, name, f.lines, own)
 }
 
 // addRow adds a row's parts. Where a track or a pond cuts row 7, they are 7a and 7b.
-func (b *builder) addRow(block int, name string, parts []orb.LineString, treeSpacingM float64) error {
+func (b *builder) addRow(block int, name string, parts []orb.LineString, own stand) error {
+	var wholeM float64
+	for _, line := range parts {
+		wholeM += b.plane.Course(line).LengthM()
+	}
 	for i, line := range parts {
-		row := Row{Name: name, Line: line, TreeSpacingM: treeSpacingM}
+		row, lengthM := Row{Name: name, Line: line}, b.plane.Course(line).LengthM()
 		if len(parts) > 1 {
 			row.Name += strings.Repeat("z", min(i/26, 9)) + string(rune('a'+i%26))
 		}
 		b.Blocks[block].Rows = append(b.Blocks[block].Rows, row)
-		if b.rows, b.rowsM = b.rows+1, b.rowsM+b.plane.Course(line).LengthM(); b.rows > MaxRows || b.rowsM > maxRowsM {
+		b.stands[block][row.Name] = own.part(lengthM / wholeM)
+		if b.rows, b.rowsM = b.rows+1, b.rowsM+lengthM; b.rows > MaxRows || b.rowsM > maxRowsM {
 			return fmt.Errorf("more than the limit of %d rows, or of %d km of row", MaxRows, maxRowsM/1000)
 		}
 	}
@@ -161,24 +168,15 @@ func (b *builder) finishBlock(block int) error {
 			return err
 		}
 	}
-	spacingM, err := treeSpacingM(b.features[block])
-	if err != nil {
-		return err
-	}
 	rows, names := b.Blocks[block].Rows, map[string]bool{}
-	for i, row := range rows {
+	for _, row := range rows {
 		if names[rowKey(row.Name)] {
 			return fmt.Errorf("two rows are named %.40q; give each its own name or number", row.Name)
 		}
-		names[rowKey(row.Name)], rows[i].TreeSpacingM = true, cmp.Or(row.TreeSpacingM, spacingM)
+		names[rowKey(row.Name)] = true
 	}
 	slices.SortStableFunc(rows, func(a, b Row) int { return natural.Compare(a.Name, b.Name) })
-	return nil
-}
-
-func treeSpacingM(f feature) (float64, error) {
-	spacingM, err := f.number(0.1, 30, "tree_spacing_m", "tree_spacing")
-	return orDefault(spacingM, 0), err
+	return cmp.Or(b.plant(block), b.features[block].describe(&b.Blocks[block]))
 }
 
 // outsideM returns how far a row strays from an outline, or 0 if it is as good as inside.

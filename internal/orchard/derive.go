@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 
+	"bushel/internal/orchard/unit"
+
 	"github.com/paulmach/orb"
 	"gonum.org/v1/gonum/spatial/r2"
 )
@@ -15,15 +17,16 @@ import (
 // from the left.
 func (b *builder) deriveRows(block int) error {
 	f := b.features[block]
-	spacingM, err1 := f.number(1, 30, "row_spacing_m", "row_spacing", "spacing_m", "spacing")
-	bearing, err2 := f.number(-360, 360, "bearing", "row_bearing", "bearing_deg", "row_bearing_deg", "bearing_degrees", "azimuth")
-	firstM, err3 := f.number(0, 100, "first_row_m")
-	headlandM, err4 := f.number(0, 100, "headland_m")
+	spacingM, err1 := f.measure(unit.Metre, 1, 30, "row_spacing", "spacing")
+	direction := func(value string) bool { return !isYesOrNo(value) }
+	bearing, err2 := f.take(direction, "bearing", "row_bearing", "bearing_deg", "row_bearing_deg", "bearing_degrees", "azimuth").number(-360, 360)
+	firstM, err3 := f.measure(unit.Metre, 0, 100, "first_row")
+	headlandM, err4 := f.measure(unit.Metre, 0, 100, "headland")
 	if err := errors.Join(err1, err2, err3, err4); err != nil {
 		return err
 	}
 	if math.IsNaN(spacingM) || math.IsNaN(bearing) {
-		return errors.New("it has no rows: draw them as lines, or give the block row_spacing_m and bearing (degrees clockwise from north)")
+		return errors.New("it has no rows: draw them as lines, or give the block row_spacing_m and row_bearing (degrees clockwise from north)")
 	}
 	forward := Bearing(bearing)
 	right := RightOf(forward)
@@ -39,7 +42,7 @@ func (b *builder) deriveRows(block int) error {
 				parts = append(parts, orb.LineString{at(from), at(to)})
 			}
 		}
-		if err := b.addRow(block, strconv.Itoa(number), parts, 0); err != nil {
+		if err := b.addRow(block, strconv.Itoa(number), parts, stand{}); err != nil {
 			return err
 		}
 		number += min(len(parts), 1)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"time"
@@ -24,8 +25,8 @@ type Receipt struct {
 	Added     []string `json:"added"`
 	Corrected []string `json:"corrected"`
 	Unchanged []string `json:"unchanged"`
-	// Superseded is the number of counts that gave way to a later line about the same panel.
-	Superseded int `json:"superseded,omitempty"`
+	// Removed are further old counts of the panels that were corrected.
+	Removed []string `json:"removed,omitempty"`
 }
 
 // Enter takes the records of one file or request, or none if any is wrong. Each corrects the record whose ID it has, or
@@ -43,13 +44,12 @@ func (p *Plan) Enter(kind Kind, records []Measurement, now time.Time) (Receipt, 
 		m.Head().Entered = now
 	}
 	e := entry{old: p.Measurements(kind), new: records, lastFlight: p.LastFlight}
-	if kind == KindPanels {
-		e.dropSuperseded()
-	}
 	if err := e.pair(kind); err != nil {
 		return Receipt{}, err
 	}
-	receipt := Receipt{Records: e.new, Added: []string{}, Corrected: []string{}, Unchanged: []string{}, Superseded: len(records) - len(e.new)}
+	receipt := Receipt{Records: e.new, Added: []string{}, Corrected: []string{}, Unchanged: []string{}}
+	superseded := e.superseded()
+	receipt.Removed = slices.Sorted(maps.Keys(superseded))
 	for i, m := range e.new {
 		head := m.Head()
 		if e.paired[i] < 0 {
@@ -66,7 +66,7 @@ func (p *Plan) Enter(kind Kind, records []Measurement, now time.Time) (Receipt, 
 			e.old[e.paired[i]], receipt.Corrected = m, append(receipt.Corrected, head.ID)
 		}
 	}
-	p.replace(kind, e.old)
+	p.replace(kind, slices.DeleteFunc(e.old, func(m Measurement) bool { return superseded[m.Head().ID] }))
 	return receipt, nil
 }
 

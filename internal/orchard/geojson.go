@@ -84,6 +84,8 @@ func propertyText(value any) string {
 	switch value := value.(type) {
 	case string:
 		return value
+	case bool:
+		return strconv.FormatBool(value)
 	case float64:
 		return strconv.FormatFloat(value, 'f', -1, 64)
 	}

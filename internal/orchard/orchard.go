@@ -1,4 +1,4 @@
-// Package orchard reads what a grower knows of an orchard: its blocks and rows, hand-counted panels and weighed samples.
+// Package orchard holds what a grower knows of an orchard: its blocks and rows, records and settings.
 package orchard
 
 import (
@@ -29,6 +29,8 @@ const (
 type Orchard struct {
 	Name   string  `json:"name"`
 	Blocks []Block `json:"blocks"`
+	// Unused names the properties in its file that say nothing to bushel.
+	Unused []string `json:"unused,omitempty"`
 }
 
 // Block is a planting that is picked as one.

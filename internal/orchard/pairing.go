@@ -59,7 +59,7 @@ func (e *entry) pairBy(key func(Measurement) string, fits func(old, new Measurem
 		k := key(m)
 		if at := slices.IndexFunc(free[k], func(j int) bool { return fits(e.old[j], m) }); at >= 0 {
 			e.paired[i], e.taken[free[k][at]] = free[k][at], true
-			free[k][at] = free[k][0]
+			copy(free[k][1:], free[k][:at])
 			free[k] = free[k][1:]
 		}
 	}
@@ -70,7 +70,9 @@ func rowOf(m Measurement) string { return m.Head().Block + "\x00" + m.(*Panel).R
 // pairPanels takes a count of the same trees and the same crop as a correction, and first those of the very day.
 func (e *entry) pairPanels() {
 	fits := func(old, new Measurement) bool { return e.recounts(old.(*Panel), new.(*Panel)) }
-	e.pairBy(func(m Measurement) string { return rowOf(m) + "\x00" + string(m.Head().Date) }, fits)
+	e.pairBy(func(m Measurement) string {
+		return fmt.Sprintf("%s %.0f %s", rowOf(m), m.(*Panel).FromM, m.Head().Date)
+	}, fits)
 	e.pairBy(rowOf, fits)
 }
 
@@ -104,18 +106,20 @@ func (r *Record) mayShareSurvey(other *Record) bool {
 	return r.Survey == other.Survey || r.Survey == "" || other.Survey == ""
 }
 
-// dropSuperseded keeps the last of the new counts of each panel and crop.
-func (e *entry) dropSuperseded() {
-	var kept []Measurement
-	byRow, within := map[string][]Measurement{}, entry{}
-	for _, m := range slices.Backward(e.new) {
-		row := rowOf(m)
-		if m.Head().ID != "" || !slices.ContainsFunc(byRow[row], func(later Measurement) bool { return within.recounts(m.(*Panel), later.(*Panel)) }) {
-			kept, byRow[row] = append(kept, m), append(byRow[row], m)
+// superseded gives the IDs of the old counts that new ones correct but did not take, as where two people counted a panel.
+func (e *entry) superseded() map[string]bool {
+	ids, byRow := map[string]bool{}, map[string][]*Panel{}
+	for _, m := range e.new {
+		if panel, ok := m.(*Panel); ok && panel.ID == "" {
+			byRow[rowOf(m)] = append(byRow[rowOf(m)], panel)
 		}
 	}
-	slices.Reverse(kept)
-	e.new = kept
+	for j, m := range e.old {
+		if old, ok := m.(*Panel); ok && !e.taken[j] && slices.ContainsFunc(byRow[rowOf(m)], func(new *Panel) bool { return e.recounts(old, new) }) {
+			ids[old.ID] = true
+		}
+	}
+	return ids
 }
 
 // pairSamples is for the kinds that add up. A new record is an old one only if it has the same figures, or nearly the same

@@ -114,3 +114,17 @@ func Key(name string) string {
 		return -1
 	}, name)
 }
+
+// HeadingKey is Key with the signs that change what a heading means spelt out.
+func HeadingKey(name string) string {
+	for _, sign := range [][2]string{{"%", "percent"}, {"#", "no"}, {"/", "per"}, {"Ø", "diameter"}} {
+		name = strings.ReplaceAll(name, sign[0], sign[1])
+	}
+	return Key(name)
+}
+
+// With gives a row of the same line and file whose only filled cell is another text, for reading a part of a cell.
+func (r Row) With(column int, text string) Row {
+	r.Cells = append(make([]string, column), text)
+	return r
+}

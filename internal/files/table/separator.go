@@ -22,7 +22,10 @@ func separatorOf(sample []byte) rune {
 			if err != nil || len(row.Cells) < 2 {
 				continue
 			}
-			split++
+			// A heading of two words, or a number and its unit, is one cell.
+			if later, _ := (Row{Cells: row.Cells[1:]}).numbers(); separator != ' ' || later > 0 {
+				split++
+			}
 			// Names and notes hold spaces too, so spaces must explain the whole row.
 			if n, filled := row.numbers(); separator != ' ' || n == filled {
 				numbers += n
