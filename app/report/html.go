@@ -47,7 +47,6 @@ func bars[T any](items []T, least float64, value func(T) float64) (scaled []bar[
 
 // HTML writes the report as one printable page that needs no network and runs no script.
 func (r *Report) HTML(w io.Writer) error {
-	const leastShare = 0.005 // rounds to 1 %
 	m := measuresOf(r.Units)
 	p := page{Report: r, StretchScale: stretchScale(r.Blocks, m.Length.size)}
 	if len(r.Blocks) > 1 {

@@ -9,7 +9,8 @@ import (
 	"bushel/schemas"
 )
 
-// These are the words that the text and the page share.
+// leastShare of the fruit is worth showing, since it rounds to 1 %.
+const leastShare = 0.005
 
 func calibration(y schemas.Yield) string {
 	if !y.Calibrated {
@@ -125,28 +126,6 @@ func fate(r schemas.RecordUse) string {
 		return "shows growth"
 	}
 	return "in survey " + r.Survey
-}
-
-// waiting counts the records that have joined no survey.
-func waiting(panels []schemas.PanelUse, samples []schemas.SampleUse) string {
-	var days []string
-	add := func(r schemas.RecordUse) {
-		if r.Survey == "" && strings.Contains(r.Unused, "waits") {
-			days = append(days, string(cmp.Or(r.Date, "no date")))
-		}
-	}
-	for _, p := range panels {
-		add(p.RecordUse)
-	}
-	for _, s := range samples {
-		add(s.RecordUse)
-	}
-	if len(days) == 0 {
-		return ""
-	}
-	count := len(days)
-	slices.Sort(days)
-	return fmt.Sprintf("Hand counts and samples that wait for a survey: %d, of %s.", count, strings.Join(slices.Compact(days), ", "))
 }
 
 // used gives a flight's used fruit, and the further times that some is used.

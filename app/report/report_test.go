@@ -34,7 +34,7 @@ func must(t testing.TB, err error) {
 func reportOf(t testing.TB, fields ...*yieldtest.Field) *Report {
 	l, plan := yield.NewLedger(), yieldtest.Plan(fields...)
 	plan.Orchard.Name = script
-	must(t, plan.AddPanels([]orchard.Panel{{Block: fields[0].Name, Row: "2", FromM: 5, ToM: 10, Fruit: int(15 * fields[0].FruitPerM)}}, time.Now()))
+	must(t, plan.AddPanels([]orchard.Panel{{Record: orchard.Record{Block: fields[0].Name}, Row: "2", FromM: 5, ToM: 10, Fruit: int(15 * fields[0].FruitPerM)}}, time.Now()))
 	l.SetPlan(plan)
 	for b, field := range fields {
 		for i, side := range yieldtest.Sides(1, field.Rows-1) {
@@ -54,7 +54,7 @@ func reportOf(t testing.TB, fields ...*yieldtest.Field) *Report {
 	must(t, err)
 	fruit, err := l.Fruit("")
 	must(t, err)
-	return &Report{forecast, l.Surveys(), fruit}
+	return &Report{Forecast: forecast, Surveys: l.Surveys(), Fruit: fruit}
 }
 
 func saved(t *testing.T) (r *Report, read func(name string) string) {
@@ -112,8 +112,8 @@ func TestEveryFormGivesTheWindfalls(t *testing.T) {
 	for _, f := range features[json.RawMessage](t, read("yield.geojson")) {
 		sum += f.Properties["windfalls"].(float64)
 	}
-	if int(sum) != 2*windfalls || !strings.Contains(read("rows.csv"), ",windfalls\n") {
-		t.Errorf("blocks and rows together have %g, want twice %d", sum, windfalls)
+	if int(sum) != windfalls || !strings.Contains(read("rows.csv"), ",windfalls,") {
+		t.Errorf("the blocks have %g, want %d", sum, windfalls)
 	}
 }
 
@@ -163,7 +163,7 @@ func features[Coordinates any](t *testing.T, text string) []feature[Coordinates]
 func TestEachFruitLiesInItsBlock(t *testing.T) {
 	r, read := saved(t)
 	outlines := map[any]orb.MultiPolygon{}
-	for _, f := range features[json.RawMessage](t, read("yield.geojson"))[:2] {
+	for _, f := range features[json.RawMessage](t, read("yield.geojson")) {
 		var outline orb.MultiPolygon
 		must(t, json.Unmarshal(f.Geometry.Coordinates, &outline))
 		outlines[f.Properties["block"]] = outline

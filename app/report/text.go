@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -41,7 +42,7 @@ func (s *Summary) String() string {
 	if s.Issue != nil {
 		text = fmt.Sprintf("Forecast %s, issued %s\n", line(s.Issue.Name), schemas.DayOf(s.Issue.Issued)) + text
 	}
-	lines := []string{m.Interval(total), m.Shortfall(total), m.packoutLine(total, s.Blocks), weeksLine(s.Weeks), waiting(s.HandCounts, s.Samples)}
+	lines := []string{m.Interval(total), m.Shortfall(total), m.packoutLine(total, s.Blocks), weeksLine(s.Weeks)}
 	if total.Windfalls > 0 {
 		lines = append(lines, fmt.Sprintf("Windfalls, which are in no other figure: %s.", whole(total.Windfalls)))
 	}
@@ -117,9 +118,9 @@ func alignFilled(rows []string) string {
 		}
 	}
 	for i := range rows {
-		rows[i] = strings.TrimRight(strings.Join(cells[i], "\t"), "\t")
+		rows[i] = strings.Join(cells[i], "\t")
 	}
-	return table.Align(rows)
+	return regexp.MustCompile(` +\n`).ReplaceAllString(table.Align(rows), "\n")
 }
 
 // PlacementText says what became of each flight's fruit.
@@ -142,24 +143,20 @@ func (m measures) yieldCells(y schemas.Yield) string {
 	}, "\t")
 }
 
-// packoutLine gives the sizes, and the few grades that hold most of the fruit.
+// packoutLine gives the mean size, the undersize, and the largest grade and count size.
 func (m measures) packoutLine(y schemas.Yield, blocks []schemas.BlockYield) string {
-	const least = 0.1
 	p := y.Packout
-	if p == nil {
+	if p == nil || len(p.Grades) == 0 || len(p.Counts) < 2 {
 		return ""
 	}
-	common := func(grades []schemas.Grade, name func(schemas.Grade) string) string {
-		var parts []string
-		for _, g := range grades {
-			if g.Share >= least {
-				parts = append(parts, name(g)+": "+percent(g.Share))
-			}
-		}
-		return strings.Join(parts, ", ")
+	byShare := func(a, b schemas.Grade) int { return cmp.Compare(a.Share, b.Share) }
+	grade, count := slices.MaxFunc(p.Grades, byShare), slices.MaxFunc(p.Counts[:len(p.Counts)-1], byShare) // the last is no count size
+	text := fmt.Sprintf("Pack-out %s: mean %s, %s below %s. Most common: %s (%s)", packedOn(y), m.Diameter.With(p.DiameterMM),
+		percent(p.Undersize.Share), m.Minimum(p, blocks), m.Grade(grade), percent(grade.Share))
+	if count.Share >= leastShare {
+		text += fmt.Sprintf(", count %s (%s)", count.Name, percent(count.Share))
 	}
-	return fmt.Sprintf("Pack-out %s: a mean of %s, and %s below %s. Main grades %s. Main counts %s.", packedOn(y), m.Diameter.With(p.DiameterMM),
-		percent(p.Undersize.Share), m.Minimum(p, blocks), common(p.Grades, m.Grade), common(p.Counts, func(g schemas.Grade) string { return g.Name }))
+	return text + "."
 }
 
 func weeksLine(weeks []schemas.PickingWeek) string {

@@ -177,7 +177,7 @@ func spacingM(block schemas.BlockYield, r int, plane orchard.Plane) float64 {
 		}
 	}
 	if widthM > widestZoneM {
-		return min(1e4*block.AreaHa/max(block.LengthM, 1), widestZoneM)
+		return min(1e4*block.AreaHa/block.LengthM, widestZoneM)
 	}
 	return widthM
 }
