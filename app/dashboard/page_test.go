@@ -56,6 +56,15 @@ func TestAGrowerGoesFromAnEmptyPageToACalibratedForecast(t *testing.T) {
 	b.do(chromedp.SetValue(chromedp.CSS("[name=bin]"), "300"))
 	b.click("#harvest button")
 	b.see("#summary", "Bins of 300 kg")
+	if harvest := s.forecast("").Harvest; harvest.MassSet {
+		t.Errorf("saving the bin's size set the mass: %+v", harvest)
+	}
+	for _, mass := range []string{"150", ""} {
+		evaluate[string](b, fmt.Sprintf("%s.value = %q", element("[name=mass]"), mass))
+		b.await("!" + element("#harvest button") + ".disabled")
+		b.click("#harvest button")
+		b.await(fmt.Sprint(element("#summary"), `.innerText.includes("150 g an apple, as set") === `, mass != ""))
+	}
 	b.click("#close", "#open-report")
 	b.picture("report")
 	b.see("dialog", "Printable report")
@@ -77,7 +86,7 @@ func TestThePageShowsSurveysGapsAndLiveFlights(t *testing.T) {
 	s, b := newSite(t, "windfall"), newTab(t)
 	north := s.plant()
 	b.do(chromedp.EmulateViewport(1440, 900), chromedp.Navigate("http://grower:windfall@"+s.Listener.Addr().String()))
-	b.see("#blocks", hostile, "uncalibrated", "Windfalls")
+	b.see("#blocks", hostile, "uncalibrated", "Windfalls", "10 Sep")
 	b.see("#summary", "unplaced", "windfalls left out")
 	b.see("#gaps", "North, row 2", "right side, all", "North, row 3", hostile+", row 2")
 	b.see("#surveys", "11 Aug 2026", "10 Sep")
@@ -112,7 +121,8 @@ func TestThePageShowsSurveysGapsAndLiveFlights(t *testing.T) {
 	b.see("#live", "In the air", fmt.Sprint(live.Tallies[9].Count)+" apples", "North, row 3 left", "0:10 counted")
 
 	b.click(".column")
-	b.see("#summary", "11 Aug 2026", "not the current survey")
+	b.see("#summary", "11 Aug 2026", "not the current survey", "borrowed from like blocks")
+	b.see("#blocks", "11 Aug 2026", "borrowed from North")
 	for _, width := range []int64{1024, 768, 390} {
 		b.do(chromedp.EmulateViewport(width, 1024))
 		b.picture(fmt.Sprint(width))

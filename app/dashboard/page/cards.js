@@ -1,10 +1,12 @@
 // The cards that show a forecast.
 
 import { badge, h, heading, meter, table } from "./dom.js";
-import { figure, length, percent, period, several, span, whole } from "./format.js";
+import { day, figure, length, percent, period, several, span, whole } from "./format.js";
 
 // The most lines in the list of gaps. The map shows them all.
 const MOST_GAPS = 60;
+
+const MASS_SOURCES = { assumed: "assumed", set: "as set", diameter: "by its diameter", weighed: "weighed", mixed: "on average" };
 
 /** A survey goes by its first day until someone names it. */
 const isNamed = ({ name }) => !/^\d{4}-\d\d-\d\d$/.test(name);
@@ -23,14 +25,17 @@ export function welcomeCard({ flights, dialogs }) {
   ];
 }
 
-export function summaryCard({ name, survey: s, blocks, harvest }) {
+export function summaryCard({ name, survey: s, blocks }) {
   const flown = s.coverage > 0;
   const tile = (title, value, unit, ...rest) => h("div.card", h("h2", title), h("b", flown ? value : "–", flown && unit && h("small", " ", unit)), rest);
   const windfalls = s.windfalls > 0 ? `, and ${several(s.windfalls, "windfall")} left out` : "";
+  const binsKG = new Set(blocks.map((block) => block.harvest.bin_kg));
   const about = [s.flights ? `${isNamed(s) ? `${s.name}, flown` : "Flown"} ${period(s)}` : "No flights yet", several(blocks.length, "block"), `${figure(s.area_ha)} ha`];
   return [
     h("div.heading", h("h1", name), h("p.soft", about.join(" · ")),
       s.flights > 0 && !s.current && badge("warn", "not the current survey"),
+      s.borrowed > 0 && badge("warn", `${percent(s.borrowed / s.fruit)} % borrowed from like blocks`),
+      flown && s.missing_ha > 0 && badge("warn", `${figure(s.missing_ha)} ha not flown, and in no figure here`),
       s.unplaced > 0 && badge("warn", `${several(s.unplaced, "apple")} unplaced, and in no figure here`)),
     h("div.figures",
       h("div.card.harvest", heading("Harvest forecast", flown && calibration(s)),
@@ -39,7 +44,7 @@ export function summaryCard({ name, survey: s, blocks, harvest }) {
           : `95 % interval ${figure(s.tonnes_low)} to ${figure(s.tonnes_high)} t${s.calibrated ? "" : ", without the fruit that leaves hide"}`)),
       tile("Apples", whole(s.fruit), "", h("small", flown && `${whole(s.visible)} seen on camera${windfalls}`)),
       tile("Yield", figure(s.tonnes_per_ha), "t/ha", h("small", s.fruit_per_tree > 0 && `${figure(s.fruit_per_tree)} apples a tree`)),
-      tile(`Bins of ${whole(harvest.bin_kg)} kg`, figure(s.bins), "", h("small", `${whole(s.mass_g)} g an apple, ${s.weighed ? "weighed" : "assumed"}`)),
+      tile(binsKG.size === 1 ? `Bins of ${whole(...binsKG)} kg` : "Bins", figure(s.bins), "", h("small", `${whole(s.mass_g)} g an apple, ${MASS_SOURCES[s.mass_from] ?? "assumed"}`)),
       tile("Flown", percent(s.coverage), "%", meter(s.coverage), h("small", `of ${length(2 * s.length_m)} of row sides`))),
   ];
 }
@@ -63,12 +68,12 @@ function gapsOf(block) {
   return gaps;
 }
 
-export function gapsCard({ blocks, survey }, { map }) {
-  const gaps = blocks.flatMap(gapsOf);
+export function gapsCard({ blocks }, { map }) {
+  const bearing = blocks.filter((block) => !block.non_bearing), gaps = bearing.flatMap(gapsOf);
   const line = ({ block, rows, where }) => h("li", h("button", { onclick: () => map.visit(rows) },
     h("span", block.name, rows.length > 1 ? `, rows ${rows[0].name} to ${rows.at(-1).name}` : `, row ${rows[0].name}`), h("small", where)));
   return [
-    heading("Still to fly", gaps.length ? badge("busy", length(2 * survey.length_m * (1 - survey.coverage))) : badge("good", "nothing")),
+    heading("Still to fly", gaps.length ? badge("busy", length(bearing.reduce((sum, b) => sum + 2 * b.length_m * (1 - b.coverage), 0))) : badge("good", "nothing")),
     gaps.length === 0 ? h("p.soft", "Both sides of every row have been flown.")
       : h("ul", gaps.slice(0, MOST_GAPS).map(line), gaps.length > MOST_GAPS && h("li.soft", `The map shows ${whole(gaps.length - MOST_GAPS)} more.`)),
   ];
@@ -79,9 +84,12 @@ export function blocksCard({ blocks, survey }, { map }) {
   const share = (tonnes) => `${(100 * tonnes) / most}%`;
   const range = (b) => b.tonnes > 0 && h("span.meter",
     h("i", { style: `width: ${share(b.tonnes)}` }), h("u", { style: `left: ${share(b.tonnes_low)}; width: ${share(b.tonnes_high - b.tonnes_low)}` }));
-  const remark = (b) => survey.coverage > 0 && [b.coverage === 0 && [" ", badge("busy", "not flown")], !b.calibrated && [" ", calibration(b)]];
+  const standing = (b) => (b.borrowed > 0 ? `borrowed from ${b.borrowed_from.length > 2 ? several(b.borrowed_from.length, "block") : b.borrowed_from.join(" and ")}`
+    : b.non_bearing ? "non-bearing" : "not flown");
+  const remark = (b) => survey.coverage > 0 && [b.coverage === 0 && [" ", badge("busy", standing(b))], b.fruit > 0 && !b.calibrated && [" ", calibration(b)]];
   return [heading("Blocks"), table([
     ["Block", (b) => [h("button.link", { onclick: () => map.visit(b.rows) }, b.name), " ", h("small", b.cultivar), remark(b)]],
+    ["Surveyed", (b) => day(b.date)],
     ["Tonnes", (b) => h("b", figure(b.tonnes))],
     ["95 % interval", (b) => (b.tonnes > 0 ? `${figure(b.tonnes_low)}–${figure(b.tonnes_high)}` : "–")],
     ["", range, "range"],

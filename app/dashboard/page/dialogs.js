@@ -3,15 +3,17 @@
 import { address, flightAddress, follower, formOf, send } from "./api.js";
 import { $, badge, h, show, table } from "./dom.js";
 import { pictureOf, shows, stateOf } from "./flights.js";
-import { clock, moment, percent, sentence, several, span, whole } from "./format.js";
+import { clock, day, moment, percent, sentence, several, span, whole } from "./format.js";
 import { attempt, decimalField, field, fileField, form, numberIn, options, rowFields, wholeField } from "./forms.js";
 
 const MOST_HAND_COUNTS = 300;
 
 const FILES = [
   ["report.html", "Printable report", "Maps and tables on one page"],
-  ["blocks.csv", "Blocks", "CSV"], ["rows.csv", "Rows", "CSV"], ["stretches.csv", "Stretches", "CSV"], ["flights.csv", "Flights", "CSV"],
-  ["yield.geojson", "Blocks and rows", "GeoJSON"], ["stretches.geojson", "Stretches", "GeoJSON"],
+  ["blocks.csv", "Blocks", "CSV"], ["cultivars.csv", "Cultivars", "CSV"], ["packout.csv", "Pack-out", "CSV"], ["sizes.csv", "Sizes", "CSV"],
+  ["picking.csv", "Picking plan", "CSV"], ["rows.csv", "Rows", "CSV"], ["trees.csv", "Trees", "CSV"], ["stretches.csv", "Stretches", "CSV"], ["flights.csv", "Flights", "CSV"],
+  ["yield.geojson", "Blocks", "GeoJSON"], ["rows.geojson", "Rows", "GeoJSON"], ["stretches.geojson", "Stretches", "GeoJSON"],
+  ["thinning.geojson", "Thinning map", "GeoJSON"], ["thinning.shp.zip", "Thinning map", "Shapefile"],
   ["fruit.csv", "Every apple", "CSV; large"], ["fruit.geojson", "Every apple", "GeoJSON; very large"],
 ];
 
@@ -82,12 +84,12 @@ export function dialogs(app) {
     const showList = async () => {
       const counts = await follow(at("hand-counts")).catch(() => null); // the page's banner reports the trouble
       if (!counts) return;
-      const key = (p) => JSON.stringify([p.block, p.row, p.from_m, p.to_m]), uses = new Map((app.forecast?.panels ?? []).map((use) => [key(use), use]));
+      const uses = new Map((app.forecast?.panels ?? []).map((use) => [use.id, use]));
       const seen = (use) => (!use ? "–" : use.unused ? h("small", `Not used: ${use.unused}`) : whole(use.visible));
       show(list, counts.length > 0 && table([
-        ["Stretch", (c) => [stretch(c), h("div.soft", c.survey ? `For survey ${c.survey}` : `Entered ${moment(c.entered)}`)]],
+        ["Stretch", (c) => [stretch(c), h("div.soft", c.survey ? `For survey ${c.survey}` : c.date ? `Counted ${day(c.date)}` : `Entered ${moment(c.entered)}`)]],
         ["By hand", (c) => whole(c.fruit)],
-        ["Seen in this survey", (c) => seen(uses.get(key(c))), "text"],
+        ["Seen", (c) => seen(uses.get(c.id)), "text"],
         ["", (c) => h("button.link", { onclick: remove(c) }, "Remove")],
       ], counts.slice(-MOST_HAND_COUNTS).reverse()), counts.length > MOST_HAND_COUNTS && h("p.soft", `These are the latest of ${whole(counts.length)}.`));
     };
@@ -103,13 +105,19 @@ export function dialogs(app) {
   }
 
   function settings() {
-    const { mass_g, bin_kg, drop } = app.forecast.harvest, short = (n) => Number(n.toFixed(2));
+    const { mass_g, mass_set, bin_kg, drop } = app.forecast.harvest, short = (n) => Number(n.toFixed(2));
+    // Only what was changed is sent, so that a default does not become the grower's own setting. An empty mass is 0, which unsets it.
+    let saved = { mass_g: mass_set ? short(mass_g) : 0, bin_kg: short(bin_kg), drop: short(100 * drop) / 100 };
     open("Settings", [
-      form("harvest", h("div.fields",
-        decimalField("Apple, unless weighed (g)", "mass", short(mass_g)), decimalField("Full bin (kg)", "bin", short(bin_kg)), decimalField("Expected drop (%)", "drop", short(100 * drop))),
-      "Save", async ({ mass, bin, drop }) => {
+      form("harvest", [
+        h("div.fields", decimalField("Apple at picking (g)", "mass", saved.mass_g || "", { required: false, placeholder: "From its size" }),
+          decimalField("Full bin (kg)", "bin", saved.bin_kg), decimalField("Expected drop (%)", "drop", short(100 * drop))),
+        h("p.soft", "These hold for blocks without their own. A weighed sample goes before a set mass, and a set mass before measured sizes."),
+      ], "Save", async ({ mass, bin, drop }) => {
         if (numberIn(drop) >= 100) throw new Error("The drop must be below 100 %.");
-        await change("PUT", at("harvest"), { mass_g: numberIn(mass), bin_kg: numberIn(bin), drop: numberIn(drop) / 100 });
+        const given = { mass_g: numberIn(mass), bin_kg: numberIn(bin), drop: numberIn(drop) / 100 };
+        await change("PUT", at("harvest"), Object.fromEntries(Object.entries(given).filter(([key, value]) => value !== saved[key])));
+        saved = given;
         return "Saved.";
       }),
       fileForm("weights", "Weighed samples", "CSV or XLSX, with the columns block, fruit, and mass_kg, mass_g or mass_lb.", "POST", "weights"),
@@ -166,7 +174,7 @@ export function dialogs(app) {
 
 function remarks(flight, use) {
   return [
-    use && `${whole(use.used)} used, ${whole(use.repeated)} on stretches that another pass counts, ${whole(use.transit)} in transit and ${whole(use.unplaced)} unplaced.`,
+    use && `${whole(use.used)} used${use.used_again ? ` (and ${whole(use.used_again)} again on other row sides)` : ""}, ${whole(use.repeated)} on stretches that another pass counts, ${whole(use.transit)} in transit and ${whole(use.unplaced)} unplaced.`,
     shows(use), use?.why, flight.error, ...(flight.warnings ?? []),
     ...(flight.gaps ?? []).map((gap) => `no video from ${clock(gap.start_seconds)} to ${clock(gap.end_seconds)}: ${gap.cause}`),
   ].filter(Boolean).map(sentence);

@@ -14,5 +14,6 @@ export const length = (metres) => (metres < 1000 ? `${whole(metres)} m` : `${kil
 export const span = (fromM, toM) => `${whole(fromM)}–${whole(toM)} m`;
 export const clock = (seconds) => `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
 export const moment = (time) => moments.format(new Date(time));
+export const day = (date) => (date ? days.format(new Date(date)) : "–");
 export const period = ({ from, to }) => days.formatRange(new Date(from), new Date(to));
 export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);

@@ -30,8 +30,8 @@ export const field = (label, name, attributes = {}) => h("label", label, h("inpu
 export const fileField = (label) => field(label, "files", { type: "file", multiple: true });
 
 /** Takes a point or a comma as the decimal mark, whichever the tablet's keypad has. Three digits after one would be ambiguous. */
-export const decimalField = (label, name, value) =>
-  field(label, name, { value, inputmode: "decimal", pattern: String.raw`\s*\d+([.,]\d{1,2})?\s*`, title: "A number with up to two decimals, such as 12.5" });
+export const decimalField = (label, name, value, attributes = {}) =>
+  field(label, name, { ...attributes, value, inputmode: "decimal", pattern: String.raw`\s*\d+([.,]\d{1,2})?\s*`, title: "A number with up to two decimals, such as 12.5" });
 export const wholeField = (label, name) => field(label, name, { inputmode: "numeric", pattern: String.raw`\s*\d+\s*`, title: "A whole number, in digits alone" });
 export const numberIn = (input) => Number(input.value.replace(",", "."));
 
