@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -35,10 +36,10 @@ func TestTheAPIGivesTheFiguresOfTheCountsSubjects(t *testing.T) {
 	if want := north.Count(0, 30, yieldtest.Sides(1, 2)[:3]...); len(blocks) != 2 || blocks[0].Visible != want || blocks[1].Name != hostile {
 		t.Errorf("the blocks are %+v, want %d visible in the first", blocks, want)
 	}
-	if f.Survey.Yield != total.Yield || f.Survey.Unplaced == 0 || len(f.Shades) == 0 || len(get[[]schemas.Survey](s, home+"surveys")) != 2 {
+	if !reflect.DeepEqual(f.Survey.Yield, total.Yield) || f.Survey.Unplaced == 0 || len(f.Shades) == 0 || len(get[[]schemas.Survey](s, home+"surveys")) != 2 {
 		t.Errorf("the forecast is %+v with shades %v, and the total %+v", f.Survey, f.Shades, total)
 	}
-	if orchards := get[[]Orchard](s, "api/orchards"); len(orchards) != 1 || orchards[0].Flights != 6 || *orchards[0].Total != total {
+	if orchards := get[[]Orchard](s, "api/orchards"); len(orchards) != 1 || orchards[0].Flights != 6 || !reflect.DeepEqual(*orchards[0].Total, total) {
 		t.Errorf("the orchards are %+v", orchards)
 	}
 	for name, want := range map[string]string{"report.html": "&lt;script&gt;", "rows.csv": "North,", "yield.geojson": "FeatureCollection"} {
@@ -62,12 +63,12 @@ func TestFiguresFollowEachChange(t *testing.T) {
 
 	const stretch = `"block": "North", "row": "1", "from_m": 0, "to_m": 5`
 	s.ask(204, "POST", home+"hand-counts?survey=2026-08-11", `[{`+stretch+`, "fruit": 200}]`)
-	s.ask(204, "POST", home+"hand-counts", form{{"panels.csv", "\ufeffBlock;Row;From m;To m;Fruit\r\nnorth;1;0;5,0;300\r\n"}})
-	s.ask(204, "POST", home+"weights", form{{"weights.csv", "block,fruit,mass_kg\nNorth,10,2\n"}})
+	s.ask(204, "POST", home+"hand-counts?survey=2026-09-10", form{{"panels.csv", "\ufeffBlock;Row;From m;To m;Fruit\r\nnorth;1;0;5,0;300\r\n"}})
+	s.ask(204, "POST", home+"weights?survey=2026-09-10", form{{"weights.csv", "block,fruit,mass_kg\nNorth,10,2\n"}})
 	s.ask(204, "PUT", home+"harvest", `{"bin_kg": 300}`)
 	s.ask(204, "PUT", home+"flights/north4/row", `{"block": "North", "row": "2", "side": "right"}`)
 	f := s.forecast("")
-	if !f.Survey.Calibrated || f.Panels[0].Fruit != 300 || f.Blocks[0].MassG != 200 || f.Harvest != (schemas.Harvest{MassG: 181, BinKG: 300}) || f.Survey.Unplaced != 0 {
+	if !f.Survey.Calibrated || f.Panels[0].Fruit != 300 || f.Blocks[0].MassG != 200 || f.Harvest != (schemas.Harvest{MassG: 181, BinKG: 300, MinSizeMM: 60}) || f.Survey.Unplaced != 0 {
 		t.Errorf("after the changes: %+v, %+v, %+v", f.Survey, f.Panels, f.Harvest)
 	}
 	s.ask(200, "GET", home+"forecast", nil, "If-None-Match", header.Get("ETag"))

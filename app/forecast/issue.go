@@ -16,6 +16,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/paulmach/orb"
+
 	"bushel/aggregate"
 	"bushel/app/report"
 	"bushel/internal/bus"
@@ -163,5 +165,34 @@ func ReadIssued(r io.Reader) (*farm.Issued, error) {
 	if err := json.Unmarshal(data, issued); err != nil && issued.Format <= farm.IssuedFormat {
 		return nil, fmt.Errorf("not an issued forecast: %w", err)
 	}
-	return issued, issued.Check()
+	if err := issued.Check(); err != nil {
+		return nil, err
+	} else if !drawable(issued.Plan.Orchard) {
+		return nil, errors.New("the issued forecast is damaged: its blocks and rows make no map")
+	}
+	return issued, nil
+}
+
+// drawable reports whether an orchard from a file that may have been edited has all its shapes, near one another.
+func drawable(o *orchard.Orchard) bool {
+	var points orb.MultiPoint
+	for _, block := range o.Blocks {
+		if len(block.Outline) == 0 || len(block.Rows) == 0 {
+			return false
+		}
+		for _, polygon := range block.Outline {
+			if len(polygon) == 0 || len(polygon[0]) == 0 {
+				return false
+			}
+			points = append(points, polygon[0]...)
+		}
+		for _, row := range block.Rows {
+			if len(row.Line) < 2 {
+				return false
+			}
+			points = append(points, row.Line...)
+		}
+	}
+	all := points.Bound()
+	return len(points) > 0 && all.Right()-all.Left() < 2 && all.Top()-all.Bottom() < 1
 }
