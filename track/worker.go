@@ -1,3 +1,5 @@
+// Package track is the stage that turns a flight's detections into unique fruit. Here is its worker, which owns runs, asks
+// the detectors for segments and saves checkpoints. The method lies beneath it, and package tracker is the way in.
 package track
 
 import (
@@ -92,24 +94,20 @@ func (w *Worker) own(ctx context.Context, key schemas.RunKey) (err error) {
 		}
 	}()
 	run, err := w.pin(ctx, key)
-	switch {
-	case err != nil:
+	if err != nil || run.Settings.MethodVersion() > schemas.Method {
 		return err
-	case run.Settings.MethodVersion() > schemas.Method:
-		return nil
-	case run.Settings.MethodVersion() < schemas.Method:
-		return w.restart(ctx, key, run.Settings)
 	}
 	for {
 		tally, err := store.LastTally(ctx, w.bus, key)
-		if err != nil {
-			return err
-		}
-		if tally.GetLast() {
-			return w.finish(ctx, key, tally)
-		}
 		var needed uint32
-		if tally != nil {
+		switch {
+		case err != nil:
+			return err
+		case tally.GetLast():
+			return w.finish(ctx, key, tally)
+		case run.Settings.MethodVersion() < schemas.Method:
+			return w.restart(ctx, key, run.Settings, tally)
+		case tally != nil:
 			needed = tally.Segment + 1
 		}
 		if err := w.bus.AwaitStored(ctx, key.Flight.VideoSubject(needed)); err != nil {
@@ -154,23 +152,23 @@ func (w *Worker) follow(ctx context.Context, key schemas.RunKey, run *schemas.Ru
 		return err
 	}
 	defer w.turns[run.Priority].Release(1)
-	saved, flight, err := resume(ctx, w.bus, key, run.Settings)
+	saved, tracker, err := resume(ctx, w.bus, key, run.Settings)
 	if err != nil {
 		return err
 	}
-	zerolog.Ctx(ctx).Info().Uint32("segment", flight.Next()).Msg("tracking")
-	orders, err := newOrders(ctx, w.bus, key, run, flight.Next(), w.ahead)
+	zerolog.Ctx(ctx).Info().Uint32("segment", tracker.Next()).Msg("tracking")
+	scheduler, err := newScheduler(ctx, w.bus, key, run, tracker.Next(), w.ahead)
 	if err != nil {
 		return err
 	}
-	defer orders.close()
+	defer scheduler.watcher.Close()
 	for {
-		detections, err := orders.await(ctx, flight.Next(), w.ParkAfter)
+		detections, err := scheduler.await(ctx, tracker.Next(), w.ParkAfter)
 		if err != nil {
 			return err
 		}
 		started := time.Now()
-		tracks, tally := flight.Advance(detections)
+		tracks, tally := tracker.Advance(detections)
 		if err := w.publish(ctx, key, tracks, tally); err != nil {
 			return err
 		}
@@ -178,7 +176,7 @@ func (w *Worker) follow(ctx context.Context, key schemas.RunKey, run *schemas.Ru
 		if tally.Last {
 			return nil
 		}
-		if err := saved.update(ctx, flight, w.CheckpointEvery); err != nil {
+		if err := saved.update(ctx, tracker, w.CheckpointEvery); err != nil {
 			return err
 		}
 	}
@@ -197,12 +195,11 @@ func (w *Worker) publish(ctx context.Context, key schemas.RunKey, tracks *schema
 
 // finish deletes what only the run needed before it closes the record, so that a crash in between leaks nothing.
 func (w *Worker) finish(ctx context.Context, key schemas.RunKey, last *schemas.Tally) error {
-	err := store.TidyRun(ctx, w.bus, key)
-	if err != nil {
+	if err := store.TidyRun(ctx, w.bus, key); err != nil {
 		return err
 	}
 	zerolog.Ctx(ctx).Info().Uint32("count", last.Count).Uint32("frames", last.Frames).Msg("counted")
-	_, err = store.UpdateFlight(ctx, w.bus, key.Flight, func(flight *schemas.Flight) error {
+	_, err := store.UpdateFlight(ctx, w.bus, key.Flight, func(flight *schemas.Flight) error {
 		flight.Finish(key.Number, last)
 		return nil
 	})

@@ -14,7 +14,7 @@ from .tracks import FRAMES, Track, film
 
 KEY = "track_calibration"
 CLIPS_PER_PHOTO, MOST_CLIPS = 8, 150
-# What a detector without a calibration gets, in track/calibration.go. A fit to few fruit stays near it.
+# What a detector without a calibration gets, in track/verdict/evidence.go. A fit to few fruit stays near it.
 PRIOR = {"bias": 1, "score": 2.7, "presence": 1, "brevity": -2.5, "smallness": -4.5, "pixels": 0, "still": -1}
 PRIOR_DEVIATION = 0.5
 

@@ -15,12 +15,12 @@ import (
 	"bushel/internal/media"
 	"bushel/internal/store"
 	"bushel/schemas"
-	"bushel/track"
+	"bushel/track/tracker"
 )
 
 // observationsOf gives the boxes of the fruit that a run has counted so far, and of its windfalls.
 func observationsOf(ctx context.Context, b *bus.Bus, run schemas.RunKey) (annotate.Observations, error) {
-	var counted track.Counted
+	var counted tracker.Counted
 	for tally, err := range store.Tallies(ctx, b, run, 0) {
 		if err != nil {
 			return annotate.Observations{}, err

@@ -11,11 +11,11 @@ import (
 	"bushel/internal/files/mot"
 	"bushel/internal/files/outfile"
 	"bushel/schemas"
-	"bushel/track"
+	"bushel/track/tracker"
 )
 
 func linkCommand() *cobra.Command {
-	var boxes track.Boxes
+	var boxes tracker.Boxes
 	var size, tracks string
 	cmd := &cobra.Command{
 		Use:   "link DETECTIONS --size WxH --fps N",
@@ -38,7 +38,7 @@ func linkCommand() *cobra.Command {
 			if boxes.Observations, err = mot.Read(args[0]); err != nil {
 				return err
 			}
-			tally, observations, err := track.Link(cmd.Context(), boxes, settings)
+			tally, observations, err := tracker.Link(cmd.Context(), boxes, settings)
 			if err != nil {
 				return fmt.Errorf("%s: %w", args[0], err)
 			}

@@ -67,3 +67,10 @@ func BenchmarkSolveOneChain(b *testing.B) {
 		})
 	}
 }
+
+func TestACascadeServesEarlierLevelsFirst(t *testing.T) {
+	got := Cascade([]Edge{{1, 1, -1}}, []Edge{{0, 1, -9}, {1, 0, -9}, {0, 0, -2}})
+	if want := []Edge{{1, 1, -1}, {0, 0, -2}}; !slices.Equal(got, want) {
+		t.Fatalf("got %v, want %v", got, want)
+	}
+}

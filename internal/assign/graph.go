@@ -80,7 +80,7 @@ func (g *graph) nearestFreeColumn(row int) int {
 	g.relax(row+1, row, 0)
 	for {
 		col := g.queue[0].col
-		g.queue.dropFirst()
+		heap.Pop(&g.queue)
 		c := &g.columns[col]
 		if c.row == none {
 			return col
@@ -112,15 +112,13 @@ type candidate struct {
 	free     bool
 }
 
-// queue is a heap of candidates, nearest first. add and dropFirst avoid the allocations of heap.Push and heap.Pop.
+// queue is a heap of candidates, nearest first. add avoids the allocation of heap.Push, and Pop returns nothing for the same reason.
 type queue []candidate
 
 func (q *queue) add(c candidate) {
 	*q = append(*q, c)
 	heap.Fix(q, len(*q)-1)
 }
-
-func (q *queue) dropFirst() { heap.Pop(q) }
 
 // Less puts free columns first among equals, which ends a search early where many costs tie.
 func (q *queue) Less(i, j int) bool {

@@ -20,3 +20,6 @@ func (p Point) Dot(q Point) float64 { return p.X*q.X + p.Y*q.Y }
 
 // Length returns the distance from the origin.
 func (p Point) Length() float64 { return math.Sqrt(p.Dot(p)) }
+
+// Square returns x times itself.
+func Square(x float64) float64 { return x * x }

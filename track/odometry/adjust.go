@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"bushel/internal/geometry"
+
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/spatial/r3"
 )
@@ -33,7 +35,7 @@ type adjustment struct {
 
 	terms       int
 	information []float64 // upper triangle, by rows
-	pull        []float64
+	gradient    []float64 // negated, here and for each landmark
 	couplings   []coupling
 }
 
@@ -43,47 +45,44 @@ type coupling struct {
 	shared r3.Vec
 }
 
+// eliminated is a landmark's own part of the system.
+type eliminated struct {
+	covariance symmetric
+	gradient   r3.Vec
+	couplings  []coupling
+}
+
 // adjust refines the poses after the fixed ones, and the focal length, so that the landmarks fit their observations.
 func (w *Window) adjust(landmarks []*Landmark, fixed int, leniency float64) {
 	terms := poseTerms*(len(w.Keyframes)-fixed) + 1
-	a := adjustment{window: w, fixed: fixed, leniency: leniency, terms: terms, information: make([]float64, terms*terms), pull: make([]float64, terms)}
+	a := adjustment{window: w, fixed: fixed, leniency: leniency, terms: terms, information: make([]float64, terms*terms), gradient: make([]float64, terms)}
 	observations := 0
 	for _, l := range landmarks {
 		observations += len(l.Observations)
 	}
 	a.couplings = make([]coupling, 0, poseTerms*observations+len(landmarks))
-	type eliminated struct {
-		covariance symmetric
-		pull       r3.Vec
-		end        int // of its couplings
-	}
 	rest := make([]eliminated, len(landmarks))
 	for i, l := range landmarks {
 		start := len(a.couplings)
-		covariance, pull := a.linearise(l)
-		a.eliminate(a.couplings[start:], covariance, pull)
-		rest[i] = eliminated{covariance, pull, len(a.couplings)}
+		covariance, gradient := a.linearise(l)
+		rest[i] = eliminated{covariance, gradient, a.couplings[start:]}
+		a.eliminate(rest[i])
 	}
-	step := a.solve()
-	if step == nil {
-		return
+	if step := a.solve(); step != nil {
+		a.take(step, landmarks, rest)
 	}
-	moves, start := make([]r3.Vec, len(landmarks)), 0
-	for i, r := range rest {
-		for _, c := range a.couplings[start:r.end] {
-			r.pull = r3.Sub(r.pull, r3.Scale(step[c.term], c.shared))
-		}
-		moves[i], start = r.covariance.times(r.pull), r.end
-	}
-	a.take(step, landmarks, moves)
 }
 
 // take goes as much of a step as lowers the cost, since the step holds only near where it was worked out.
-func (a *adjustment) take(step []float64, landmarks []*Landmark, moves []r3.Vec) {
+func (a *adjustment) take(step []float64, landmarks []*Landmark, rest []eliminated) {
 	w := a.window
-	keyframes, focal, before := slices.Clone(w.Keyframes), w.Focal, make([]Landmark, len(landmarks))
-	for i, l := range landmarks {
-		before[i] = *l
+	keyframes, focal := slices.Clone(w.Keyframes), w.Focal
+	before, moves := make([]Landmark, len(landmarks)), make([]r3.Vec, len(landmarks))
+	for i, e := range rest {
+		for _, c := range e.couplings {
+			e.gradient = r3.Sub(e.gradient, r3.Scale(step[c.term], c.shared))
+		}
+		before[i], moves[i] = *landmarks[i], e.covariance.times(e.gradient)
 	}
 	cost := w.cost(landmarks, a.leniency)
 	for _, share := range []float64{1, 0.3, 0.1, 0} {
@@ -104,13 +103,13 @@ func (a *adjustment) take(step []float64, landmarks []*Landmark, moves []r3.Vec)
 
 // cost is what the adjustment minimises, in units of chi squared.
 func (w *Window) cost(landmarks []*Landmark, leniency float64) float64 {
-	sum, knee := square(math.Log(w.Focal/w.Lens.Focal)/w.Lens.Deviation), outlierChi2*square(leniency)
+	sum, knee := geometry.Square(math.Log(w.Focal/w.Lens.Focal)/w.Lens.Deviation), outlierChi2*geometry.Square(leniency)
 	for _, l := range landmarks {
 		product := 1.0 // of what is summed as logarithms
 		for _, o := range l.Observations {
 			product *= 1 + w.chi2(l, o)/knee
 		}
-		sum += knee*math.Log(product) + square((l.InverseDepth*w.Focal/l.Prior-1)/l.PriorDeviation)
+		sum += knee*math.Log(product) + geometry.Square((l.InverseDepth*w.Focal/l.Prior-1)/l.PriorDeviation)
 	}
 	return sum
 }
@@ -118,17 +117,17 @@ func (w *Window) cost(landmarks []*Landmark, leniency float64) float64 {
 // triangulate refines a landmark under the poses as they are.
 func (w *Window) triangulate(l *Landmark, leniency float64) {
 	a := adjustment{window: w, fixed: len(w.Keyframes), leniency: leniency}
-	covariance, pull := a.linearise(l)
-	l.move(covariance.times(pull))
+	covariance, gradient := a.linearise(l)
+	l.move(covariance.times(gradient))
 	l.Deviation = math.Sqrt(covariance.zz)
 }
 
 // linearise adds a landmark's observations to the system, and returns its own part of it.
-func (a *adjustment) linearise(l *Landmark) (covariance symmetric, pull r3.Vec) {
+func (a *adjustment) linearise(l *Landmark) (covariance symmetric, gradient r3.Vec) {
 	const damping = 1 // keeps a landmark whose observations are all outliers in place
 	focal := a.window.Focal
-	information := symmetric{xx: damping, yy: damping, zz: 1 / square(l.PriorDeviation*l.Prior/focal)}
-	pull.Z = (l.Prior/focal - l.InverseDepth) * information.zz
+	information := symmetric{xx: damping, yy: damping, zz: 1 / geometry.Square(l.PriorDeviation*l.Prior/focal)}
+	gradient.Z = (l.Prior/focal - l.InverseDepth) * information.zz
 	first, second := across(l.Direction)
 	var withFocal r3.Vec
 	for _, o := range l.Observations {
@@ -139,25 +138,25 @@ func (a *adjustment) linearise(l *Landmark) (covariance symmetric, pull r3.Vec) 
 		if !ahead {
 			continue
 		}
-		miss, variance := o.at().Minus(at), square(float64(o.Noise))
-		weight := 1 / (variance + miss.Dot(miss)/(outlierChi2*square(a.leniency)))
+		residual, variance := o.at().Minus(at), geometry.Square(float64(o.Noise))
+		weight := 1 / (variance + residual.Dot(residual)/(outlierChi2*geometry.Square(a.leniency)))
 		moves := [3]r3.Vec{p.toCamera(first), p.toCamera(second), p.toCamera(r3.Sub(l.Origin, p.At))}
 		var shared [poseTerms]r3.Vec
 		// Each of the picture's axes: how it changes with v, its error, and its place, which is how it changes with the focal length.
 		for _, axis := range [2]struct {
-			slope    r3.Vec
-			miss, at float64
-		}{{r3.Vec{X: focal / v.Z, Z: -at.X / v.Z}, miss.X, at.X}, {r3.Vec{Y: focal / v.Z, Z: -at.Y / v.Z}, miss.Y, at.Y}} {
+			slope        r3.Vec
+			residual, at float64
+		}{{r3.Vec{X: focal / v.Z, Z: -at.X / v.Z}, residual.X, at.X}, {r3.Vec{Y: focal / v.Z, Z: -at.Y / v.Z}, residual.Y, at.Y}} {
 			own := r3.Vec{X: r3.Dot(axis.slope, moves[0]), Y: r3.Dot(axis.slope, moves[1]), Z: r3.Dot(axis.slope, moves[2])}
 			information.add(own, weight)
-			pull = r3.Add(pull, r3.Scale(weight*axis.miss, own))
+			gradient = r3.Add(gradient, r3.Scale(weight*axis.residual, own))
 			if a.terms == 0 {
 				continue
 			}
 			last := a.terms - 1
 			withFocal = r3.Add(withFocal, r3.Scale(weight*axis.at, own))
-			a.information[last*a.terms+last] += weight * square(axis.at)
-			a.pull[last] += weight * axis.at * axis.miss
+			a.information[last*a.terms+last] += weight * geometry.Square(axis.at)
+			a.gradient[last] += weight * axis.at * axis.residual
 			if index < a.fixed {
 				continue
 			}
@@ -169,7 +168,7 @@ func (a *adjustment) linearise(l *Landmark) (covariance symmetric, pull r3.Vec) 
 					row[base+j] += weight * slope * slopes[j]
 				}
 				row[last] += weight * slope * axis.at
-				a.pull[base+i] += weight * slope * axis.miss
+				a.gradient[base+i] += weight * slope * axis.residual
 				shared[i] = r3.Add(shared[i], r3.Scale(weight*slope, own))
 			}
 		}
@@ -182,14 +181,14 @@ func (a *adjustment) linearise(l *Landmark) (covariance symmetric, pull r3.Vec) 
 	if a.terms > 0 {
 		a.couplings = append(a.couplings, coupling{a.terms - 1, withFocal})
 	}
-	return information.inverse(), pull
+	return information.inverse(), gradient
 }
 
-func (a *adjustment) eliminate(couplings []coupling, covariance symmetric, pull r3.Vec) {
-	for i, c := range couplings {
-		gain, row := covariance.times(c.shared), a.information[c.term*a.terms:][:a.terms]
-		a.pull[c.term] -= r3.Dot(gain, pull)
-		for _, d := range couplings[i:] {
+func (a *adjustment) eliminate(e eliminated) {
+	for i, c := range e.couplings {
+		gain, row := e.covariance.times(c.shared), a.information[c.term*a.terms:][:a.terms]
+		a.gradient[c.term] -= r3.Dot(gain, e.gradient)
+		for _, d := range e.couplings[i:] {
 			row[d.term] -= r3.Dot(gain, d.shared)
 		}
 	}
@@ -203,17 +202,17 @@ func (a *adjustment) solve() []float64 {
 		if term%poseTerms >= poseTerms/2 {
 			step /= a.window.InverseDepth
 		}
-		a.information[term*a.terms+term] += 1 / square(step)
+		a.information[term*a.terms+term] += 1 / geometry.Square(step)
 	}
 	lens := a.window.Lens
-	a.information[last*a.terms+last] += 1/square(focalStep) + 1/square(lens.Deviation)
-	a.pull[last] += math.Log(lens.Focal/a.window.Focal) / square(lens.Deviation)
-	if a.fixed > 1 || !a.window.Surveyed || !a.window.turns() {
+	a.information[last*a.terms+last] += 1/geometry.Square(focalStep) + 1/geometry.Square(lens.Deviation)
+	a.gradient[last] += math.Log(lens.Focal/a.window.Focal) / geometry.Square(lens.Deviation)
+	if a.fixed > 1 || !a.window.HasParallax || !a.window.turns() {
 		a.information[last*a.terms+last] *= 1e6
 	}
 	var factors mat.Cholesky
 	var step mat.VecDense
-	if !factors.Factorize(mat.NewSymDense(a.terms, a.information)) || factors.SolveVecTo(&step, mat.NewVecDense(a.terms, a.pull)) != nil {
+	if !factors.Factorize(mat.NewSymDense(a.terms, a.information)) || factors.SolveVecTo(&step, mat.NewVecDense(a.terms, a.gradient)) != nil {
 		return nil
 	}
 	return step.RawVector().Data

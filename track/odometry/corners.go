@@ -1,7 +1,6 @@
 package odometry
 
 import (
-	"iter"
 	"math"
 	"math/bits"
 	"slices"
@@ -17,6 +16,8 @@ const (
 	mostBits, ambiguousShare = 70, 0.85
 	// searchShare, of the long side, is how far a corner is sought from where the pose puts it.
 	searchShare = 0.015
+	// soughtKeyframes is how long a corner is sought after its last observation.
+	soughtKeyframes = 2
 	// nearestShare is how near an untriangulated corner may be, against the distance to the trees.
 	nearestShare = 0.25
 )
@@ -24,7 +25,7 @@ const (
 // Descriptor is the pattern around a corner.
 type Descriptor [4]uint64
 
-func (d *Descriptor) differing(e *Descriptor) int {
+func (d *Descriptor) hamming(e *Descriptor) int {
 	return bits.OnesCount64(d[0]^e[0]) + bits.OnesCount64(d[1]^e[1]) + bits.OnesCount64(d[2]^e[2]) + bits.OnesCount64(d[3]^e[3])
 }
 
@@ -47,13 +48,12 @@ func (w *Window) matchCorners(frame *Frame) (unmatched []Corner) {
 	for i, c := range frame.Corners {
 		near.Add(c.At, i)
 	}
-	type claim struct{ feature, agreeing int }
-	claims := make([]claim, len(frame.Corners))
+	claims := make([]ranking, len(frame.Corners)) // of the features that chose each corner
 	now, search := w.newest(), searchShare*frame.longSide()
 	for i := range w.Features {
 		f := &w.Features[i]
 		l := &f.Landmark
-		if !w.recent(l) {
+		if !w.observedWithin(l, soughtKeyframes) {
 			continue
 		}
 		far, farAhead := project(l.from(&now.Pose, max(l.InverseDepth-3*l.Deviation, 0)), w.Focal)
@@ -66,29 +66,28 @@ func (w *Window) matchCorners(frame *Frame) (unmatched []Corner) {
 		for j := range near.Within(far.Plus(line.Times(0.5)), geometry.Point{X: math.Abs(line.X)/2 + search, Y: math.Abs(line.Y)/2 + search}) {
 			offset := frame.Corners[j].At.Minus(far)
 			along := min(max(offset.Dot(line)/(line.Dot(line)+math.SmallestNonzeroFloat32), 0), 1)
-			if off := offset.Minus(line.Times(along)); off.Dot(off) <= square(search) {
-				r.add(j, f.Descriptor.differing(&frame.Corners[j].Descriptor))
+			if off := offset.Minus(line.Times(along)); off.Dot(off) <= geometry.Square(search) {
+				r.add(j, f.Descriptor.hamming(&frame.Corners[j].Descriptor))
 			}
 		}
-		if r.clear(mostBits, ambiguousShare) && r.agreeing > claims[r.best].agreeing {
-			claims[r.best] = claim{i, r.agreeing}
+		if r.clear(mostBits, ambiguousShare) {
+			claims[r.best].add(i, descriptorBits-r.equalBits)
 		}
 	}
 	for j, c := range frame.Corners {
-		if claims[j].agreeing == 0 {
+		if claims[j].equalBits == 0 {
 			unmatched = append(unmatched, c)
 			continue
 		}
-		f := &w.Features[claims[j].feature]
+		f := &w.Features[claims[j].best]
 		f.Descriptor = c.Descriptor
 		f.Landmark.observe(now, c.At, cornerNoise*frame.longSide())
 	}
 	return unmatched
 }
 
-// recent says that a landmark was observed on one of the two keyframes before the newest.
-func (w *Window) recent(l *Landmark) bool {
-	return l.lastKeyframe() >= w.Keyframes[max(0, len(w.Keyframes)-3)].Number
+func (w *Window) observedWithin(l *Landmark, keyframesAgo int) bool {
+	return l.last().Keyframe >= w.back(keyframesAgo).Number
 }
 
 // renewFeatures undoes the matches that the adjustment could not explain, drops the features that lead nowhere, and
@@ -96,82 +95,73 @@ func (w *Window) recent(l *Landmark) bool {
 func (w *Window) renewFeatures(frame *Frame, unmatched []Corner) {
 	now := w.newest()
 	for i := range w.Features {
-		if l := &w.Features[i].Landmark; l.lastKeyframe() == now.Number && !w.fits(l) {
+		l := &w.Features[i].Landmark
+		if l.last().Keyframe == now.Number && slices.ContainsFunc(l.Observations, func(o observation) bool { return w.chi2(l, o) > outlierChi2 }) {
 			l.forget(now.Number)
 		}
 	}
 	w.Features = slices.DeleteFunc(w.Features, func(f feature) bool {
-		return len(f.Landmark.Observations) < fewestViews && !w.recent(&f.Landmark)
+		return len(f.Landmark.Observations) < fewestViews && !w.observedWithin(&f.Landmark, soughtKeyframes)
 	})
 	for _, c := range unmatched {
 		f := feature{Descriptor: c.Descriptor}
-		f.Landmark.start(now, c.At, w.Focal, w.InverseDepth, 1/nearestShare)
-		f.Landmark.observe(now, c.At, cornerNoise*frame.longSide())
+		f.Landmark.start(now, c.At, cornerNoise*frame.longSide(), w.Focal, w.InverseDepth, 1/nearestShare)
 		w.Features = append(w.Features, f)
 	}
 }
 
-// fits says that a landmark explains all its observations.
-func (w *Window) fits(l *Landmark) bool {
-	return !slices.ContainsFunc(l.Observations, func(o observation) bool { return w.chi2(l, o) > outlierChi2 })
-}
-
 // chi2 is an observation's squared error, in deviations. A landmark that is not ahead is taken to be a picture width out.
 func (w *Window) chi2(l *Landmark, o observation) float64 {
-	miss := geometry.Point{X: 1}
+	residual := geometry.Point{X: 1}
 	if at, ahead := project(l.from(&w.Keyframes[w.indexOf(o.Keyframe)].Pose, l.InverseDepth), w.Focal); ahead {
-		miss = at.Minus(o.at())
+		residual = at.Minus(o.at())
 	}
-	return miss.Dot(miss) / square(float64(o.Noise))
+	return residual.Dot(residual) / geometry.Square(float64(o.Noise))
 }
 
-// Match is one corner in the last frame's picture and in the next one's.
-type Match struct{ From, To geometry.Point }
+// Match is a corner where it was last observed, and where a new frame shows it.
+type Match struct {
+	From, To geometry.Point
+	landmark *Landmark
+}
 
-// Recognise matches corners to those of the last frame by their descriptors alone, wherever they lie.
-func (w *Window) Recognise(corners []Corner) (matches []Match) {
-	if len(w.Keyframes) > 0 {
-		for f, at := range w.recognise(corners, w.newest().Number) {
-			matches = append(matches, Match{f.Landmark.Observations[len(f.Landmark.Observations)-1].at(), at})
+// Recognise matches a frame's corners, by their descriptors alone, to those last observed up to so many keyframes ago.
+func (w *Window) Recognise(frame *Frame, keyframesAgo int) (matches []Match) {
+	const mostBits, ambiguousShare = mostBits * 3 / 4, ambiguousShare * ambiguousShare // for lack of any other check
+	if len(frame.rankings) != len(w.Features) {
+		frame.rankings = make([]ranking, len(w.Features))
+	}
+	for i := range w.Features {
+		f, r := &w.Features[i], &frame.rankings[i]
+		if !w.observedWithin(&f.Landmark, keyframesAgo) {
+			continue
+		}
+		if *r == (ranking{}) {
+			for j := range frame.Corners {
+				r.add(j, f.Descriptor.hamming(&frame.Corners[j].Descriptor))
+			}
+		}
+		if r.clear(mostBits, ambiguousShare) {
+			matches = append(matches, Match{f.Landmark.last().at(), frame.Corners[r.best].At, &f.Landmark})
 		}
 	}
 	return matches
 }
 
-// recognise yields the features, last seen on a keyframe or later, that are clearly like one of the corners, and its place.
-func (w *Window) recognise(corners []Corner, keyframe uint32) iter.Seq2[*feature, geometry.Point] {
-	const mostBits, ambiguousShare = mostBits * 3 / 4, ambiguousShare * ambiguousShare // for lack of any other check
-	return func(yield func(*feature, geometry.Point) bool) {
-		for i := range w.Features {
-			f := &w.Features[i]
-			if f.Landmark.lastKeyframe() < keyframe {
-				continue
-			}
-			var r ranking
-			for j := range corners {
-				r.add(j, f.Descriptor.differing(&corners[j].Descriptor))
-			}
-			if r.clear(mostBits, ambiguousShare) && !yield(f, corners[r.best].At) {
-				return
-			}
-		}
-	}
-}
-
-// ranking keeps the best two candidates for a match, by how many bits they agree in.
-type ranking struct{ best, agreeing, second int }
+// ranking keeps the best two candidates for a match, by how many of their bits are equal.
+type ranking struct{ best, equalBits, second int }
 
 const descriptorBits = 256
 
-func (r *ranking) add(candidate, differing int) {
-	if agreeing := descriptorBits - differing; agreeing > r.agreeing {
-		*r = ranking{candidate, agreeing, r.agreeing}
-	} else if agreeing > r.second {
-		r.second = agreeing
+func (r *ranking) add(candidate, hamming int) {
+	if equalBits := descriptorBits - hamming; equalBits > r.equalBits {
+		*r = ranking{candidate, equalBits, r.equalBits}
+	} else if equalBits > r.second {
+		r.second = equalBits
 	}
 }
 
 func (r *ranking) clear(mostBits int, ambiguousShare float64) bool {
-	differing := descriptorBits - r.agreeing
-	return differing <= mostBits && float64(differing) <= ambiguousShare*float64(descriptorBits-r.second)
+	hamming := descriptorBits - r.equalBits
+	return hamming <= mostBits && float64(hamming) <= ambiguousShare*float64(descriptorBits-r.second)
 }

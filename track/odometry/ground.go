@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"bushel/internal/geometry"
+
 	"gonum.org/v1/gonum/spatial/r3"
 )
 
@@ -22,7 +24,7 @@ const (
 	// leastSupport is how many more points the ground must have on it than speak against it. A point just above it cancels
 	// aboveCost of them, and one beneath it twice that. Less takes the underside of a canopy for ground; more loses it in weeds.
 	leastSupport, aboveCost = 15, 3
-	// Each frame that finds the ground lets it be carried through groundCredit more keyframes. It is believed once three have agreed.
+	// Each frame that finds the ground lets it be carried through groundCredit more keyframes. It is believed once three have found the same.
 	groundCredit = 3
 	// planeTries is how many planes are drawn through three of the lowest points.
 	planeTries = 64
@@ -53,13 +55,13 @@ func (g *ground) carry(from, to *pose) {
 // scenePoint is a triangulated corner in the frame of the newest camera.
 type scenePoint struct {
 	at r3.Vec
-	// blur is one deviation of its place, which is least sure along its ray.
-	blur r3.Vec
+	// deviation is one deviation of its place, which is least sure along its ray.
+	deviation r3.Vec
 }
 
 // variance is that of a ground point's height, from roughness and its own deviation.
 func (p plane) variance(s scenePoint) float64 {
-	return square(roughness) + square(r3.Dot(p.Up, s.blur))
+	return geometry.Square(roughness) + geometry.Square(r3.Dot(p.Up, s.deviation))
 }
 
 // offset returns a point's height in deviations.
@@ -84,7 +86,7 @@ func (p plane) sort(points []scenePoint) (on, justAbove, standing, beneath int) 
 			standing++
 		case offset > 1:
 			justAbove++
-		case offset > -1 && math.Abs(r3.Dot(p.Up, s.blur)) < roughness:
+		case offset > -1 && math.Abs(r3.Dot(p.Up, s.deviation)) < roughness:
 			on++
 		}
 	}
@@ -94,29 +96,28 @@ func (p plane) sort(points []scenePoint) (on, justAbove, standing, beneath int) 
 // refit returns the least-squares plane of the points on this one. It fits the inverse depth, which is what was measured.
 func (p plane) refit(points []scenePoint) plane {
 	var information symmetric
-	var pull r3.Vec
+	var gradient r3.Vec
 	for _, s := range points {
 		if offset := p.offset(s); math.Abs(offset) < 2 {
-			weight := 1 / p.variance(s) / square(1+square(offset))
+			weight := 1 / p.variance(s) / geometry.Square(1+geometry.Square(offset))
 			information.add(s.at, weight)
-			pull = r3.Sub(pull, r3.Scale(weight, s.at))
+			gradient = r3.Sub(gradient, r3.Scale(weight, s.at))
 		}
 	}
 	covariance := information.inverse()
-	normal := covariance.times(pull)
+	normal := covariance.times(gradient)
 	return plane{r3.Unit(normal), 1 / r3.Norm(normal)}
 }
 
 // findGround looks for the ground among the corners, by RANSAC. Fruit has no say: the lowest fruit is not the ground.
-func (w *Window) findGround() {
-	points := w.scenePoints()
+func (w *Window) findGround(points []scenePoint) {
 	precise := 0
 	for _, s := range points {
-		if r3.Norm(s.blur) < roughness {
+		if r3.Norm(s.deviation) < roughness {
 			precise++
 		}
 	}
-	w.Surveyed = precise >= leastSupport
+	w.HasParallax = precise >= leastSupport
 	var best plane
 	least := leastSupport
 	if w.Grounded() {
@@ -132,8 +133,8 @@ func (w *Window) findGround() {
 			return
 		}
 		if p = p.refit(points); possible(p) {
-			if votes := p.support(points); votes > most {
-				best, most = p, votes
+			if support := p.support(points); support > most {
+				best, most = p, support
 			}
 		}
 	}
@@ -177,7 +178,7 @@ func (w *Window) scenePoints() (points []scenePoint) {
 	for i := range w.Features {
 		if l := &w.Features[i].Landmark; len(l.Observations) >= fewestViews && l.Deviation < l.InverseDepth/4 {
 			points = append(points, scenePoint{
-				r3.Scale(1/l.InverseDepth, l.from(now, l.InverseDepth)), r3.Scale(l.Deviation/square(l.InverseDepth), now.toCamera(l.Direction)),
+				r3.Scale(1/l.InverseDepth, l.from(now, l.InverseDepth)), r3.Scale(l.Deviation/geometry.Square(l.InverseDepth), now.toCamera(l.Direction)),
 			})
 		}
 	}

@@ -25,7 +25,9 @@ type Landmark struct {
 	// Prior is the inverse depth that it is expected to have before any parallax, times the focal length, and
 	// PriorDeviation is a share of that.
 	Prior, PriorDeviation float64
-	Observations          []observation
+	// Resumed says that the prior is a place that earlier observations gave it, and not a guess.
+	Resumed      bool
+	Observations []observation
 	// Latest is the window's Kept when it was last observed.
 	Latest int
 }
@@ -43,19 +45,24 @@ func (l *Landmark) from(p *pose, inverseDepth float64) r3.Vec {
 	return p.toCamera(r3.Add(l.Direction, r3.Scale(inverseDepth, r3.Sub(l.Origin, p.At))))
 }
 
+func (l *Landmark) inverseDistance(p *pose) float64 {
+	return l.InverseDepth / r3.Norm(l.from(p, l.InverseDepth))
+}
+
 func (l *Landmark) triangulated() bool { return l.Deviation < Triangulated*l.InverseDepth }
 
-// lastKeyframe is 0 if no observation is left in the window.
-func (l *Landmark) lastKeyframe() uint32 {
+// last is the zero value if no observation is left in the window.
+func (l *Landmark) last() observation {
 	if len(l.Observations) == 0 {
-		return 0
+		return observation{}
 	}
-	return l.Observations[len(l.Observations)-1].Keyframe
+	return l.Observations[len(l.Observations)-1]
 }
 
 // start puts the landmark on the ray of a first observation.
-func (l *Landmark) start(k *keyframe, at geometry.Point, focal, prior, deviation float64) {
+func (l *Landmark) start(k *keyframe, at geometry.Point, noise, focal, prior, deviation float64) {
 	*l = Landmark{Origin: k.Pose.At, Direction: k.Pose.ray(at, focal), InverseDepth: prior, Deviation: deviation * prior, Prior: prior * focal, PriorDeviation: deviation}
+	l.observe(k, at, noise)
 }
 
 func (l *Landmark) observe(k *keyframe, at geometry.Point, noise float64) {

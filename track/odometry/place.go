@@ -36,7 +36,7 @@ func (w *Window) Place(l *Landmark) Place {
 	at, unit := r3.Scale(1/l.InverseDepth, l.from(now, l.InverseDepth)), math.Exp(w.Stretch)/w.Focal
 	p := Place{Depth: unit * at.Z, Distance: unit * at.Z, Diameter: unit, Deviation: l.Deviation / l.InverseDepth, Triangulated: l.triangulated()}
 	p.InPicture, _ = project(at, w.Focal)
-	p.Sharp = w.Surveyed && p.Deviation < l.InverseDepth && w.Holds(l)
+	p.Sharp = w.HasParallax && p.Deviation < l.InverseDepth && w.Holds(l)
 	if g := w.Ground.Plane; w.Grounded() {
 		p.Distance = unit * r3.Dot(at, r3.Unit(r3.Sub(r3.Vec{Z: 1}, r3.Scale(g.Up.Z, g.Up))))
 		p.Height = g.height(at)
@@ -65,5 +65,5 @@ func (p Place) Coincides(q Place, size float64) bool {
 // Turning says that the camera has swung round over the last few keyframes, by more than a hand that holds it does.
 func (w *Window) Turning() bool {
 	const keyframes, radians = 3, 0.27
-	return r3.Norm(r3.Sub(w.newest().Pose.Ahead, w.Keyframes[max(0, len(w.Keyframes)-1-keyframes)].Pose.Ahead)) > radians
+	return r3.Norm(r3.Sub(w.newest().Pose.Ahead, w.back(keyframes).Pose.Ahead)) > radians
 }

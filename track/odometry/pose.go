@@ -57,5 +57,3 @@ func across(v r3.Vec) (first, second r3.Vec) {
 	first = r3.Unit(r3.Cross(v, other))
 	return first, r3.Cross(v, first)
 }
-
-func square(x float64) float64 { return x * x }

@@ -19,12 +19,12 @@ const (
 )
 
 // refine adjusts the whole window, and triangulates all that it shows.
-func (w *Window) refine(frame *Frame, known []*Landmark) {
+func (w *Window) refine(frame *Frame, sureFruit int) {
 	var corners, all []*Landmark
 	for i := range w.Features {
 		if l := &w.Features[i].Landmark; len(l.Observations) > 1 {
 			all = append(all, l)
-			if l.lastKeyframe() == w.newest().Number || len(l.Observations) >= fewestViews {
+			if l.last().Keyframe == w.newest().Number || len(l.Observations) >= fewestViews {
 				corners = append(corners, l)
 			}
 		}
@@ -39,7 +39,7 @@ func (w *Window) refine(frame *Frame, known []*Landmark) {
 		}
 	}
 	for _, l := range all {
-		if l.lastKeyframe() == w.newest().Number {
+		if l.last().Keyframe == w.newest().Number {
 			w.triangulate(l, 10)
 		}
 	}
@@ -47,7 +47,7 @@ func (w *Window) refine(frame *Frame, known []*Landmark) {
 	for _, leniency := range []float64{3, 1, 1} {
 		w.adjust(adjusted, 1, leniency)
 	}
-	w.followScale(frame, before, len(known))
+	w.followScale(frame, before, sureFruit)
 	w.undoReversal(adjusted, frame.Fruit)
 	for _, l := range all {
 		w.triangulate(l, 1)
@@ -56,8 +56,8 @@ func (w *Window) refine(frame *Frame, known []*Landmark) {
 
 // followScale records how much the adjustment stretched the world to suit the fruit's size, given the span before it.
 // Fruit that is no longer observed is stretched alike.
-func (w *Window) followScale(frame *Frame, before float64, yardsticks int) {
-	if min(w.Yardsticks, yardsticks) >= fewestFruit && before*w.InverseDepth > scaleBaseline {
+func (w *Window) followScale(frame *Frame, before float64, sureFruit int) {
+	if min(w.SureFruit, sureFruit) >= fewestFruit && before*w.InverseDepth > scaleBaseline {
 		growth, centre := w.span()/before, w.Keyframes[0].Pose.At
 		w.Stretch = stretchKept*w.Stretch - math.Log(growth)
 		for _, f := range frame.Fruit {
@@ -66,7 +66,7 @@ func (w *Window) followScale(frame *Frame, before float64, yardsticks int) {
 			}
 		}
 	}
-	w.Yardsticks = yardsticks
+	w.SureFruit = sureFruit
 }
 
 // span is the length of the path from the oldest keyframe to the one before the newest.

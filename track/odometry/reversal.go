@@ -15,19 +15,19 @@ func (w *Window) undoReversal(adjusted []*Landmark, fruit []Fruit) {
 	if len(w.Keyframes) < fewestViews || !w.turns() {
 		return
 	}
-	twin := Window{Focal: w.Lens.Focal, Lens: w.Lens, InverseDepth: w.InverseDepth * w.Focal / w.Lens.Focal, Surveyed: w.Surveyed}
-	twin.Keyframes = w.slid(adjusted)
+	rival := Window{Focal: w.Lens.Focal, Lens: w.Lens, InverseDepth: w.InverseDepth * w.Focal / w.Lens.Focal, HasParallax: w.HasParallax}
+	rival.Keyframes = w.slid(adjusted)
 	copies := make([]*Landmark, len(adjusted))
 	for i, l := range adjusted {
 		copies[i] = new(*l)
-		twin.restart(copies[i])
+		rival.restart(copies[i])
 	}
 	for _, leniency := range []float64{10, 3, 3, 1, 1} {
-		twin.adjust(copies, 1, leniency)
+		rival.adjust(copies, 1, leniency)
 	}
 	const clearly = 0.8 // a near tie is the same solution, and would only cost the ground
-	if twin.cost(copies, 1) < clearly*w.cost(adjusted, 1) {
-		w.Keyframes, w.Focal, w.Ground = twin.Keyframes, twin.Focal, ground{}
+	if rival.cost(copies, 1) < clearly*w.cost(adjusted, 1) {
+		w.Keyframes, w.Focal, w.Ground = rival.Keyframes, rival.Focal, ground{}
 		for i := range w.Features {
 			w.restart(&w.Features[i].Landmark)
 		}

@@ -44,6 +44,9 @@ type Frame struct {
 	Corners []Corner
 	// Fruit is all that is tracked, seen on this frame or not.
 	Fruit []Fruit
+
+	// rankings keeps each feature's search among Corners, since a frame may be recognised again when it is added.
+	rankings []ranking
 }
 
 func (f *Frame) longSide() float64 { return max(1, f.Height) }
@@ -54,7 +57,7 @@ type Fruit struct {
 	At geometry.Point
 	// Size is the diameter, or 0 if it was not detected. Noise is the deviation of At.
 	Size, Noise float64
-	// Sure says that it is likely a fruit, so that its size is a yardstick.
+	// Sure says that it is likely a fruit, so that its size gives the scale.
 	Sure bool
 }
 
@@ -65,8 +68,8 @@ type Window struct {
 	Kept     int
 	Features []feature
 	Ground   ground
-	// Surveyed says that enough corners have parallax for a ground in view to be found.
-	Surveyed bool
+	// HasParallax says that enough corners have parallax for a ground in view to be found.
+	HasParallax bool
 	// Focal is the focal length as estimated.
 	Focal float64
 	// Calibrated says that the lens was given, or that the camera has turned enough to show it.
@@ -77,8 +80,11 @@ type Window struct {
 	InverseDepth float64
 	// Stretch is the logarithm of how much the unit has grown as the fruit's size changed along the row.
 	Stretch float64
-	// Yardsticks is how many sure fruit the last frame showed.
-	Yardsticks int
+	// SureFruit is how many sure fruit the last frame showed.
+	SureFruit int
+
+	// points passes the triangulated corners from Add to Start.
+	points []scenePoint
 }
 
 type keyframe struct {
@@ -88,7 +94,10 @@ type keyframe struct {
 
 type lens struct{ Focal, Deviation float64 }
 
-func (w *Window) newest() *keyframe { return &w.Keyframes[len(w.Keyframes)-1] }
+func (w *Window) newest() *keyframe { return w.back(0) }
+
+// back returns the keyframe n before the newest, or else the oldest.
+func (w *Window) back(n int) *keyframe { return &w.Keyframes[max(0, len(w.Keyframes)-1-n)] }
 
 func (w *Window) indexOf(number uint32) int {
 	index := len(w.Keyframes) - 1
@@ -128,7 +137,7 @@ func (w *Window) Add(frame *Frame) (mismatched []int) {
 	}
 	w.locate(frame, known)
 	unmatched := w.matchCorners(frame)
-	w.refine(frame, known)
+	w.refine(frame, len(known))
 	if len(w.Keyframes) > 1 && !w.sound(frame) {
 		w.Focal, w.Calibrated = w.Lens.Focal, false
 		w.Cut(frame.Fruit)
@@ -136,13 +145,14 @@ func (w *Window) Add(frame *Frame) (mismatched []int) {
 	}
 	w.renewFeatures(frame, unmatched)
 	mismatched = w.mismatches(frame)
-	w.Ground.carry(&w.Keyframes[max(0, len(w.Keyframes)-2)].Pose, &now.Pose)
-	w.findGround()
-	w.Calibrated = w.Calibrated || frame.FocalMM > 0 || w.Surveyed && w.turns()
+	w.Ground.carry(&w.back(1).Pose, &now.Pose)
+	w.points = w.scenePoints()
+	w.findGround(w.points)
+	w.Calibrated = w.Calibrated || frame.FocalMM > 0 || w.HasParallax && w.turns()
 	return mismatched
 }
 
-// advance makes room for a keyframe, and adds it where the camera would be if it had kept its speed.
+// advance drops a keyframe if need be, and adds one where the camera would be if it had kept its speed.
 func (w *Window) advance(frame *Frame) {
 	const filmMM, exifDeviation = 36, 0.02
 	w.Lens = lens{usualFocal * frame.longSide(), focalDeviation}
@@ -190,25 +200,24 @@ func (w *Window) drop(index int, frame *Frame) {
 // Start follows Add. It gives new fruit the depth that its size suggests, and takes the trees' from the nearer corners
 // or, without those, from the sure fruit.
 func (w *Window) Start(fruit []Fruit) {
+	now := w.newest()
 	var depths []geometry.Weighted
 	for _, f := range fruit {
 		if f.Size == 0 {
 			continue
 		}
-		if len(f.Observations) == 0 {
-			prior, deviation := f.Size/math.Hypot(w.Focal, f.At.Length()), sizeDeviation
-			if f.triangulated() {
-				prior, deviation = f.InverseDepth/r3.Norm(f.from(&w.newest().Pose, f.InverseDepth)), f.Deviation/f.InverseDepth
-			}
-			f.start(w.newest(), f.At, w.Focal, prior, deviation)
-			f.observe(w.newest(), f.At, f.Noise)
+		if len(f.Observations) == 0 && f.triangulated() {
+			f.start(now, f.At, f.Noise, w.Focal, f.inverseDistance(&now.Pose), f.Deviation/f.InverseDepth)
+			f.Resumed = true
+		} else if len(f.Observations) == 0 {
+			f.start(now, f.At, f.Noise, w.Focal, f.Size/math.Hypot(w.Focal, f.At.Length()), sizeDeviation)
 		}
 		f.Latest = w.Kept
 		if f.Sure {
-			depths = append(depths, geometry.Weighted{Value: f.InverseDepth / r3.Norm(f.from(&w.newest().Pose, f.InverseDepth)), Weight: square(f.Size)})
+			depths = append(depths, geometry.Weighted{Value: f.inverseDistance(&now.Pose), Weight: geometry.Square(f.Size)})
 		}
 	}
-	if points := w.scenePoints(); len(points) >= leastSupport {
+	if points := w.points; len(points) >= leastSupport {
 		slices.SortFunc(points, func(a, b scenePoint) int { return cmp.Compare(r3.Norm2(a.at), r3.Norm2(b.at)) })
 		w.InverseDepth = 1 / r3.Norm(points[len(points)/4].at)
 	} else if len(depths) >= fewestFruit {

@@ -82,7 +82,7 @@ func TestTheLensTheGroundAndEachHeightAreFound(t *testing.T) {
 		focal, w := focalMM/36*16/9, &Window{}
 		h := newHedge(uint64(seed), 1.1*focalMM+10, true)
 		h.walk(w, focal, 0.08, unchanged)
-		if math.Abs(w.Focal/focal-1) > 0.1 || !w.Grounded() || !w.Calibrated {
+		if math.Abs(w.Focal/focal-1) > 0.05 || !w.Grounded() || !w.Calibrated {
 			t.Fatalf("%g mm: a focal length of %.2f for %.2f, and the ground %+v", focalMM, w.Focal, focal, w.Ground)
 		}
 		placed := 0
@@ -93,7 +93,7 @@ func TestTheLensTheGroundAndEachHeightAreFound(t *testing.T) {
 				}
 			}
 		}
-		if placed < 30 {
+		if placed < 40 {
 			t.Errorf("%g mm: only %d fruit were placed", focalMM, placed)
 		}
 	}
@@ -117,7 +117,7 @@ func TestTheUndersideOfACanopyIsNoGround(t *testing.T) {
 				t.Fatalf("seed %d: found %+v", seed, w.Ground)
 			}
 		})
-		if !w.Surveyed {
+		if !w.HasParallax {
 			t.Errorf("seed %d: too few corners were triangulated to tell", seed)
 		}
 	}
@@ -133,7 +133,7 @@ func TestABelievedGroundOutlastsAPlaneOfWeeds(t *testing.T) {
 		}
 	}
 	h.walk(w, 1.4, 0.03, unchanged)
-	if !w.Grounded() || math.Abs(w.Ground.Plane.Camera-cameraHeight) > 3 {
+	if !w.Grounded() || math.Abs(w.Ground.Plane.Camera-cameraHeight) > 1 {
 		t.Errorf("the ground is %+v", w.Ground)
 	}
 }
