@@ -57,7 +57,6 @@ linters:
       rules:
         - name: context-as-argument
         - name: error-strings
-        - name: exported
         - name: indent-error-flow
         - name: package-comments
         - name: receiver-naming

@@ -27,7 +27,6 @@ type Worker struct {
 	bus *bus.Bus
 }
 
-// NewWorker gives a worker on a bus.
 func NewWorker(b *bus.Bus) *Worker { return &Worker{Join: coordination.ByHeartbeat, bus: b} }
 
 // Run works until the context ends. An orchard exists once it has a record of any kind.
@@ -114,7 +113,6 @@ func (o *owner) noteTally(tally *bus.Message) error {
 	return nil
 }
 
-// refresh publishes the counts of the stale flights.
 func (o *owner) refresh(ctx context.Context) error {
 	for _, id := range slices.Sorted(maps.Keys(o.stale)) {
 		flight, started := o.flights[id], time.Now()

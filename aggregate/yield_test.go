@@ -77,7 +77,7 @@ func TestYieldFollowsFlightsAndThePlanAcrossARestart(t *testing.T) {
 
 	stop()
 	servertest.Must(t, store.PutBlob(ctx, b, schemas.RecordSubject(farmID, "blob", "forecast")+".LEFTOVER", nil))
-	servertest.Must(t, farm.Withdraw(ctx, b, first.Record.FlightKey))
+	servertest.Must(t, farm.SetWithdrawn(ctx, b, first.Record.FlightKey, true))
 	field.Name = "=1+1 <b>"
 	servertest.Must(t, farm.SetOrchard(ctx, b, farmID, Plan(field).Orchard))
 	servertest.Run(t, aggregate.NewWorker(servertest.Connect(t, server)).Run)

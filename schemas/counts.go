@@ -13,7 +13,6 @@ var FlightCountSchema string
 // State says where a flight or a run stands.
 type State string
 
-// The states.
 const (
 	StateLive      State = "live"     // a live flight whose count has not reached its end
 	StateCounting  State = "counting" // the same of a recording

@@ -40,7 +40,6 @@ type FlightKey struct {
 	ID      string `json:"id"`
 }
 
-// Check refuses a key with an invalid ID.
 func (k FlightKey) Check() error {
 	if err := CheckID("an orchard", k.Orchard); err != nil {
 		return err

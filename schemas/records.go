@@ -11,7 +11,6 @@ import (
 // Priority names a queue of work for detectors.
 type Priority string
 
-// The priorities.
 const (
 	PriorityLive   Priority = "live"
 	PriorityUpload Priority = "upload"
@@ -73,7 +72,6 @@ type Run struct {
 	Warning string `json:"warning,omitempty"`
 }
 
-// MethodVersion gives the method that the settings pin.
 func (s *Settings) MethodVersion() uint32 { return cmp.Or(s.GetMethod(), 1) }
 
 // NewFlight gives the record of a flight whose first run is about to start.

@@ -22,7 +22,6 @@ const (
 	StreamCounts      Stream = "COUNTS"      // FlightCount and yields, as JSON
 )
 
-// Streams lists every stream.
 func Streams() []Stream {
 	return []Stream{
 		StreamRecords, StreamModels, StreamVideo, StreamJobs, StreamDetections,

@@ -10,7 +10,6 @@ import (
 // Edge is the bottom or the top of a band.
 type Edge int
 
-// The edges.
 const (
 	Bottom Edge = iota
 	Top

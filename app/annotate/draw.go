@@ -17,10 +17,10 @@ const font = gocv.FontHersheySimplex
 // fit returns the frame's size, shrunk if need be to lie within the given bounds.
 func fit(frame *decode.Frame, bounds image.Point) image.Point {
 	width, height := frame.Size()
-	return scaled(width, height, min(1, room(width, height, bounds)))
+	return scaled(width, height, min(1, fitScale(width, height, bounds)))
 }
 
-func room(width, height int, bounds image.Point) float64 {
+func fitScale(width, height int, bounds image.Point) float64 {
 	return min(float64(bounds.X)/float64(width), float64(bounds.Y)/float64(height))
 }
 
@@ -38,7 +38,7 @@ type layer struct {
 // black band at the right or the bottom. The caller closes the result.
 func render(frame *decode.Frame, size image.Point, counted, windfalls layer) (gocv.Mat, error) {
 	width, height := frame.Size()
-	scale := room(width, height, size)
+	scale := fitScale(width, height, size)
 	inner := scaled(width, height, scale)
 	if band := size.Sub(inner); band.X <= 2 && band.Y <= 2 { // only the rounding to even sides
 		inner = size

@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	// A box glides between observations up to this far apart, which covers one missed look by a hovering drone.
+	// A box glides between observations up to this far apart, which covers one sampled frame that misses it while the drone hovers.
 	// Across a longer time the fruit has probably left the view.
 	longestGlideMS = 1100
 	// A box is drawn this long before a fruit's first observation and after its last. Longer, and it drifts off the fruit.

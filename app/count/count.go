@@ -44,7 +44,6 @@ type FlightResult struct {
 	flights.Files
 }
 
-// Err joins the flights' errors.
 func (r *Result) Err() error {
 	var failures []error
 	for _, flight := range r.Flights {
@@ -55,7 +54,6 @@ func (r *Result) Err() error {
 	return errors.Join(failures...)
 }
 
-// Frames adds up the flights' frames.
 func (r *Result) Frames() (frames uint32) {
 	for _, flight := range r.Flights {
 		frames += flight.Frames

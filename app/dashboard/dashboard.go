@@ -22,7 +22,6 @@ var embedded embed.FS
 // pagePolicy lets the page load its own files and nothing else, so that no text of a user's can become script.
 const pagePolicy = "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'self'"
 
-// Options says where and how a dashboard serves.
 type Options struct {
 	Listener net.Listener
 	// Password is empty on loopback, unless the operator wants one.
@@ -44,7 +43,6 @@ type Server struct {
 	exporting, uploading *semaphore.Weighted
 }
 
-// New gives a dashboard on a bus.
 func New(b *bus.Bus, options Options) *Server {
 	return &Server{
 		bus: b, options: options, register: newRegister(b), frames: newFrames(b),
@@ -82,7 +80,7 @@ func (s *Server) routes() http.Handler {
 		"GET " + flight + "/frame.jpg":       quick(s.frame),
 		"POST " + flight + "/replay":         quick(s.replay),
 		"POST " + flight + "/withdraw":       quick(s.withdraw),
-		"POST " + flight + "/restore":        quick(s.restore),
+		"POST " + flight + "/restore":        quick(s.withdraw),
 		"PUT " + flight + "/row":             quick(s.nameRow),
 		"DELETE " + flight + "/row":          quick(s.forgetRows),
 	} {

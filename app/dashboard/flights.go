@@ -2,6 +2,7 @@ package dashboard
 
 import (
 	"net/http"
+	"strings"
 
 	"bushel/app/flights"
 	"bushel/internal/orchard"
@@ -56,12 +57,9 @@ func (s *Server) replay(w http.ResponseWriter, r *http.Request) error {
 	return err
 }
 
+// withdraw also answers /restore.
 func (s *Server) withdraw(w http.ResponseWriter, r *http.Request) error {
-	return done(w, farm.Withdraw(r.Context(), s.bus, flightOf(r)))
-}
-
-func (s *Server) restore(w http.ResponseWriter, r *http.Request) error {
-	return done(w, farm.Restore(r.Context(), s.bus, flightOf(r)))
+	return done(w, farm.SetWithdrawn(r.Context(), s.bus, flightOf(r), strings.HasSuffix(r.Pattern, "/withdraw")))
 }
 
 func (s *Server) nameRow(w http.ResponseWriter, r *http.Request) error {

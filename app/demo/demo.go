@@ -22,7 +22,6 @@ import (
 	"bushel/schemas"
 )
 
-// Options describes a demo.
 type Options struct {
 	Layout    sim.Layout
 	Detection roles.Detection

@@ -65,7 +65,6 @@ func PlanOutputs(inputs []Input, tracks, annotated string, alsoRead ...string) e
 	return outfile.Check(outputs, alsoRead)
 }
 
-// Open opens the input's video.
 func (in Input) Open() (*recordings.Recording, error) {
 	if in.err != nil {
 		return nil, in.err

@@ -22,10 +22,8 @@ type Status struct {
 	Runs            []schemas.Run `json:"runs"`
 }
 
-// Statuses is a list of flights.
 type Statuses []Status
 
-// StatusOf reads where flights stand.
 func StatusOf(ctx context.Context, b *bus.Bus, flights []*schemas.Flight) (Statuses, error) {
 	statuses := Statuses{}
 	for _, flight := range flights {

@@ -142,7 +142,6 @@ func (u *Uploaded) noteCount(count *schemas.FlightCount) {
 	}
 }
 
-// Err joins the uploads' errors.
 func (uploads Uploads) Err() (err error) {
 	for _, u := range uploads {
 		if u.Error != "" {

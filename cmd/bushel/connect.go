@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -8,6 +9,7 @@ import (
 
 	"bushel/app/flights"
 	"bushel/internal/bus"
+	"bushel/schemas"
 )
 
 // A command that someone is waiting for outlasts a restart of the server, and then gives up.
@@ -45,4 +47,17 @@ func asClient(cmd *cobra.Command, run func(ctx context.Context, cmd *cobra.Comma
 // addOrchardFilter adds the flag of a command that looks flights up.
 func addOrchardFilter(cmd *cobra.Command, orchard *string) {
 	cmd.Flags().StringVar(orchard, "orchard", flights.AnyOrchard, "look only in this orchard")
+}
+
+// onFlights is asClient for a command whose arguments are flights' IDs, or the first so many of them if ids is above 0.
+func onFlights(cmd *cobra.Command, ids int, run func(ctx context.Context, b *bus.Bus, found []*schemas.Flight) error) *cobra.Command {
+	var orchard string
+	addOrchardFilter(cmd, &orchard)
+	return asClient(cmd, func(ctx context.Context, _ *cobra.Command, b *bus.Bus, args []string) error {
+		found, err := flights.Find(ctx, b, orchard, args[:cmp.Or(ids, len(args))]...)
+		if err != nil {
+			return err
+		}
+		return run(ctx, b, found)
+	})
 }

@@ -32,7 +32,7 @@ func TestTheDemoForecastsTheSimulatedCropAndLeavesNothing(t *testing.T) {
 	temporary := t.TempDir()
 	t.Setenv("TMPDIR", temporary)
 	got := jsonOf[demo.Result](t, "demo", "--rows", "1", "--trees", "6")
-	if total := got.Orchard; math.Abs(float64(total.Visible)/float64(got.Truth.Visible)-1) > 0.2 || got.FlightSum < total.Visible*5/4 ||
+	if total := got.Orchard; math.Abs(float64(total.Visible)/float64(got.Truth.Visible)-1) > 0.06 || got.FlightSum < total.Visible*3/2 ||
 		!total.Calibrated || total.Coverage >= 1 || got.Truth.Fruit < total.FruitLow || got.Truth.Fruit > total.FruitHigh {
 		t.Errorf("forecast %+v from flights that add up to %d, against %+v", total, got.FlightSum, got.Truth)
 	}

@@ -89,17 +89,7 @@ func onRegister(cmd *cobra.Command, run func(context.Context, *cobra.Command, *b
 		if *folder == "" || cmd.Flags().Changed("nats") {
 			return online(cmd, args)
 		}
-		server, err := server.Durable(cmd.Context(), server.Options{Folder: *folder})
-		if err != nil {
-			return fmt.Errorf("%w; to reach a running pipeline, give --nats", err)
-		}
-		defer server.Close()
-		b, err := server.Connect(cmd.Context())
-		if err != nil {
-			return err
-		}
-		defer b.Close()
-		return run(cmd.Context(), cmd, b, args)
+		return server.Use(cmd.Context(), server.Options{Folder: *folder}, func(_ *server.Server, b *bus.Bus) error { return run(cmd.Context(), cmd, b, args) })
 	}
 	return cmd
 }

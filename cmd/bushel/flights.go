@@ -13,23 +13,17 @@ import (
 )
 
 func flightsCommand() *cobra.Command {
-	var orchard string
 	cmd := &cobra.Command{
 		Use:     "flights [ID...]",
 		Short:   "List flights with their counts and backlog; with IDs, their gaps and runs too",
 		Example: "  bushel flights\n  bushel flights row3-east\n  bushel flights --orchard north --json",
 	}
-	addOrchardFilter(cmd, &orchard)
-	return asClient(cmd, func(ctx context.Context, cmd *cobra.Command, b *bus.Bus, ids []string) error {
-		found, err := flights.Find(ctx, b, orchard, ids...)
-		if err != nil {
-			return err
-		}
+	return onFlights(cmd, 0, func(ctx context.Context, b *bus.Bus, found []*schemas.Flight) error {
 		statuses, err := flights.StatusOf(ctx, b, found)
 		if err != nil {
 			return err
 		}
-		if len(ids) > 0 {
+		if cmd.Flags().NArg() > 0 {
 			return printResult(cmd, statuses, runsText(statuses))
 		}
 		return printResult(cmd, statuses, flightsText(statuses))

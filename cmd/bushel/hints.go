@@ -26,6 +26,7 @@ func withHint(err error) string {
 		{nats.ErrAuthorization, "see --nats-user, BUSHEL_NATS_PASSWORD, BUSHEL_NATS_TOKEN and --nats-creds"},
 		{bus.ErrTLS, "see --nats-ca, --nats-cert and --nats-key"},
 		{bus.ErrDenied, "an analyst can only run `bushel watch --orchard ORCHARD` on their own orchards"},
+		{server.ErrInUse, "to reach a running pipeline, give --nats"},
 		{server.ErrHalfTLS, "give --tls-cert and --tls-key"},
 		{inference.ErrNoGPU, "--device cpu needs none"},
 		{yolo.ErrNoFruitClass, "say so with --class NAME,NUMBER,... or --class all"},
@@ -45,7 +46,6 @@ func withHint(err error) string {
 	return text
 }
 
-// credentialsHint says how to lock a listener.
 func credentialsHint(listener string) string {
 	switch listener {
 	case "nats", "mqtt":

@@ -12,7 +12,6 @@ import (
 )
 
 func pruneCommand() *cobra.Command {
-	var orchard string
 	cmd := &cobra.Command{
 		Use:     "prune ID...",
 		Short:   "Delete flights' video from the archive, and keep their counts",
@@ -20,12 +19,7 @@ func pruneCommand() *cobra.Command {
 		Example: "  bushel export row3-east --video row3-east.mp4 && bushel prune row3-east",
 		Args:    cobra.MinimumNArgs(1),
 	}
-	addOrchardFilter(cmd, &orchard)
-	return asClient(cmd, func(ctx context.Context, cmd *cobra.Command, b *bus.Bus, ids []string) error {
-		found, failures := flights.Find(ctx, b, orchard, ids...)
-		if failures != nil {
-			return failures
-		}
+	return onFlights(cmd, 0, func(ctx context.Context, b *bus.Bus, found []*schemas.Flight) (failures error) {
 		pruned, text := []schemas.FlightKey{}, ""
 		for _, flight := range found {
 			err := flights.Prune(ctx, b, flight)

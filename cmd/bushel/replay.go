@@ -15,7 +15,6 @@ import (
 )
 
 func replayCommand() *cobra.Command {
-	var orchard string
 	var all, wait bool
 	var options flights.ReplayOptions
 	cmd := &cobra.Command{
@@ -28,19 +27,14 @@ func replayCommand() *cobra.Command {
 			"  bushel replay row3-east --model tuned.onnx --wait\n" +
 			"  bushel replay --all --orchard north --model tuned.onnx --promote",
 	}
-	addOrchardFilter(cmd, &orchard)
 	addSettingsFlags(cmd)
 	cmd.Flags().Lookup("model").Usage = "ONNX detector to use instead of the current run's"
 	cmd.Flags().BoolVar(&all, "all", false, "replay every flight")
 	cmd.Flags().BoolVar(&wait, "wait", false, "wait for the counts")
 	cmd.Flags().BoolVar(&options.Promote, "promote", false, "let the run replace the current one even though its settings differ")
-	return asClient(cmd, func(ctx context.Context, cmd *cobra.Command, b *bus.Bus, ids []string) error {
-		if all == (len(ids) > 0) {
+	return onFlights(cmd, 0, func(ctx context.Context, b *bus.Bus, found []*schemas.Flight) (err error) {
+		if all == (cmd.Flags().NArg() > 0) {
 			return errors.New("name the flights to replay, or give --all")
-		}
-		found, err := flights.Find(ctx, b, orchard, ids...)
-		if err != nil {
-			return err
 		}
 		if options.Change, err = settingsChange(ctx, cmd, b); err != nil {
 			return err
@@ -56,7 +50,7 @@ func replayCommand() *cobra.Command {
 		}
 		bar.Close()
 		switch {
-		case len(ids) != 1:
+		case cmd.Flags().NArg() != 1:
 			return errors.Join(err, printResult(cmd, runs, text))
 		case len(runs) == 1:
 			return errors.Join(err, printResult(cmd, runs[0], text))

@@ -5,6 +5,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"bushel/app/roles"
+	"bushel/internal/bus"
 	"bushel/internal/server"
 )
 
@@ -26,21 +27,13 @@ func serveCommand() *cobra.Command {
 			if options.Users, err = serverLogin(cmd); err != nil {
 				return err
 			}
-			s, err := server.Durable(ctx, options)
-			if err != nil {
-				return err
-			}
-			defer s.Close()
-			b, err := s.Connect(ctx)
-			if err != nil {
-				return err
-			}
-			defer b.Close()
-			if err := b.GuardSpace(func() error { return server.CheckDisk(options.Folder, reserveMB*1e6) }); err != nil {
-				return err
-			}
-			zerolog.Ctx(ctx).Info().Str("url", s.URL()).Str("mqtt", s.MQTTAddress()).Msg("NATS is listening")
-			return runRoles(ctx, cmd, b, roles.Wiring{Track: true, Aggregate: true}, ingestRole, detectRole, dashboardRole)
+			return server.Use(ctx, options, func(s *server.Server, b *bus.Bus) error {
+				if err := b.GuardSpace(func() error { return server.CheckDisk(options.Folder, reserveMB*1e6) }); err != nil {
+					return err
+				}
+				zerolog.Ctx(ctx).Info().Str("url", s.URL()).Str("mqtt", s.MQTTAddress()).Msg("NATS is listening")
+				return runRoles(ctx, cmd, b, roles.Wiring{Track: true, Aggregate: true}, ingestRole, detectRole, dashboardRole)
+			})
 		},
 	}
 	cmd.Flags().StringVar(&options.Folder, "data", "", "folder for the archive and the counts")

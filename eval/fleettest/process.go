@@ -64,7 +64,6 @@ func (p *Process) Signal(signal syscall.Signal) {
 	}
 }
 
-// Running reports whether the process has not ended.
 func (p *Process) Running() bool {
 	select {
 	case <-p.exited:
@@ -86,7 +85,6 @@ func (p *Process) CPU() time.Duration {
 	return p.spent + p.cmd.ProcessState.UserTime() + p.cmd.ProcessState.SystemTime()
 }
 
-// PID gives the running process's ID.
 func (p *Process) PID() int { return p.cmd.Process.Pid }
 
 // Log gives all that the program has written.
@@ -108,7 +106,7 @@ func (p *Process) Await(text string) {
 	})
 }
 
-// Worker gives the name that a role last had in its roster.
+// Worker gives the name that a role last had among its workers.
 func (p *Process) Worker() (name string) {
 	p.Await(`"ready"`)
 	for line := range strings.Lines(p.Log()) {

@@ -40,7 +40,6 @@ func NewFlight(orchard *Orchard, path Path) Flight {
 	}
 }
 
-// Frames is the number of frames.
 func (f Flight) Frames() int { return int(f.Path.Seconds()*f.FPS) + 1 }
 
 // TimeMS is a frame's time since the first.

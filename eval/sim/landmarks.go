@@ -25,7 +25,6 @@ const (
 // Surface is what a landmark lies on.
 type Surface int
 
-// The surfaces.
 const (
 	Ground Surface = iota
 	Trunk

@@ -19,7 +19,6 @@ const usualFruitPerTree = 40
 // Side is a side of a row, looking from the row's start.
 type Side string
 
-// The two sides.
 const (
 	Left  Side = "left"
 	Right Side = "right"
@@ -82,7 +81,6 @@ type Fruit struct {
 	Windfall        bool
 }
 
-// NewOrchard plants an orchard.
 func NewOrchard(layout Layout) *Orchard {
 	if layout.FruitPerTree == 0 {
 		layout.FruitPerTree = usualFruitPerTree

@@ -17,7 +17,6 @@ const (
 // Its heights are above the ground, so a flight follows the terrain.
 type Path []Waypoint
 
-// Waypoint is a pose at a time.
 type Waypoint struct {
 	Seconds float64
 	Pose
@@ -25,7 +24,6 @@ type Waypoint struct {
 	Target RowSide
 }
 
-// Start begins a path.
 func Start(pose Pose) Path { return Path{{Pose: pose}} }
 
 // Seconds is the path's length in time.
@@ -44,7 +42,6 @@ func (p Path) Along(side RowSide, pose Pose, metresPerSecond float64) Path {
 	return append(slices.Clip(p), Waypoint{from.Seconds + seconds, pose, side})
 }
 
-// Hover stays in place.
 func (p Path) Hover(seconds float64) Path {
 	stay := p.last()
 	stay.Seconds += seconds

@@ -5,19 +5,14 @@ import "math"
 // Vec is a place or a displacement in metres: X along the rows from their start, Y to the right of row 1, and Z up.
 type Vec struct{ X, Y, Z float64 }
 
-// Plus returns v + w.
 func (v Vec) Plus(w Vec) Vec { return Vec{v.X + w.X, v.Y + w.Y, v.Z + w.Z} }
 
-// Minus returns v - w.
 func (v Vec) Minus(w Vec) Vec { return Vec{v.X - w.X, v.Y - w.Y, v.Z - w.Z} }
 
-// Times returns v scaled by k.
 func (v Vec) Times(k float64) Vec { return Vec{v.X * k, v.Y * k, v.Z * k} }
 
-// Dot returns the scalar product.
 func (v Vec) Dot(w Vec) float64 { return v.X*w.X + v.Y*w.Y + v.Z*w.Z }
 
-// Length returns the distance from the origin.
 func (v Vec) Length() float64 { return math.Sqrt(v.Dot(v)) }
 
 func (v Vec) unit() Vec { return v.Times(1 / v.Length()) }

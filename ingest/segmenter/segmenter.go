@@ -137,7 +137,6 @@ func (s *Segmenter) Take() (done []*schemas.Segment) {
 // Frames counts those of all completed segments.
 func (s *Segmenter) Frames() uint32 { return s.next.GetFirstFrame() }
 
-// CheckSize refuses a frame of more than maxPixels.
 func CheckSize(size image.Point, maxPixels int) error {
 	if float64(size.X)*float64(size.Y) > float64(maxPixels) {
 		return fmt.Errorf("the frame size, %dx%d, is past the limit of %.1f megapixels", size.X, size.Y, float64(maxPixels)/1e6)

@@ -66,10 +66,10 @@ func TestSegmentsAndTheirOutlines(t *testing.T) {
 	}
 	whole, err := store.Segment(t.Context(), b, flight, 10)
 	Must(t, err)
-	outline, err := store.LastHeader(t.Context(), b, flight)
+	header, err := store.LastHeader(t.Context(), b, flight)
 	Must(t, err)
-	if !proto.Equal(whole, segment) || !proto.Equal(outline, &schemas.Segment{Number: 10, Frames: 30, Continued: true}) {
-		t.Errorf("got %d packets and the outline %v", len(whole.Packets), outline)
+	if !proto.Equal(whole, segment) || !proto.Equal(header, &schemas.Segment{Number: 10, Frames: 30, Continued: true}) {
+		t.Errorf("got %d packets and the header %v", len(whole.Packets), header)
 	}
 	if absent, err := store.Segment(t.Context(), b, flight, 11); absent != nil || err != nil {
 		t.Errorf("a segment that was never stored gave %v, %v", absent, err)

@@ -27,12 +27,9 @@ func (b *Bus) Latest(ctx context.Context, filter string) (uint64, error) {
 }
 
 // Skip moves past every message stored so far.
-func (c *Cursor) Skip(ctx context.Context) error {
-	last, err := c.bus.Last(ctx, c.filter)
-	if err == nil {
-		c.sequence = last.Sequence
-	}
-	return Ignore(err, ErrNotFound)
+func (c *Cursor) Skip(ctx context.Context) (err error) {
+	c.sequence, err = c.bus.Latest(ctx, c.filter)
+	return err
 }
 
 // Read visits the messages that were stored since the last Read. It ends even while more keep coming.

@@ -53,7 +53,6 @@ func (w *Watcher) Wait(ctx context.Context) (overdue bool, err error) {
 	}
 }
 
-// Close stops watching.
 func (w *Watcher) Close() {
 	w.ticker.Stop()
 	for _, subscription := range w.subscriptions {
@@ -66,7 +65,6 @@ func (b *Bus) Until(ctx context.Context, filter string, check func() (bool, erro
 	return b.UntilAny(ctx, []string{filter}, check)
 }
 
-// UntilAny is Until for several filters.
 func (b *Bus) UntilAny(ctx context.Context, filters []string, check func() (bool, error)) error {
 	watcher, err := b.Watch(filters...)
 	if err != nil {

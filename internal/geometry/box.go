@@ -6,7 +6,6 @@ import (
 	"bushel/schemas"
 )
 
-// Centre returns the middle of a box.
 func Centre(b *schemas.Box) Point {
 	return Point{float64(b.Left + b.Width/2), float64(b.Top + b.Height/2)}
 }

@@ -6,20 +6,14 @@ import "math"
 // Point is a position or a displacement.
 type Point struct{ X, Y float64 }
 
-// Plus returns p + q.
 func (p Point) Plus(q Point) Point { return Point{p.X + q.X, p.Y + q.Y} }
 
-// Minus returns p - q.
 func (p Point) Minus(q Point) Point { return Point{p.X - q.X, p.Y - q.Y} }
 
-// Times returns p scaled by k.
 func (p Point) Times(k float64) Point { return Point{p.X * k, p.Y * k} }
 
-// Dot returns the scalar product.
 func (p Point) Dot(q Point) float64 { return p.X*q.X + p.Y*q.Y }
 
-// Length returns the distance from the origin.
 func (p Point) Length() float64 { return math.Sqrt(p.Dot(p)) }
 
-// Square returns x times itself.
 func Square(x float64) float64 { return x * x }

@@ -116,7 +116,6 @@ func (e *Encoder) encode(frame *C.AVFrame) error {
 	return check(result)
 }
 
-// Finish completes the video.
 func (e *Encoder) Finish() error {
 	if err := e.encode(nil); err != nil {
 		return err
@@ -124,7 +123,6 @@ func (e *Encoder) Finish() error {
 	return e.file.finish()
 }
 
-// Close frees the encoder.
 func (e *Encoder) Close() {
 	codec, frame := e.codec, e.frame
 	C.avcodec_free_context(&codec)

@@ -10,10 +10,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 )
 
-// Stage names a step of the pipeline.
 type Stage string
 
-// The stages.
 const (
 	Ingest    Stage = "ingest"
 	Detect    Stage = "detect"
@@ -49,7 +47,6 @@ func New() *Meter {
 	}
 }
 
-// WithContext gives a context that holds the meter.
 func (m *Meter) WithContext(ctx context.Context) context.Context {
 	return context.WithValue(ctx, contextKey{}, m)
 }

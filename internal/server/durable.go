@@ -11,8 +11,12 @@ import (
 	"github.com/nats-io/nats.go"
 	"golang.org/x/sys/unix"
 
+	"bushel/internal/bus"
 	"bushel/internal/server/access"
 )
+
+// ErrInUse refuses a second server on one folder.
+var ErrInUse = errors.New("another bushel is using the data folder")
 
 // Options describes a server that keeps its streams on disk.
 type Options struct {
@@ -69,7 +73,7 @@ func lock(path string) (*os.File, error) {
 	if err := unix.Flock(int(folder.Fd()), unix.LOCK_EX|unix.LOCK_NB); err != nil {
 		folder.Close()
 		if errors.Is(err, unix.EWOULDBLOCK) {
-			return nil, fmt.Errorf("another bushel is using the data folder %s", path)
+			return nil, fmt.Errorf("%w %s", ErrInUse, path)
 		}
 		return nil, fmt.Errorf("lock the data folder %s: %w", path, err)
 	}
@@ -89,4 +93,19 @@ func CheckDisk(folder string, reserveBytes uint64) error {
 		return fmt.Errorf("its disk has %d MB free, and keeps %d MB in reserve", free/1e6, reserveBytes/1e6)
 	}
 	return nil
+}
+
+// Use runs a durable server, and a bus to it, for as long as use does.
+func Use(ctx context.Context, options Options, use func(*Server, *bus.Bus) error) error {
+	s, err := Durable(ctx, options)
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	b, err := s.Connect(ctx)
+	if err != nil {
+		return err
+	}
+	defer b.Close()
+	return use(s, b)
 }

@@ -18,7 +18,6 @@ import (
 // unlimited lifts the server's own limits on storage, which would stop counts along with video.
 const unlimited = 1 << 60
 
-// Server is a running server.
 type Server struct {
 	nats    *natsd.Server
 	storage jetstream.StorageType
@@ -81,7 +80,6 @@ func (s *Server) Connect(ctx context.Context) (*bus.Bus, error) {
 	return b, nil
 }
 
-// Close stops the server.
 func (s *Server) Close() {
 	if s.stopFollowing != nil {
 		s.stopFollowing()

@@ -85,11 +85,13 @@ func Whole(ctx context.Context, b *bus.Bus, head *bus.Message) ([]byte, error) {
 	return slices.Concat(pieces...), nil
 }
 
-// Drop deletes blobs.
+// Drop deletes blobs. An empty subject is none.
 func Drop(ctx context.Context, b *bus.Bus, subjects ...string) error {
 	var filters []string
 	for _, subject := range subjects {
-		filters = append(filters, subject, subject+".>")
+		if subject != "" {
+			filters = append(filters, subject, subject+".>")
+		}
 	}
 	return b.Purge(ctx, filters...)
 }

@@ -11,7 +11,6 @@ import (
 	"bushel/schemas"
 )
 
-// Flight reads a flight's record.
 func Flight(ctx context.Context, b *bus.Bus, key schemas.FlightKey) (*schemas.Flight, error) {
 	if err := key.Check(); err != nil {
 		return nil, err
@@ -85,11 +84,6 @@ func LastTally(ctx context.Context, b *bus.Bus, run schemas.RunKey) (*schemas.Ta
 // Tallies yields the tallies that a run has so far, in order, from a segment on.
 func Tallies(ctx context.Context, b *bus.Bus, run schemas.RunKey, from uint32) iter.Seq2[*schemas.Tally, error] {
 	return series[schemas.Tally](ctx, b, run.TallySubject, from)
-}
-
-// Tracks yields the tracks that a run has so far, in order, from a segment on.
-func Tracks(ctx context.Context, b *bus.Bus, run schemas.RunKey, from uint32) iter.Seq2[*schemas.Tracks, error] {
-	return series[schemas.Tracks](ctx, b, run.TracksSubject, from)
 }
 
 // series yields the messages under the subjects of successive segments, up to the first that has none.

@@ -22,7 +22,6 @@ func PutModel(ctx context.Context, b *bus.Bus, onnx []byte) (string, error) {
 	return hash, bus.Ignore(PutBlob(ctx, b, subject, onnx), bus.ErrConflict)
 }
 
-// Model fetches a model by its hash.
 func Model(ctx context.Context, b *bus.Bus, hash string) ([]byte, error) {
 	onnx, err := Blob(ctx, b, schemas.StreamModels.Subject(hash))
 	if err == nil && ModelHash(onnx) != hash {

@@ -21,7 +21,6 @@ func Load[T any](ctx context.Context, b *bus.Bus, subject string) (*T, uint64, e
 	return value, message.Sequence, err
 }
 
-// Decode reads a message's JSON value.
 func Decode[T any](message *bus.Message) (*T, error) {
 	value := new(T)
 	if err := json.Unmarshal(message.Data, value); err != nil {

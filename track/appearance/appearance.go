@@ -51,7 +51,6 @@ func (a Embedding) Blend(b Embedding, share float64) Embedding {
 // Signature is an embedding's signs, at an eighth of the size and little loss. The zero value is unknown.
 type Signature [Dimensions / 64]uint64
 
-// Signature returns the embedding's.
 func (a Embedding) Signature() (s Signature) {
 	for i, x := range a {
 		s[i/64] |= uint64(^x>>7) << (i % 64)

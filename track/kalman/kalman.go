@@ -35,7 +35,6 @@ func (c Covariance) Inverse() Covariance {
 	return Covariance{c.YY, -c.XY, c.XX}.Times(1 / c.Determinant())
 }
 
-// Apply multiplies a vector by the matrix.
 func (c Covariance) Apply(p point) point {
 	return point{X: c.XX*p.X + c.XY*p.Y, Y: c.XY*p.X + c.YY*p.Y}
 }

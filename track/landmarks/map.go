@@ -70,7 +70,6 @@ func (l landmark) filter() kalman.Filter {
 	}
 }
 
-// NewMap returns an empty map.
 func NewMap() *Map {
 	return &Map{fruit: map[uint32]*verdict.Fruit{}, index: map[uint32][]address{}, unsaved: map[uint32]bool{}}
 }
@@ -106,7 +105,6 @@ func (m *Map) add(k keyframe) {
 	m.keyframes = append(m.keyframes, k)
 }
 
-// Put stores a fruit's record.
 func (m *Map) Put(f verdict.Fruit) { m.fruit[f.ID], m.unsaved[f.ID] = &f, true }
 
 // Redirect leads an identity, if it is on the map, to the record that it was merged into.

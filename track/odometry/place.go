@@ -48,7 +48,6 @@ func (w *Window) Place(l *Landmark) Place {
 	return p
 }
 
-// Grounded says that the ground is known.
 func (w *Window) Grounded() bool { return w.Ground.Believed && w.Ground.Left > 0 }
 
 // Holds says that a landmark is in the window's world, and was observed lately enough for the poses not to have drifted.

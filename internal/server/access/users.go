@@ -17,17 +17,14 @@ import (
 // a whole fleet connects again.
 const longPassword = 26
 
-// Role is a kind of user.
 type Role string
 
-// The roles.
 const (
 	Operator  Role = "operator"  // workers and commands: everything
 	Analyst   Role = "analyst"   // reads some orchards' counts
 	Telemetry Role = "telemetry" // publishes drones' positions
 )
 
-// User is someone who can connect.
 type User struct {
 	Name string `json:"name"`
 	Role Role   `json:"role"`
@@ -72,7 +69,6 @@ func (u *User) SetPassword(password string) error {
 	return err
 }
 
-// NewPassword gives the user a random password.
 func (u *User) NewPassword() string {
 	password := rand.Text()
 	_ = u.SetPassword(password) // fails only for one of over 72 bytes

@@ -48,17 +48,6 @@ func getBlob[T any](ctx context.Context, b *bus.Bus, subject string) (*T, error)
 	return value, nil
 }
 
-func dropBlobs(ctx context.Context, b *bus.Bus, subjects ...string) error {
-	for _, subject := range subjects {
-		if subject != "" {
-			if err := store.Drop(ctx, b, subject); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
 // SendTelemetry stores a flight's telemetry, of any size, unless it is the same as the flight's last.
 func SendTelemetry(ctx context.Context, b *bus.Bus, key schemas.FlightKey, t *schemas.Telemetry) error {
 	if err := key.Check(); err != nil || len(t.GetFixes()) == 0 {

@@ -145,5 +145,5 @@ func (s *ForecastStore) Store(ctx context.Context, forecasts []*schemas.Forecast
 		}
 	}
 	s.index, s.revision, s.stored = index, revision, forecasts
-	return dropBlobs(ctx, s.bus, spare...)
+	return store.Drop(ctx, s.bus, spare...)
 }

@@ -60,12 +60,12 @@ func Edit(ctx context.Context, b *bus.Bus, id string, change func(*orchard.Plan)
 		}
 		_, err = store.Save(ctx, b, PlanSubject(id), planRecord{blob}, revision)
 		if err == nil {
-			return plan, dropBlobs(ctx, b, old)
+			return plan, store.Drop(ctx, b, old)
 		} else if !errors.Is(err, bus.ErrConflict) {
 			return nil, err
 		}
 		// The conflict may be with a change that was made on top of this one, whose blob is then spare too.
-		if err := dropBlobs(ctx, b, blob); err != nil {
+		if err := store.Drop(ctx, b, blob); err != nil {
 			return nil, err
 		}
 	}
@@ -80,17 +80,8 @@ func SetOrchard(ctx context.Context, b *bus.Bus, id string, o *orchard.Orchard) 
 	return err
 }
 
-// Withdraw takes a flight out of every total. Its video and its count are kept.
-func Withdraw(ctx context.Context, b *bus.Bus, key schemas.FlightKey) error {
-	return setWithdrawn(ctx, b, key, true)
-}
-
-// Restore undoes Withdraw.
-func Restore(ctx context.Context, b *bus.Bus, key schemas.FlightKey) error {
-	return setWithdrawn(ctx, b, key, false)
-}
-
-func setWithdrawn(ctx context.Context, b *bus.Bus, key schemas.FlightKey, withdrawn bool) error {
+// SetWithdrawn takes a flight out of every total, or puts it back. Its video and its count are kept.
+func SetWithdrawn(ctx context.Context, b *bus.Bus, key schemas.FlightKey, withdrawn bool) error {
 	_, err := store.UpdateFlight(ctx, b, key, func(flight *schemas.Flight) error {
 		flight.Withdrawn = withdrawn
 		return nil
