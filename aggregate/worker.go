@@ -6,7 +6,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -107,7 +106,7 @@ func (o *owner) noteRecord(record *bus.Message) error {
 
 func (o *owner) noteTally(tally *bus.Message) error {
 	// A flight that is not known yet becomes stale when its record is read.
-	if id := strings.Split(tally.Subject, ".")[3]; o.flights[id] != nil {
+	if id := flightOf(tally); o.flights[id] != nil {
 		o.stale[id] = true
 	}
 	return nil

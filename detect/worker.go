@@ -170,7 +170,7 @@ func (w *Worker) awaitLink(ctx context.Context, flight schemas.FlightKey, number
 	ctx, cancel := context.WithTimeout(ctx, w.ChainPatience)
 	defer cancel()
 	var header *schemas.Segment
-	err := w.bus.Until(ctx, flight.VideoSubject(number), func() (found bool, err error) {
+	err := w.bus.Until(ctx, []string{flight.VideoSubject(number)}, func() (found bool, err error) {
 		header, err = store.Header(ctx, w.bus, flight, number)
 		return header != nil, err
 	})

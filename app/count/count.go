@@ -44,14 +44,13 @@ type FlightResult struct {
 	flights.Files
 }
 
-func (r *Result) Err() error {
-	var failures []error
+func (r *Result) Err() (err error) {
 	for _, flight := range r.Flights {
 		if flight.Error != "" {
-			failures = append(failures, errors.New(flight.Error))
+			err = errors.Join(err, errors.New(flight.Error))
 		}
 	}
-	return errors.Join(failures...)
+	return err
 }
 
 func (r *Result) Frames() (frames uint32) {

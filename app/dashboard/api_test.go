@@ -82,7 +82,7 @@ func TestFiguresFollowEachChange(t *testing.T) {
 		state  schemas.State
 	}{{"withdraw", schemas.StateWithdrawn}, {"restore", schemas.StateDone}} {
 		s.ask(204, "POST", home+"flights/august/"+step.action, nil)
-		Eventually(t, "the list follows", func() bool { return get[flights.Statuses](s, home+"flights")[0].State == step.state })
+		Eventually(t, "the list follows", func() bool { return get[[]flights.Status](s, home+"flights")[0].State == step.state })
 	}
 }
 

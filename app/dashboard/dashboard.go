@@ -14,6 +14,7 @@ import (
 	"bushel/internal/bus"
 	"bushel/internal/listen"
 	"bushel/internal/metrics"
+	"bushel/schemas"
 )
 
 //go:embed page
@@ -45,7 +46,7 @@ type Server struct {
 
 func New(b *bus.Bus, options Options) *Server {
 	return &Server{
-		bus: b, options: options, register: newRegister(b), frames: newFrames(b),
+		bus: b, options: options, register: newRegister(b), frames: &frames{bus: b, previews: map[schemas.RunKey]*preview{}},
 		exporting: semaphore.NewWeighted(1), uploading: semaphore.NewWeighted(maxUploads),
 	}
 }

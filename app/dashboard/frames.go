@@ -40,8 +40,6 @@ type preview struct {
 	asked             time.Time
 }
 
-func newFrames(b *bus.Bus) *frames { return &frames{bus: b, previews: map[schemas.RunKey]*preview{}} }
-
 // latest gives a JPEG of a flight's latest counted video, with boxes on the fruit that count and on the windfalls.
 func (f *frames) latest(ctx context.Context, key schemas.FlightKey) ([]byte, error) {
 	flight, err := store.Flight(ctx, f.bus, key)

@@ -72,13 +72,13 @@ func (g *register) orchards(ctx context.Context) ([]Orchard, error) {
 }
 
 // statuses lists an orchard's flights, oldest first.
-func (g *register) statuses(ctx context.Context, orchard string) (flights.Statuses, error) {
+func (g *register) statuses(ctx context.Context, orchard string) ([]flights.Status, error) {
 	g.mutex.Lock()
 	defer g.mutex.Unlock()
 	if err := g.catchUp(ctx); err != nil {
 		return nil, err
 	}
-	statuses := flights.Statuses{}
+	statuses := []flights.Status{}
 	for _, e := range g.flights[orchard] {
 		if time.Since(e.read) > restFor || !e.atRest() {
 			fresh, err := flights.StatusOf(ctx, g.bus, []*schemas.Flight{e.record})

@@ -126,7 +126,7 @@ func (r *Replayed) Wait(ctx context.Context, b *bus.Bus, bar *progress.Bar) erro
 	task := bar.Add(frames)
 	defer task.Finish()
 	var count *schemas.FlightCount
-	err = b.UntilAny(ctx, []string{r.RecordSubject(), r.CountSubject(), schemas.StreamFruit.Subject(r.FlightKey, "*", "*")}, func() (bool, error) {
+	err = b.Until(ctx, []string{r.RecordSubject(), r.CountSubject(), schemas.StreamFruit.Subject(r.FlightKey, "*", "*")}, func() (bool, error) {
 		flight, err := store.Flight(ctx, b, r.FlightKey)
 		if err != nil {
 			return false, err

@@ -22,10 +22,8 @@ type Status struct {
 	Runs            []schemas.Run `json:"runs"`
 }
 
-type Statuses []Status
-
-func StatusOf(ctx context.Context, b *bus.Bus, flights []*schemas.Flight) (Statuses, error) {
-	statuses := Statuses{}
+func StatusOf(ctx context.Context, b *bus.Bus, flights []*schemas.Flight) ([]Status, error) {
+	statuses := []Status{}
 	for _, flight := range flights {
 		count, _, err := store.Load[schemas.FlightCount](ctx, b, flight.CountSubject())
 		if err != nil {

@@ -19,7 +19,8 @@ func variableOf(name string) string {
 func readEnvironment(cmd *cobra.Command, _ []string) (failures error) {
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
 		value := os.Getenv(variableOf(flag.Name))
-		if flag.Changed || value == "" {
+		// The root's own flag is left out, since BUSHEL_VERSION is a likely name for something else.
+		if flag.Changed || value == "" || !cmd.HasParent() {
 			return
 		}
 		values := []string{value}

@@ -30,7 +30,7 @@ func flightsCommand() *cobra.Command {
 	})
 }
 
-func flightsText(statuses flights.Statuses) string {
+func flightsText(statuses []flights.Status) string {
 	if len(statuses) == 0 {
 		return "There are no flights yet. Send one with `bushel upload`, or publish to rtmp://HOST/live/NAME.\n"
 	}
@@ -43,7 +43,7 @@ func flightsText(statuses flights.Statuses) string {
 }
 
 // runsText gives the table, then each flight's gaps, warnings and runs.
-func runsText(statuses flights.Statuses) string {
+func runsText(statuses []flights.Status) string {
 	text := flightsText(statuses)
 	for _, s := range statuses {
 		text += "\n"

@@ -26,9 +26,8 @@ func modelFlags(cmd *cobra.Command) yolo.ModelFile {
 
 // addSettingsFlags adds the flags that decide a count.
 func addSettingsFlags(cmd *cobra.Command) {
-	flags := cmd.Flags()
 	addModelFlags(cmd)
-	flags.Bool("every-frame", false, "detect on every frame, not only as often as the motion needs")
+	cmd.Flags().Bool("every-frame", false, "detect on every frame, not only as often as the motion needs")
 	addTrackerFlags(cmd)
 }
 

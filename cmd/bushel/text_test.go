@@ -22,7 +22,7 @@ func TestTextsShowWindfallsAndGapsBesideTheCount(t *testing.T) {
 		{ID: "a", Count: 1, Windfalls: 2}, {ID: "b", File: "b.mp4", Count: 4, Windfalls: 7, Counted: cut},
 	}}
 	for pattern, text := range map[string]string{
-		`(?s)done +1 +2 +1 .*current +1 +2 +method 1`:                                                 runsText(flights.Statuses{status}),
+		`(?s)done +1 +2 +1 .*current +1 +2 +method 1`:                                                 runsText([]flights.Status{status}),
 		`1 apples and 2 windfalls in`:                                                                 updateText(flights.Update{JSON: []byte(`{"flight":"a","count":1,"windfalls":2}`)}),
 		`frames, 1 apples and 2 windfalls; partial`:                                                   uploadsText(flights.Uploads{{Count: one, Windfalls: two, Warning: "partial"}}),
 		`against 1 before; 1 windfall, against 2`:                                                     replayText(&flights.Replayed{Count: one, Before: 1, Windfalls: one, WindfallsBefore: 2}),

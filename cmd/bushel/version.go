@@ -36,12 +36,4 @@ func addVersion(root *cobra.Command) {
 		v := versions{version, runtime.Version(), decode.Version(), gocv.OpenCVVersion(), onnx}
 		return printResult(cmd, v, fmt.Sprintf("bushel %s (%s)\nFFmpeg %s\nOpenCV %s\nONNX Runtime %s\n", v.Bushel, v.Go, v.FFmpeg, v.OpenCV, v.ONNXRuntime))
 	}
-	// BUSHEL_VERSION is a likely name for something else, and must not be read as this flag.
-	before := root.PersistentPreRunE
-	root.PersistentPreRunE = func(cmd *cobra.Command, args []string) error {
-		if cmd == root {
-			return nil
-		}
-		return before(cmd, args)
-	}
 }

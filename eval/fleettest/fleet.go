@@ -177,7 +177,7 @@ func (f *Fleet) Stored(name schemas.Stream) (messages uint64) {
 }
 
 // Settle waits until every run has ended and its flight's count says so, for as long as the counts keep moving.
-func (f *Fleet) Settle() (statuses flights.Statuses) {
+func (f *Fleet) Settle() (statuses []flights.Status) {
 	f.t.Helper()
 	for settled := false; !settled; {
 		before := f.Stored(schemas.StreamFruit)
@@ -191,7 +191,7 @@ func (f *Fleet) Settle() (statuses flights.Statuses) {
 }
 
 // Status lists the flights, and reports whether all is counted and published.
-func (f *Fleet) Status() (statuses flights.Statuses, settled bool) {
+func (f *Fleet) Status() (statuses []flights.Status, settled bool) {
 	all, err := store.Flights(f.t.Context(), f.Bus, flights.AnyOrchard)
 	servertest.Must(f.t, err)
 	statuses, err = flights.StatusOf(f.t.Context(), f.Bus, all)

@@ -34,7 +34,7 @@ func TestEveryWayInGivesTheSameCountWithOneDetectorOrThree(t *testing.T) {
 	if f.Run(&replay, "replay", "drone", "--wait"); replay.Count != flight.result.Count || replay.Run != 2 {
 		t.Errorf("the replay gave %+v, want run 2 with %d", replay, flight.result.Count)
 	}
-	var statuses flights.Statuses
+	var statuses []flights.Status
 	if f.Run(&statuses, "flights"); len(statuses) != 2 {
 		t.Fatalf("got the flights %+v", statuses)
 	}

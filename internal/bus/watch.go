@@ -60,12 +60,8 @@ func (w *Watcher) Close() {
 	}
 }
 
-// Until calls check now, and after each change under a filter, until it reports true or fails.
-func (b *Bus) Until(ctx context.Context, filter string, check func() (bool, error)) error {
-	return b.UntilAny(ctx, []string{filter}, check)
-}
-
-func (b *Bus) UntilAny(ctx context.Context, filters []string, check func() (bool, error)) error {
+// Until calls check now, and after each change under some filters, until it reports true or fails.
+func (b *Bus) Until(ctx context.Context, filters []string, check func() (bool, error)) error {
 	watcher, err := b.Watch(filters...)
 	if err != nil {
 		return err
@@ -83,5 +79,5 @@ func (b *Bus) UntilAny(ctx context.Context, filters []string, check func() (bool
 
 // AwaitStored waits until something is stored under a subject.
 func (b *Bus) AwaitStored(ctx context.Context, subject string) error {
-	return b.Until(ctx, subject, func() (bool, error) { return b.Has(ctx, subject) })
+	return b.Until(ctx, []string{subject}, func() (bool, error) { return b.Has(ctx, subject) })
 }

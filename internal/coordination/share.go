@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -61,15 +63,18 @@ func Share[K comparable](ctx context.Context, b *bus.Bus, join Join, duties Duti
 		if err != nil {
 			return err
 		}
-		mine := owned(members, open)
+		mine := map[K]bool{}
+		for _, duty := range slices.Concat(slices.Collect(maps.Values(open))...) {
+			mine[duty] = mine[duty] || members.Owns(fmt.Sprint(duty))
+		}
 		for duty, cancel := range running {
 			if !mine[duty] {
 				cancel()
 				delete(running, duty)
 			}
 		}
-		for duty := range mine {
-			if running[duty] == nil {
+		for duty, owned := range mine {
+			if owned && running[duty] == nil {
 				ctx, cancel := context.WithCancel(ctx)
 				running[duty] = cancel
 				working.Go(func() { persist(ctx, duties, duty) })
@@ -79,18 +84,6 @@ func Share[K comparable](ctx context.Context, b *bus.Bus, join Join, duties Duti
 			return err
 		}
 	}
-}
-
-func owned[K comparable](members *Members, open map[string][]K) map[K]bool {
-	mine := map[K]bool{}
-	for _, duties := range open {
-		for _, duty := range duties {
-			if _, known := mine[duty]; !known && members.Owns(fmt.Sprint(duty)) {
-				mine[duty] = true
-			}
-		}
-	}
-	return mine
 }
 
 func persist[K comparable](ctx context.Context, duties Duties[K], duty K) {

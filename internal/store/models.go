@@ -24,8 +24,10 @@ func PutModel(ctx context.Context, b *bus.Bus, onnx []byte) (string, error) {
 
 func Model(ctx context.Context, b *bus.Bus, hash string) ([]byte, error) {
 	onnx, err := Blob(ctx, b, schemas.StreamModels.Subject(hash))
-	if err == nil && ModelHash(onnx) != hash {
+	if err != nil {
+		return nil, fmt.Errorf("fetch model %.12s: %w", hash, err)
+	} else if ModelHash(onnx) != hash {
 		return nil, fmt.Errorf("the stored model %.12s does not match its hash", hash)
 	}
-	return onnx, err
+	return onnx, nil
 }

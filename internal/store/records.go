@@ -77,7 +77,7 @@ func List[T any](ctx context.Context, b *bus.Bus, filter string) ([]*T, error) {
 
 // Await gives the JSON value under a subject once there is one that is ready.
 func Await[T any](ctx context.Context, b *bus.Bus, subject string, ready func(*T) bool) (value *T, err error) {
-	err = b.Until(ctx, subject, func() (bool, error) {
+	err = b.Until(ctx, []string{subject}, func() (bool, error) {
 		value, _, err = Load[T](ctx, b, subject)
 		return value != nil && ready(value), err
 	})

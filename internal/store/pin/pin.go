@@ -3,7 +3,6 @@ package pin
 
 import (
 	"context"
-	"fmt"
 
 	"google.golang.org/protobuf/proto"
 
@@ -49,22 +48,14 @@ func (n Networks) Store(ctx context.Context, b *bus.Bus, others *schemas.Setting
 
 // Fetch reads the networks that some settings pin.
 func Fetch(ctx context.Context, b *bus.Bus, settings *schemas.Settings) (n Networks, err error) {
-	if n.Detector, err = fetch(ctx, b, settings.GetModel()); err != nil {
+	if n.Detector, err = store.Model(ctx, b, settings.GetModel()); err != nil {
 		return n, err
 	}
 	if settings.GetDullModel() != "" {
-		if n.Dull, err = fetch(ctx, b, settings.GetDullModel()); err != nil {
+		if n.Dull, err = store.Model(ctx, b, settings.GetDullModel()); err != nil {
 			return n, err
 		}
 	}
-	n.Embedder, err = fetch(ctx, b, settings.GetEmbedder())
+	n.Embedder, err = store.Model(ctx, b, settings.GetEmbedder())
 	return n, err
-}
-
-func fetch(ctx context.Context, b *bus.Bus, hash string) ([]byte, error) {
-	file, err := store.Model(ctx, b, hash)
-	if err != nil {
-		return nil, fmt.Errorf("fetch model %.12s: %w", hash, err)
-	}
-	return file, nil
 }

@@ -23,7 +23,7 @@ func Renew(ctx context.Context, b *bus.Bus, stored *schemas.Settings) (*schemas.
 	}
 	detector := models.Detectors()[name]
 	if detector == nil {
-		if detector, err = fetch(ctx, b, stored.GetModel()); err != nil {
+		if detector, err = store.Model(ctx, b, stored.GetModel()); err != nil {
 			return nil, err
 		}
 	}
