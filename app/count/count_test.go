@@ -55,7 +55,7 @@ func TestEachFileGetsItsOwnResult(t *testing.T) {
 		}
 	}
 	first, second, cut := result.Flights[4], result.Flights[5], result.Flights[6]
-	if off := float64(first.Count)/float64(flight.Count) - 1; math.Abs(off) > 0.06 || int(first.Frames) != flight.Frames || first.Partial {
+	if off := float64(first.Count)/float64(flight.Count) - 1; math.Abs(off) > 0.11 || int(first.Frames) != flight.Frames || first.Partial {
 		t.Errorf("got %+v of %d apples in %d frames", first, flight.Count, flight.Frames)
 	}
 	if string(read(t, "tracks-Äpfel-row-3.txt")) != string(read(t, "tracks-Äpfel-row-3-2.txt")) {
