@@ -6,7 +6,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -27,7 +26,6 @@ type Worker struct {
 	bus *bus.Bus
 }
 
-// NewWorker gives a worker on a bus.
 func NewWorker(b *bus.Bus) *Worker { return &Worker{Join: coordination.ByHeartbeat, bus: b} }
 
 // Run works until the context ends. An orchard exists once it has a record of any kind.
@@ -108,13 +106,12 @@ func (o *owner) noteRecord(record *bus.Message) error {
 
 func (o *owner) noteTally(tally *bus.Message) error {
 	// A flight that is not known yet becomes stale when its record is read.
-	if id := strings.Split(tally.Subject, ".")[3]; o.flights[id] != nil {
+	if id := flightOf(tally); o.flights[id] != nil {
 		o.stale[id] = true
 	}
 	return nil
 }
 
-// refresh publishes the counts of the stale flights.
 func (o *owner) refresh(ctx context.Context) error {
 	for _, id := range slices.Sorted(maps.Keys(o.stale)) {
 		flight, started := o.flights[id], time.Now()

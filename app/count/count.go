@@ -44,18 +44,15 @@ type FlightResult struct {
 	flights.Files
 }
 
-// Err joins the flights' errors.
-func (r *Result) Err() error {
-	var failures []error
+func (r *Result) Err() (err error) {
 	for _, flight := range r.Flights {
 		if flight.Error != "" {
-			failures = append(failures, errors.New(flight.Error))
+			err = errors.Join(err, errors.New(flight.Error))
 		}
 	}
-	return errors.Join(failures...)
+	return err
 }
 
-// Frames adds up the flights' frames.
 func (r *Result) Frames() (frames uint32) {
 	for _, flight := range r.Flights {
 		frames += flight.Frames

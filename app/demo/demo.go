@@ -23,7 +23,6 @@ import (
 	"bushel/schemas"
 )
 
-// Options describes a demo.
 type Options struct {
 	Layout    sim.Layout
 	Detection roles.Detection

@@ -23,7 +23,6 @@ const (
 // Side is a side of a row, looking from the row's start.
 type Side string
 
-// The two sides.
 const (
 	Left  Side = "left"
 	Right Side = "right"
@@ -95,7 +94,6 @@ type Fruit struct {
 	Windfall        bool
 }
 
-// NewOrchard plants an orchard.
 func NewOrchard(layout Layout) *Orchard {
 	if layout.FruitPerTree == 0 {
 		layout.FruitPerTree = usualFruitPerTree

@@ -53,7 +53,6 @@ func (w *Watcher) Wait(ctx context.Context) (overdue bool, err error) {
 	}
 }
 
-// Close stops watching.
 func (w *Watcher) Close() {
 	w.ticker.Stop()
 	for _, subscription := range w.subscriptions {
@@ -61,13 +60,8 @@ func (w *Watcher) Close() {
 	}
 }
 
-// Until calls check now, and after each change under a filter, until it reports true or fails.
-func (b *Bus) Until(ctx context.Context, filter string, check func() (bool, error)) error {
-	return b.UntilAny(ctx, []string{filter}, check)
-}
-
-// UntilAny is Until for several filters.
-func (b *Bus) UntilAny(ctx context.Context, filters []string, check func() (bool, error)) error {
+// Until calls check now, and after each change under some filters, until it reports true or fails.
+func (b *Bus) Until(ctx context.Context, filters []string, check func() (bool, error)) error {
 	watcher, err := b.Watch(filters...)
 	if err != nil {
 		return err
@@ -85,5 +79,5 @@ func (b *Bus) UntilAny(ctx context.Context, filters []string, check func() (bool
 
 // AwaitStored waits until something is stored under a subject.
 func (b *Bus) AwaitStored(ctx context.Context, subject string) error {
-	return b.Until(ctx, subject, func() (bool, error) { return b.Has(ctx, subject) })
+	return b.Until(ctx, []string{subject}, func() (bool, error) { return b.Has(ctx, subject) })
 }

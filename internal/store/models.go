@@ -22,11 +22,12 @@ func PutModel(ctx context.Context, b *bus.Bus, onnx []byte) (string, error) {
 	return hash, bus.Ignore(PutBlob(ctx, b, subject, onnx), bus.ErrConflict)
 }
 
-// Model fetches a model by its hash.
 func Model(ctx context.Context, b *bus.Bus, hash string) ([]byte, error) {
 	onnx, err := Blob(ctx, b, schemas.StreamModels.Subject(hash))
-	if err == nil && ModelHash(onnx) != hash {
+	if err != nil {
+		return nil, fmt.Errorf("fetch model %.12s: %w", hash, err)
+	} else if ModelHash(onnx) != hash {
 		return nil, fmt.Errorf("the stored model %.12s does not match its hash", hash)
 	}
-	return onnx, err
+	return onnx, nil
 }

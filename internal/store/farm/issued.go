@@ -100,7 +100,7 @@ func Issue(ctx context.Context, b *bus.Bus, id string, issued *Issued) (err erro
 		return err
 	}
 	if err = store.PutBlob(ctx, b, blobSubject(id, "issue", issued.ID), data); errors.Is(err, bus.ErrConflict) {
-		return errors.Join(fmt.Errorf("season %d has a forecast %q; %w", issued.Season, issued.Name, ErrIssued), dropBlobs(ctx, b, head.Blob))
+		return errors.Join(fmt.Errorf("season %d has a forecast %q; %w", issued.Season, issued.Name, ErrIssued), store.Drop(ctx, b, head.Blob))
 	}
 	return err
 }
