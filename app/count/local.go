@@ -17,6 +17,7 @@ import (
 	"bushel/internal/orchard"
 	"bushel/internal/server"
 	"bushel/internal/store"
+	"bushel/internal/store/farm"
 	"bushel/schemas"
 )
 
@@ -87,4 +88,9 @@ func (l *Local) Survey(inputs []flights.Input, result *Result, plan *orchard.Pla
 		}
 	}
 	return forecast.ByPlan(l.running, l.Bus, schemas.DefaultOrchard, plan, name)
+}
+
+// Freeze gives the forecast of Survey as an issued one.
+func (l *Local) Freeze(plan *orchard.Plan, request forecast.Request) (*farm.Issued, error) {
+	return forecast.Freeze(l.running, l.Bus, schemas.DefaultOrchard, plan, request)
 }

@@ -24,9 +24,18 @@ func countCommand() *cobra.Command {
 		Example: "  bushel count row3.mp4\n" +
 			"  bushel count row3.mp4 --annotate seen.mp4 --tracks row3.txt\n" +
 			"  bushel count /media/card --orchard orchard.geojson --hand-counts panels.csv --report forecast\n" +
+			"  bushel count --issued september.json --picked bins.csv\n" +
 			"  bushel count --json DCIM/*.MP4",
-		Args: cobra.MinimumNArgs(1),
+		Args: func(cmd *cobra.Command, paths []string) error {
+			if yield.issue.read != "" {
+				return nil
+			}
+			return cobra.MinimumNArgs(1)(cmd, paths)
+		},
 		RunE: func(cmd *cobra.Command, paths []string) error {
+			if len(paths) == 0 {
+				return yield.issue.judge(yield)
+			}
 			options, err := detectionFlags(cmd)
 			if err != nil {
 				return err

@@ -27,10 +27,11 @@ type yieldFlags struct {
 	fruit                     bool
 	naming                    *orchard.Naming
 	harvest                   *harvestFlags
+	issue                     *issueFlags
 }
 
 func addYieldFlags(cmd *cobra.Command) *yieldFlags {
-	y := &yieldFlags{cmd: cmd, sheets: map[orchard.Kind]*[]string{}, naming: addNamingFlags(cmd), harvest: addHarvestFlags(cmd)}
+	y := &yieldFlags{cmd: cmd, sheets: map[orchard.Kind]*[]string{}, naming: addNamingFlags(cmd), harvest: addHarvestFlags(cmd), issue: addIssueFlags(cmd)}
 	cmd.Flags().StringArrayVar(&y.orchard, "orchard", nil, "forecast the harvest of the blocks and rows in this GeoJSON, KML or KMZ file; may be repeated")
 	for kind, usage := range map[orchard.Kind]string{
 		orchard.KindPanels: "calibrate with the panels", orchard.KindWeights: "take the mean mass from the samples",
@@ -52,7 +53,7 @@ func addTelemetryFlag(cmd *cobra.Command, path *string) {
 
 // files lists the files that the flags read.
 func (y *yieldFlags) files() []string {
-	files := append([]string{y.telemetry}, y.orchard...)
+	files := append([]string{y.telemetry, y.issue.read}, y.orchard...)
 	for _, paths := range y.sheets {
 		files = append(files, *paths...)
 	}
@@ -62,7 +63,7 @@ func (y *yieldFlags) files() []string {
 // checkNeeds refuses a flag that would do nothing without another.
 func (y *yieldFlags) checkNeeds() error {
 	for _, flags := range [][]string{
-		append([]string{"orchard", "hand-counts", "weights", "sizes", "picked", "date", "survey", "report", "telemetry", "row", "units"}, y.harvest.names...),
+		append([]string{"orchard", "hand-counts", "weights", "sizes", "picked", "date", "survey", "report", "telemetry", "row", "units", "issue", "issued"}, y.harvest.names...),
 		{"row", "block", "from-m", "from-ft"},
 		{"report", "fruit"},
 	} {
@@ -95,6 +96,8 @@ func (y *yieldFlags) plan(inputs []flights.Input) (plan *orchard.Plan, err error
 		failures = append(failures, plan.NameRow(inputs[i].Flight.ID, *y.naming))
 	}
 	if err := errors.Join(failures...); err != nil {
+		return nil, err
+	} else if err := y.issue.prepare(y); err != nil {
 		return nil, err
 	}
 	if printUnderstood(y.cmd, understood); y.report == "" {
@@ -134,6 +137,7 @@ func (y *yieldFlags) print(local *count.Local, inputs []flights.Input, result *c
 	if err != nil {
 		return errors.Join(printResult(y.cmd, result, countText(result)), err)
 	}
+	issueErr := y.issue.apply(local, plan, r)
 	summary := r.Summary()
 	if !y.fruit {
 		r.Fruit = nil
@@ -150,5 +154,5 @@ func (y *yieldFlags) print(local *count.Local, inputs []flights.Input, result *c
 			y.cmd.PrintErrln(note)
 		}
 	}
-	return errors.Join(printResult(y.cmd, both, countText(result)+"\n"+report.PlacementText(r.Flights)+"\n"+summary.String()), err)
+	return errors.Join(printResult(y.cmd, both, countText(result)+"\n"+report.PlacementText(r.Flights)+"\n"+summary.String()), err, issueErr)
 }

@@ -22,10 +22,12 @@ func TestTextsShowWindfallsAndGapsBesideTheCount(t *testing.T) {
 		{ID: "a", Count: 1, Windfalls: 2}, {ID: "b", File: "b.mp4", Count: 4, Windfalls: 7, Counted: cut},
 	}}
 	for pattern, text := range map[string]string{
-		`(?s)done +1 +2 +1 .*current +1 +2 +method 1`:                                                 runsText(flights.Statuses{status}),
-		`1 apples and 2 windfalls in`:                                                                 updateText(flights.Update{JSON: []byte(`{"flight":"a","count":1,"windfalls":2}`)}),
-		`frames, 1 apples and 2 windfalls; partial`:                                                   uploadsText(flights.Uploads{{Count: one, Windfalls: two, Warning: "partial"}}),
-		`against 1 before; 1 windfall, against 2`:                                                     replayText(&flights.Replayed{Count: one, Before: 1, Windfalls: one, WindfallsBefore: 2}),
+		`(?s)done +1 +2 +1 .*current +1 +2 +method 1`: runsText(flights.Statuses{status}),
+		`1 apples and 2 windfalls in`:                 updateText(flights.Update{JSON: []byte(`{"flight":"a","count":1,"windfalls":2}`)}),
+		`2.5 t, 71.2 mm across, as of 2026-09-10`:     updateText(flights.Update{JSON: []byte(`{"tonnes":2.5,"diameter_mm":71.24,"date":"2026-09-10"}`)}),
+		`131 bu, 2.80 in across`:                      updateText(flights.Update{JSON: []byte(`{"diameter_mm":71,"us":{"bushels":131.2,"diameter_in":2.8}}`)}),
+		`frames, 1 apples and 2 windfalls; partial`:   uploadsText(flights.Uploads{{Count: one, Windfalls: two, Warning: "partial"}}),
+		`against 1 before; 1 windfall, against 2`:     replayText(&flights.Replayed{Count: one, Before: 1, Windfalls: one, WindfallsBefore: 2}),
 		`(?s)a +1 +2 .*b +4 \(partial\) +7 .*total +5 +9.*b.mp4: partial, from 1s to 1m2s: truncated`: countText(result),
 	} {
 		if !regexp.MustCompile(pattern).MatchString(text) {

@@ -36,9 +36,9 @@ export function dialogs(app) {
 
   const fileForm = (id, label, hint, method, path) =>
     form(id, [fileField(label), h("p.soft", hint)], "Send", async ({ files }) => {
-      await change(method, at(path), formOf(files.files));
+      const answer = await change(method, at(path), formOf(files.files));
       files.value = "";
-      return "Saved. The figures follow in a moment.";
+      return [answer?.summary ?? "Saved.", answer?.unused?.length > 0 && `Not used: ${answer.unused.join(", ")}.`, "The figures follow in a moment."].filter(Boolean).join("\n");
     });
 
   const layoutForm = () => fileForm("layout", "Blocks and rows",
@@ -72,14 +72,14 @@ export function dialogs(app) {
 
   function handCounts(place = {}) {
     const list = h("div"), outcome = h("output", { role: "status" });
-    const add = async ({ block, row, from, to, fruit }) => {
+    const add = async ({ block, row, from, to, fruit, date }) => {
       const ends = [numberIn(from), numberIn(to)];
-      await change("POST", at("hand-counts"), [{ block: block.value, row: row.value, from_m: Math.min(...ends), to_m: Math.max(...ends), fruit: numberIn(fruit) }]);
+      await change("POST", at("hand-counts"), [{ block: block.value, row: row.value, from_m: Math.min(...ends), to_m: Math.max(...ends), fruit: numberIn(fruit), date: date.value }]);
       fruit.value = "";
       return "Saved.";
     };
     const stretch = ({ block, row, from_m, to_m }) => `${block}, row ${row}, ${span(from_m, to_m)}`;
-    const remove = (count) => () => confirm(`Remove the hand count of ${stretch(count)}?`) && attempt(outcome, () => change("DELETE", at("hand-counts"), count));
+    const remove = (count) => () => confirm(`Remove the hand count of ${stretch(count)}?`) && attempt(outcome, () => change("DELETE", at(`hand-counts/${count.id}`)));
     const follow = follower();
     const showList = async () => {
       const counts = await follow(at("hand-counts")).catch(() => null); // the page's banner reports the trouble
@@ -95,12 +95,13 @@ export function dialogs(app) {
     };
     open("Hand counts", [
       form("hand-count", [
-        h("p.soft", "Count every apple on about five whole trees, and measure from the row's start. Entering a stretch again corrects it."),
+        h("p.soft", "Count every apple on about five whole trees, and measure from the row's start. Entering a stretch again, for the same days, corrects it."),
         h("div.fields", rowFields(app.forecast.blocks, place),
-          decimalField("From (m)", "from", place.fromM), decimalField("To (m)", "to", place.toM), wholeField("Apples", "fruit")),
+          decimalField("From (m)", "from", place.fromM), decimalField("To (m)", "to", place.toM), wholeField("Apples", "fruit"),
+          field("Counted on", "date", { type: "date", required: false })),
       ], "Add the count", add),
       list, outcome,
-      fileForm("hand-count-file", "Or send a sheet", "CSV or XLSX, with the columns block, row, from_m, to_m and fruit.", "POST", "hand-counts"),
+      fileForm("hand-count-file", "Or send a sheet", "CSV or XLSX, with the columns block, row, from_m, to_m (or tree), fruit and date.", "POST", "hand-counts"),
     ], showList);
   }
 
@@ -120,7 +121,7 @@ export function dialogs(app) {
         saved = given;
         return "Saved.";
       }),
-      fileForm("weights", "Weighed samples", "CSV or XLSX, with the columns block, fruit, and mass_kg, mass_g or mass_lb.", "POST", "weights"),
+      fileForm("weights", "Weighed samples", "CSV or XLSX, with the columns block, date, fruit, and mass_kg, mass_g or mass_lb.", "POST", "weights"),
       layoutForm(),
     ]);
   }
