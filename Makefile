@@ -13,7 +13,7 @@ INSTALLED := bin/bushel lib/bushel share/doc/bushel share/bash-completion/comple
 .PHONY: accuracy bench build test test-race test-train chaos bench-fleet demo lint generate
 
 build:
-	$(DEV) go build -ldflags "-X main.version=$(VERSION) -extld \"'$(CURDIR)/toolchain/link'\"" -o bin/bushel ./cmd/bushel
+	$(DEV) go build -ldflags "-X bushel/internal/release.Version=$(VERSION) -extld \"'$(CURDIR)/toolchain/link'\"" -o bin/bushel ./cmd/bushel
 
 # bin/bushel finds the libraries by itself from then on.
 build-cuda: build

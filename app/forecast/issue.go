@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"reflect"
-	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,6 +22,7 @@ import (
 	"bushel/internal/bus"
 	"bushel/internal/files/document"
 	"bushel/internal/orchard"
+	"bushel/internal/release"
 	"bushel/internal/store"
 	"bushel/internal/store/farm"
 	"bushel/schemas"
@@ -88,7 +88,7 @@ func Freeze(ctx context.Context, b *bus.Bus, id string, plan *orchard.Plan, requ
 		return nil, ErrNotFlown
 	}
 	issued := &farm.Issued{
-		Format: farm.IssuedFormat, Program: program(), Forecast: f, Plan: plan,
+		Format: farm.IssuedFormat, Program: release.Version, Forecast: f, Plan: plan,
 		Issue: schemas.Issue{Name: name, Issued: now, Season: f.Survey.Season, Survey: f.Survey.Name, Date: f.Survey.Date},
 	}
 	issued.ID = idOf(issued.Issue)
@@ -135,14 +135,6 @@ func settle(ctx context.Context, b *bus.Bus, id string, reader *aggregate.Reader
 			return nil, err
 		}
 	}
-}
-
-// program gives the commit that this bushel was built from.
-func program() string {
-	if build, ok := debug.ReadBuildInfo(); ok {
-		return build.Main.Version
-	}
-	return "unknown"
 }
 
 // idOf starts with the season, so that a name can be used again each year.

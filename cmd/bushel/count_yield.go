@@ -97,13 +97,11 @@ func (y *yieldFlags) plan(inputs []flights.Input) (plan *orchard.Plan, err error
 	}
 	if err := errors.Join(failures...); err != nil {
 		return nil, err
-	} else if err := y.issue.prepare(y); err != nil {
-		return nil, err
 	}
-	if printUnderstood(y.cmd, understood); y.report == "" {
-		return plan, nil
+	if printUnderstood(y.cmd, understood); y.report != "" {
+		err = report.Prepare(y.report, y.files())
 	}
-	return plan, report.Prepare(y.report, y.files())
+	return plan, errors.Join(err, y.issue.prepare(y))
 }
 
 // enter takes a sheet. Its lines without a date are of the survey that is shown.

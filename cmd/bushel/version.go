@@ -9,10 +9,8 @@ import (
 
 	"bushel/detect/inference"
 	"bushel/internal/media/decode"
+	"bushel/internal/release"
 )
-
-// version is set by the Makefile, at link time.
-var version = "unknown"
 
 type versions struct {
 	Bushel      string `json:"bushel"`
@@ -33,7 +31,7 @@ func addVersion(root *cobra.Command) {
 		if err != nil {
 			return err
 		}
-		v := versions{version, runtime.Version(), decode.Version(), gocv.OpenCVVersion(), onnx}
+		v := versions{release.Version, runtime.Version(), decode.Version(), gocv.OpenCVVersion(), onnx}
 		return printResult(cmd, v, fmt.Sprintf("bushel %s (%s)\nFFmpeg %s\nOpenCV %s\nONNX Runtime %s\n", v.Bushel, v.Go, v.FFmpeg, v.OpenCV, v.ONNXRuntime))
 	}
 	// BUSHEL_VERSION is a likely name for something else, and must not be read as this flag.
