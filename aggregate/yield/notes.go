@@ -29,7 +29,7 @@ func (l *Ledger) notes(o *outlook, f *schemas.Forecast) []string {
 		general = append(general, "Uncalibrated: without hand counts, the figures leave out the fruit that leaves hide.")
 	}
 	if slices.ContainsFunc(f.Blocks, func(b schemas.BlockYield) bool { return b.MassFrom == schemas.MassDiameter && b.PickingDate == "" }) {
-		general = append(general, "Without a picking date, tonnes are those of the fruit at the size that was measured.")
+		general = append(general, "Without a picking date, the crop is weighed at the size that was measured.")
 	}
 	for b, y := range f.Blocks {
 		if m := o.blocks[b].latest(); m != nil {
@@ -41,7 +41,7 @@ func (l *Ledger) notes(o *outlook, f *schemas.Forecast) []string {
 	}
 	unplaced, doubtful := flightNotes(o, f.Flights)
 	notes := []string{}
-	for _, kind := range [][]string{unplaced, general, cutOff, doubtful, recordNotes(f), blocks} {
+	for _, kind := range [][]string{unplaced, general, cutOff, doubtful, l.recordNotes(f), blocks} {
 		if notes = append(notes, kind[:min(len(kind), maxNotesOfAKind)]...); len(kind) > maxNotesOfAKind {
 			notes[len(notes)-1] += fmt.Sprintf(" There are %d more like this.", len(kind)-maxNotesOfAKind)
 		}
@@ -66,9 +66,10 @@ func flightNotes(o *outlook, uses []schemas.FlightUse) (unplaced, doubtful []str
 	return unplaced, doubtful
 }
 
-func recordNotes(f *schemas.Forecast) (notes []string) {
+func (l *Ledger) recordNotes(f *schemas.Forecast) (notes []string) {
+	unit, unitM := l.lengthUnit()
 	for _, p := range f.Panels {
-		place := fmt.Sprintf("The hand count of %s, row %s, %g to %g m", p.Block, p.Row, round(p.FromM, 1), round(p.ToM, 1))
+		place := fmt.Sprintf("The hand count of %s, row %s, %g to %g %s", p.Block, p.Row, round(p.FromM/unitM, 1), round(p.ToM/unitM, 1), unit)
 		if fruit, visible := float64(p.Fruit), float64(p.Visible); p.Unused != "" {
 			notes = append(notes, fmt.Sprintf("%s is not used: %s.", place, p.Unused))
 		} else if fruit+fewFruit < lowFactor*visible || fruit > highFactor*visible+fewFruit {
@@ -92,7 +93,10 @@ func (l *Ledger) blockRemarks(o *outlook, block int, y schemas.BlockYield, anyCa
 	case m == nil && len(y.BorrowedFrom) == 0:
 		return []string{"is in no figure, since neither it nor a block of its cultivar and age has been flown"}
 	case m == nil:
-		remarks = append(remarks, fmt.Sprintf("has not been flown, and takes the fruit per metre of %q", y.BorrowedFrom[:min(len(y.BorrowedFrom), 3)]))
+		remarks = append(remarks, fmt.Sprintf("has not been flown, and borrows from %q", y.BorrowedFrom[0]))
+		if others := len(y.BorrowedFrom) - 1; others > 0 {
+			remarks[0] += fmt.Sprintf(" and %d more like it", others)
+		}
 	case m.survey != o.survey && len(o.counted.blocks[block]) > 0:
 		remarks = append(remarks, fmt.Sprintf("keeps its figure of %s, since this survey shows only its edge", y.Date))
 	case m.partlyReplaced():
@@ -135,6 +139,7 @@ func (m *measured) partlyReplaced() bool {
 // cutOff says where the canopy ran out of the pictures.
 func (l *Ledger) cutOff(m *measured) (notes []string) {
 	block := l.ground.Blocks[m.block]
+	unit, unitM := l.lengthUnit()
 	for edge, words := range [...][2]string{place.Bottom: {"bottom", "lower"}, place.Top: {"top", "higher"}} {
 		lengthM, first := 0.0, ""
 		for r, sides := range m.rows {
@@ -145,9 +150,16 @@ func (l *Ledger) cutOff(m *measured) (notes []string) {
 			}
 		}
 		if lengthM >= minGapM {
-			notes = append(notes, fmt.Sprintf("In the block %q, the canopy runs out of the %s of the picture on %.0f m of row sides, first on %s. "+
-				"The fruit beyond is not in the visible count; add a %s pass that overlaps.", block.Name, words[0], lengthM, first, words[1]))
+			notes = append(notes, fmt.Sprintf("In the block %q, the canopy runs out of the %s of the picture on %.0f %s of row sides, first on %s. "+
+				"The fruit beyond is not in the visible count; add a %s pass that overlaps.", block.Name, words[0], lengthM/unitM, unit, first, words[1]))
 		}
 	}
 	return notes
+}
+
+func (l *Ledger) lengthUnit() (symbol string, metres float64) {
+	if l.plan.Units == schemas.US {
+		return "ft", schemas.FootM
+	}
+	return "m", 1
 }

@@ -304,7 +304,7 @@ func TestEachTreeHasItsFruit(t *testing.T) {
 		off[0] += math.Abs(float64(rows[0].Trees[tree])/float64(2*field.Count(fromM, fromM+1, Sides(1, 1)...))-1) / 10
 		off[1] += math.Abs(float64(rows[1].Trees[tree])/float64(4*field.Count(fromM, fromM+1, left(2)))-1) / 10
 	}
-	if t.Log(off); max(off[0], off[1]) > 0.12 {
+	if max(off[0], off[1]) > 0.12 {
 		t.Errorf("trees seen from both sides, and from one, are out by %.2f on average", off)
 	}
 	if len(rows[0].Trees) != 20 || rows[1].Trees[15] != schemas.NotFlown {

@@ -14,11 +14,14 @@ type total struct {
 	figures
 	sizes  sizing.Crop
 	blocks []string
+	// sized says that some block's mass has an error of its own.
+	sized bool
 }
 
 func (t *total) add(name string, f figures, b *blockOutlook) {
 	t.figures.add(f)
 	if t.blocks = append(t.blocks, name); f.cropped {
+		t.sized = t.sized || b.mass.OwnSigma+b.mass.SharedSigma > 0
 		t.fruit.Add(f.fruit)
 		t.tonnes.Add(f.tonnes)
 		t.sizes.Add(b.mass.Result, f.fruit.Mean, f.tonnes.Mean, b.harvest.MinSizeMM)
@@ -26,6 +29,9 @@ func (t *total) add(name string, f figures, b *blockOutlook) {
 }
 
 func (t *total) yield(units schemas.Units) schemas.Yield {
+	if !t.sized && t.fruit.Mean > 0 {
+		t.tonnes = t.fruit.Times(t.tonnes.Mean/t.fruit.Mean, 0, 0) // the interval is then the fruit's
+	}
 	y := t.figures.yield()
 	if sizes := t.sizes.Measured(); sizes != nil {
 		y.DiameterMM, y.Sizes = round(sizes.Mean(), 1), sizes.Classes()

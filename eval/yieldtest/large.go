@@ -16,7 +16,7 @@ import (
 func Large(visit func(Recorded)) (fields []*Field) {
 	const blocks, flightsEach, sidesEach = 20, 25, 10
 	for i := range blocks {
-		field := Field{Name: fmt.Sprint("Block ", i+1), Rows: flightsEach * sidesEach / 2, LengthM: 200, SpacingM: 4, OffsetM: 520 * float64(i), FruitPerM: 20, Seed: uint64(i)}
+		field := Field{Name: fmt.Sprint("Block ", i+1), Rows: flightsEach * sidesEach / 2, LengthM: 200, SpacingM: 4, OffsetM: 520 * float64(i), FruitPerM: 20, DiameterMM: 65, DiameterCV: 0.1, Seed: uint64(i)}
 		fields = append(fields, &field)
 		planted := field.Plant()
 		for n := range flightsEach {
