@@ -28,7 +28,7 @@ type blockSurvey struct {
 	sizes    []sizing.Pass
 }
 
-// counted is a survey's flights, sorted out by block. It never changes.
+// counted is a survey's flights, sorted out by block. Only its maps change.
 type counted struct {
 	// placed, days and passes follow the survey's flights.
 	placed []*place.PlacedFlight
@@ -37,7 +37,8 @@ type counted struct {
 	// blocks are each block's surveys, oldest first.
 	blocks [][]*blockSurvey
 	seams  map[pair]*[2]place.Seam
-	joined bool // as its survey was
+	maps   map[int]*rowMap // by the row's number
+	joined bool            // as its survey was
 }
 
 func sideIndex(s schemas.Side) int {
@@ -49,13 +50,13 @@ func sideIndex(s schemas.Side) int {
 
 // count settles a survey's row sides, unless its flights are as they were before.
 func (l *Ledger) count(s *survey, before *counted) *counted {
-	c := &counted{blocks: make([][]*blockSurvey, len(l.ground.Blocks)), seams: map[pair]*[2]place.Seam{}}
+	c := &counted{blocks: make([][]*blockSurvey, len(l.ground.Blocks)), seams: map[pair]*[2]place.Seam{}, maps: map[int]*rowMap{}}
 	for _, e := range s.flights {
 		c.placed, c.days = append(c.placed, e.placed), append(c.days, e.day)
 	}
 	known := seams{now: c.seams}
 	if before != nil {
-		if known.before = before.seams; slices.Equal(c.placed, before.placed) && slices.Equal(c.days, before.days) && s.joined == before.joined {
+		if known.before, c.maps = before.seams, before.maps; slices.Equal(c.placed, before.placed) && slices.Equal(c.days, before.days) && s.joined == before.joined {
 			return before
 		}
 	}

@@ -63,18 +63,12 @@ func (l *Ledger) forecast(o *outlook) *schemas.Forecast {
 			}
 			y.Outline = append(y.Outline, rings)
 		}
-		rows, _ := l.rowsOf(i)
+		rows, first := l.rowsOf(i)
 		for r, figures := range l.rowFigures(b, i) {
-			var sides [2]side
-			if m := b.latest(); m != nil {
-				sides = m.rows[r]
-			}
-			row := schemas.RowYield{
-				Name: rows[r].Name, Yield: figures.yield(), Line: coordinates(rows[r].Line), TreeM: rows[r].TreeSpacingM,
-				Left: sides[0].yield(rows[r].LengthM(), f.StretchM), Right: sides[1].yield(rows[r].LengthM(), f.StretchM),
-			}
+			drawn := drawRow(b.latest(), r, first+r, rows[r], f.StretchM)
+			row := schemas.RowYield{Name: rows[r].Name, Yield: figures.yield(), Line: coordinates(rows[r].Line), Left: drawn.left, Right: drawn.right}
 			if figures.trees > 0 {
-				row.Trees = onTrees(sides, rows[r], figures.fruit.Factor())
+				row.Trees, row.TreeM = drawn.onTrees(figures.fruit.Factor()), rows[r].TreeSpacingM
 			}
 			y.Rows = append(y.Rows, row)
 		}
@@ -82,41 +76,11 @@ func (l *Ledger) forecast(o *outlook) *schemas.Forecast {
 	return &f
 }
 
-// onTrees gives the fruit on each of a row's trees. If only one side of a tree was flown, the other is taken to be like it.
-func onTrees(sides [2]side, row orchard.GroundRow, factor float64) []int32 {
-	trees := make([]int32, max(int(math.Round(row.LengthM()/row.TreeSpacingM)), 1))
-	for i := range trees {
-		fromM, toM := float64(i)*row.TreeSpacingM, float64(i+1)*row.TreeSpacingM
-		if i == len(trees)-1 {
-			toM = row.LengthM()
-		}
-		left, leftM := sides[0].between(fromM, toM)
-		right, rightM := sides[1].between(fromM, toM)
-		if trees[i] = schemas.NotFlown; 2*max(leftM, rightM) >= toM-fromM {
-			trees[i] = int32(math.Round(factor * float64(left+right) * 2 * (toM - fromM) / (leftM + rightM)))
-		}
-	}
-	return trees
-}
-
 func coordinates[P ~[2]float64](points []P) (all [][2]float64) {
 	for _, point := range points {
 		all = append(all, point)
 	}
 	return all
-}
-
-func (s side) yield(lengthM, stretchM float64) schemas.SideYield {
-	n := int(math.Ceil(round(lengthM/stretchM, 2)))
-	y := schemas.SideYield{PerMetre: make([]float64, max(n, 1)), Gaps: s.flown.gaps(lengthM, minGapM)}
-	for i := range y.PerMetre {
-		fromM, toM := stretch(i, len(y.PerMetre), lengthM)
-		visible, flownM := s.between(fromM, toM)
-		if y.Visible, y.PerMetre[i] = y.Visible+visible, schemas.NotFlown; 2*flownM >= toM-fromM {
-			y.PerMetre[i] = round(float64(visible)/flownM, 1)
-		}
-	}
-	return y
 }
 
 // Fruit yields the visible fruit behind a survey's forecast, row by row. The ledger must not change meanwhile.

@@ -37,15 +37,15 @@ func TestOrderRepetitionAndNamesChangeNothing(t *testing.T) {
 				Misses: rapid.SampledFrom([]float64{0, 0.05, 0.5}).Draw(t, "misses"), Live: rapid.Bool().Draw(t, "live"),
 			}))
 		}
-		want := ledgerOf(Plan(field), flights...).Surveys()[0].Yield
+		want := ledgerOf(Plan(field), flights...).Forecasts()[0].Blocks
 		l := ledgerOf(Plan(field))
 		again := rapid.SliceOfN(rapid.SampledFrom(flights), 0, 4).Draw(t, "again")
 		for i, r := range rapid.Permutation(slices.Concat(flights, again)).Draw(t, "order") {
 			r = withID(r, fmt.Sprint("copy", i))
 			enter(l, r, r)
-			l.Surveys() // fills the caches
+			l.Forecasts() // fills the caches
 		}
-		if got := l.Surveys()[0].Yield; !reflect.DeepEqual(got, want) {
+		if got := l.Forecasts()[0].Blocks; !reflect.DeepEqual(got, want) {
 			t.Fatalf("got %+v, want %+v", got, want)
 		}
 	})
