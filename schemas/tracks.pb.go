@@ -458,7 +458,7 @@ type Fruit struct {
 	// Its depth along the camera's axis then, as a share of the nearest row's; 0 if unknown. Right and down times this
 	// are its offsets from the camera in the units of Pose.
 	Depth float32 `protobuf:"fixed32,8,opt,name=depth,proto3" json:"depth,omitempty"`
-	// Its diameter in the units of Pose at that time; 0 unless it was well seen.
+	// Its diameter on that pass, in the unit of Pose's strides; 0 unless it was well seen.
 	Diameter      float32 `protobuf:"fixed32,9,opt,name=diameter,proto3" json:"diameter,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -571,7 +571,11 @@ type Pose struct {
 	// The picture's height; 0 if unknown.
 	PictureHeight float32 `protobuf:"fixed32,6,opt,name=picture_height,json=pictureHeight,proto3" json:"picture_height,omitempty"`
 	// The picture is a still. Unless its movement was measured, it shares nothing with the one before.
-	Still         bool `protobuf:"varint,7,opt,name=still,proto3" json:"still,omitempty"`
+	Still bool `protobuf:"varint,7,opt,name=still,proto3" json:"still,omitempty"`
+	// How far the camera has moved since the pose before; absent unless fruit was followed from there.
+	Stride *Stride `protobuf:"bytes,8,opt,name=stride,proto3" json:"stride,omitempty"`
+	// How far it has swung to the right since then, in radians; absent if its pose was lost.
+	Turn          *float32 `protobuf:"fixed32,9,opt,name=turn,proto3,oneof" json:"turn,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -655,6 +659,83 @@ func (x *Pose) GetStill() bool {
 	return false
 }
 
+func (x *Pose) GetStride() *Stride {
+	if x != nil {
+		return x.Stride
+	}
+	return nil
+}
+
+func (x *Pose) GetTurn() float32 {
+	if x != nil && x.Turn != nil {
+		return *x.Turn
+	}
+	return 0
+}
+
+// Stride is a movement of the camera along its own axes, in mean diameters of the fruit in view. A swing of the camera
+// passes for a movement.
+type Stride struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Right float32                `protobuf:"fixed32,1,opt,name=right,proto3" json:"right,omitempty"`
+	Down  float32                `protobuf:"fixed32,2,opt,name=down,proto3" json:"down,omitempty"`
+	// This is divided by the focal length in picture widths, which the video does not tell.
+	Ahead         float32 `protobuf:"fixed32,3,opt,name=ahead,proto3" json:"ahead,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Stride) Reset() {
+	*x = Stride{}
+	mi := &file_schemas_tracks_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Stride) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Stride) ProtoMessage() {}
+
+func (x *Stride) ProtoReflect() protoreflect.Message {
+	mi := &file_schemas_tracks_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Stride.ProtoReflect.Descriptor instead.
+func (*Stride) Descriptor() ([]byte, []int) {
+	return file_schemas_tracks_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *Stride) GetRight() float32 {
+	if x != nil {
+		return x.Right
+	}
+	return 0
+}
+
+func (x *Stride) GetDown() float32 {
+	if x != nil {
+		return x.Down
+	}
+	return 0
+}
+
+func (x *Stride) GetAhead() float32 {
+	if x != nil {
+		return x.Ahead
+	}
+	return 0
+}
+
 var File_schemas_tracks_proto protoreflect.FileDescriptor
 
 const file_schemas_tracks_proto_rawDesc = "" +
@@ -704,7 +785,7 @@ const file_schemas_tracks_proto_rawDesc = "" +
 	"\x04size\x18\x06 \x01(\x02R\x04size\x12\x1a\n" +
 	"\bwindfall\x18\a \x01(\bR\bwindfall\x12\x14\n" +
 	"\x05depth\x18\b \x01(\x02R\x05depth\x12\x1a\n" +
-	"\bdiameter\x18\t \x01(\x02R\bdiameter\"\xc1\x01\n" +
+	"\bdiameter\x18\t \x01(\x02R\bdiameter\"\x8e\x02\n" +
 	"\x04Pose\x12\x17\n" +
 	"\atime_ms\x18\x01 \x01(\x03R\x06timeMs\x12\x14\n" +
 	"\x05right\x18\x02 \x01(\x02R\x05right\x12\x12\n" +
@@ -713,7 +794,14 @@ const file_schemas_tracks_proto_rawDesc = "" +
 	"\n" +
 	"fruit_size\x18\x05 \x01(\x02R\tfruitSize\x12%\n" +
 	"\x0epicture_height\x18\x06 \x01(\x02R\rpictureHeight\x12\x14\n" +
-	"\x05still\x18\a \x01(\bR\x05stillB\x10Z\x0ebushel/schemasb\x06proto3"
+	"\x05still\x18\a \x01(\bR\x05still\x12)\n" +
+	"\x06stride\x18\b \x01(\v2\x11.bushel.v1.StrideR\x06stride\x12\x17\n" +
+	"\x04turn\x18\t \x01(\x02H\x00R\x04turn\x88\x01\x01B\a\n" +
+	"\x05_turn\"H\n" +
+	"\x06Stride\x12\x14\n" +
+	"\x05right\x18\x01 \x01(\x02R\x05right\x12\x12\n" +
+	"\x04down\x18\x02 \x01(\x02R\x04down\x12\x14\n" +
+	"\x05ahead\x18\x03 \x01(\x02R\x05aheadB\x10Z\x0ebushel/schemasb\x06proto3"
 
 var (
 	file_schemas_tracks_proto_rawDescOnce sync.Once
@@ -727,7 +815,7 @@ func file_schemas_tracks_proto_rawDescGZIP() []byte {
 	return file_schemas_tracks_proto_rawDescData
 }
 
-var file_schemas_tracks_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_schemas_tracks_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_schemas_tracks_proto_goTypes = []any{
 	(*Tracks)(nil),      // 0: bushel.v1.Tracks
 	(*Observation)(nil), // 1: bushel.v1.Observation
@@ -736,21 +824,23 @@ var file_schemas_tracks_proto_goTypes = []any{
 	(*Gap)(nil),         // 4: bushel.v1.Gap
 	(*Fruit)(nil),       // 5: bushel.v1.Fruit
 	(*Pose)(nil),        // 6: bushel.v1.Pose
-	(*Box)(nil),         // 7: bushel.v1.Box
+	(*Stride)(nil),      // 7: bushel.v1.Stride
+	(*Box)(nil),         // 8: bushel.v1.Box
 }
 var file_schemas_tracks_proto_depIdxs = []int32{
 	1, // 0: bushel.v1.Tracks.observations:type_name -> bushel.v1.Observation
 	2, // 1: bushel.v1.Tracks.merges:type_name -> bushel.v1.Merge
-	7, // 2: bushel.v1.Observation.box:type_name -> bushel.v1.Box
+	8, // 2: bushel.v1.Observation.box:type_name -> bushel.v1.Box
 	4, // 3: bushel.v1.Tally.gaps:type_name -> bushel.v1.Gap
 	5, // 4: bushel.v1.Tally.changed:type_name -> bushel.v1.Fruit
 	6, // 5: bushel.v1.Tally.path:type_name -> bushel.v1.Pose
 	5, // 6: bushel.v1.Tally.revisited:type_name -> bushel.v1.Fruit
-	7, // [7:7] is the sub-list for method output_type
-	7, // [7:7] is the sub-list for method input_type
-	7, // [7:7] is the sub-list for extension type_name
-	7, // [7:7] is the sub-list for extension extendee
-	0, // [0:7] is the sub-list for field type_name
+	7, // 7: bushel.v1.Pose.stride:type_name -> bushel.v1.Stride
+	8, // [8:8] is the sub-list for method output_type
+	8, // [8:8] is the sub-list for method input_type
+	8, // [8:8] is the sub-list for extension type_name
+	8, // [8:8] is the sub-list for extension extendee
+	0, // [0:8] is the sub-list for field type_name
 }
 
 func init() { file_schemas_tracks_proto_init() }
@@ -759,13 +849,14 @@ func file_schemas_tracks_proto_init() {
 		return
 	}
 	file_schemas_detections_proto_init()
+	file_schemas_tracks_proto_msgTypes[6].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_schemas_tracks_proto_rawDesc), len(file_schemas_tracks_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   7,
+			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -11,15 +11,21 @@ import (
 // The steps in which a fruit's offsets, in picture widths, and its depth are kept. A step down is 2.5 cm from 2.5 m.
 const rightUnit, downUnit, depthUnit = 1.0 / 8192, 1.0 / 128, 1.0 / 100
 
-// fruit is a visit to one fruit, in 12 bytes: an orchard may hold tens of millions.
+// fruit is a visit to one fruit.
 type fruit struct {
+	sighting
+	// diameter is in steps of diameterUnit; 0 unless the fruit was well seen.
+	diameter uint8
+}
+
+// sighting is all of that but the diameter, in 12 bytes: an orchard may hold tens of millions.
+type sighting struct {
 	id     uint32
 	timeMS int32
 	right  int16
 	down   int8
 	// depth is a share of the nearest row's; 0 if unknown.
-	depth    uint8
-	diameter diameter
+	depth uint8
 }
 
 func fruitOf(one *schemas.Fruit) fruit {
@@ -29,21 +35,22 @@ func fruitOf(one *schemas.Fruit) fruit {
 		}
 		return min(max(math.Round(float64(value)/unit), least), most)
 	}
-	return fruit{
+	return fruit{sighting{
 		one.Id, int32(one.TimeMs), int16(widths(one.Right) / rightUnit),
 		int8(steps(one.Down, downUnit, math.MinInt8, math.MaxInt8)), uint8(steps(one.Depth, depthUnit, 0, math.MaxUint8)),
-		diameterOf(one.Diameter),
-	}
+	}, uint8(steps(one.Diameter, diameterUnit, 0, math.MaxUint8))}
 }
 
 // rightWidths is how far right of the camera the fruit is, in the picture's widths at the nearest row.
-func (one fruit) rightWidths() float64 {
+func (one sighting) rightWidths() float64 {
 	return float64(one.right) * rightUnit * cmp.Or(float64(one.depth)*depthUnit, 1)
 }
 
 // fruitSet is a flight's fruit of one kind: on the trees, or on the ground.
 type fruitSet struct {
-	first []fruit // by id
+	first []sighting // by id
+	// diameters follow first. Within it, each would be padded to four bytes.
+	diameters []uint8
 	// again is the later visits to fruit that the tracker knew, or took for one it knew.
 	again []fruit
 }
@@ -52,20 +59,23 @@ func (c *fruitSet) find(id uint32) (i int, found bool) {
 	if i = len(c.first); i == 0 || id > c.first[i-1].id {
 		return i, false
 	}
-	return slices.BinarySearchFunc(c.first, id, func(other fruit, id uint32) int { return cmp.Compare(other.id, id) })
+	return slices.BinarySearchFunc(c.first, id, func(other sighting, id uint32) int { return cmp.Compare(other.id, id) })
 }
 
 // put keeps a fruit's latest record if it belongs here, and otherwise takes back any earlier one.
 func (c *fruitSet) put(one fruit, belongs bool) {
 	switch i, found := c.find(one.id); {
 	case found && belongs:
-		c.first[i] = one
+		c.first[i], c.diameters[i] = one.sighting, one.diameter
 	case found:
-		c.first = slices.Delete(c.first, i, i+1)
+		c.first, c.diameters = slices.Delete(c.first, i, i+1), slices.Delete(c.diameters, i, i+1)
 	case belongs:
-		c.first = slices.Insert(c.first, i, one)
+		c.first, c.diameters = slices.Insert(c.first, i, one.sighting), slices.Insert(c.diameters, i, one.diameter)
 	}
 }
+
+// trim drops append's spare capacity.
+func (c *fruitSet) trim() { c.first, c.diameters = slices.Clone(c.first), slices.Clone(c.diameters) }
 
 // handOver moves the later visits to a fruit into the fruitSet that it has turned out to belong to.
 func (c *fruitSet) handOver(id uint32, to *fruitSet) {
@@ -82,7 +92,7 @@ func (c *fruitSet) handOver(id uint32, to *fruitSet) {
 // visit returns a fruit by its place among the first visits and then the later ones.
 func (c *fruitSet) visit(index uint32) fruit {
 	if int(index) < len(c.first) {
-		return c.first[index]
+		return fruit{c.first[index], c.diameters[index]}
 	}
 	return c.again[int(index)-len(c.first)]
 }

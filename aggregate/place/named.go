@@ -12,9 +12,6 @@ import (
 	"bushel/schemas"
 )
 
-// wholeRowShare is how much of its row's length a video must seem to show, by the size of its fruit, to be all of it.
-const wholeRowShare = 0.7
-
 // addNamed makes passes of the samples that the operator spoke for, and hides those from the search for others.
 func (s finder) addNamed(all []sample, n orchard.Naming) {
 	from := func(seconds float64) int {
@@ -30,24 +27,37 @@ func (s finder) addNamed(all []sample, n orchard.Naming) {
 	if n.Side == schemas.SideLeft {
 		sign = -1
 	}
-	var passes []*Pass
-	if n.ToM == 0 {
-		passes = s.alongByGPS(slices.Clone(samples), row, sign)
-	}
-	if c := (candidate{samples: samples, axis: row, sign: sign}); len(passes) == 0 && c.widthByFruitM() > 0 {
-		passes = s.alongByVideo(c, n)
-	}
+	passes, contradiction := s.named(candidate{samples: samples, axis: row, sign: sign}, n)
 	for _, p := range passes {
 		p.Named = true
 	}
-	s.Passes = append(s.Passes, passes...)
+	if s.Passes = append(s.Passes, passes...); contradiction != "" {
+		s.Why = "it was named as row " + n.Row + ", but " + contradiction
+	}
 	for i := range samples {
-		samples[i].row = -1
+		samples[i].row, samples[i].refused = -1, contradiction != ""
 	}
 }
 
+// named returns a naming's passes, or else how the video contradicts it.
+func (s finder) named(c candidate, n orchard.Naming) (passes []*Pass, contradiction string) {
+	if len(c.samples) == 0 {
+		return nil, ""
+	}
+	if c.samples, contradiction = s.oneWay(c.samples); contradiction != "" {
+		return nil, contradiction
+	}
+	if passes, contradiction = s.alongByGPS(slices.Clone(c.samples), c.axis, c.sign); contradiction != "" || len(passes) > 0 && n.ToM == 0 {
+		return passes, contradiction
+	}
+	if c.widthByFruitM() == 0 {
+		return nil, ""
+	}
+	return s.alongByVideo(c, n, passes)
+}
+
 // alongByGPS takes only the place along the row from telemetry.
-func (s finder) alongByGPS(samples []sample, row int, sign float64) (passes []*Pass) {
+func (s finder) alongByGPS(samples []sample, row int, sign float64) (passes []*Pass, contradiction string) {
 	course := s.ground.Rows[row].Course
 	for i := range samples {
 		one := &samples[i]
@@ -56,20 +66,28 @@ func (s finder) alongByGPS(samples []sample, row int, sign float64) (passes []*P
 			one.row = row
 		}
 	}
+	var views []rowView
 	for _, c := range candidatesOf(samples, s.ground) {
 		for c, o := range c.measured(course) {
-			if c.isPass(o) && !o.backwards {
-				p := s.newPass(c, o)
+			if !c.isPass(o) {
+				continue
+			}
+			p := s.newPass(c, o)
+			if views = append(views, rowView{p, o.rightM - sign*o.distanceM, o.backwards}); !o.backwards {
 				p.options = []option{{row: row, scale: 1, sign: sign}}
 				passes = append(passes, p)
 			}
 		}
 	}
-	return passes
+	if contradiction = otherSides(views); contradiction != "" {
+		return nil, contradiction
+	}
+	return passes, ""
 }
 
-// alongByVideo measures a candidate by its fruit's size, and fits it to the named stretch or to the row.
-func (s finder) alongByVideo(c candidate, n orchard.Naming) (passes []*Pass) {
+// alongByVideo measures a candidate by its fruit's size, and fits it to the named stretch or to the row. Any passes that
+// GPS found in it only check its length.
+func (s finder) alongByVideo(c candidate, n orchard.Naming, byGPS []*Pass) (passes []*Pass, contradiction string) {
 	c.markBeyond()
 	o := odometry{widthM: c.widthByFruitM()}
 	for _, one := range c.samples {
@@ -90,13 +108,16 @@ func (s finder) alongByVideo(c candidate, n orchard.Naming) (passes []*Pass) {
 		// A part of a row lies against the end where its trees stop, or else against the end that it flies away from.
 		atStart := p.ends[0].sigmaM > 0 || p.ends[1].sigmaM == 0 && p.startM <= p.endM
 		switch {
-		case shownM >= wholeRowShare*lengthM:
+		case shownM >= wholeRowShare*lengthM, shownM >= shortest*lengthM && p.ends[0].sigmaM > 0 && p.ends[1].sigmaM > 0 && !c.stills():
 			toM = lengthM
 		case atStart:
 			toM = shownM
 		default:
 			fromM, toM = lengthM-shownM, lengthM
 		}
+	}
+	if contradiction = c.misfit(p, byGPS, shownM, toM-fromM, lengthM); contradiction != "" {
+		return nil, contradiction
 	}
 	scale := (toM - fromM) / shownM
 	starts := c.legs(o)
@@ -111,5 +132,5 @@ func (s finder) alongByVideo(c candidate, n orchard.Naming) (passes []*Pass) {
 		p.ends, p.fringeM = [2]rowEnd{}, 0
 		passes = append(passes, p)
 	}
-	return passes
+	return passes, ""
 }

@@ -19,7 +19,6 @@ type odometry struct {
 	barometric bool
 	// widthM is the length of row in the picture, and distanceM the camera's distance from the fruit; 0 if unknown.
 	widthM, distanceM float64
-	scale             scale
 	// rightM is the camera's usual distance to the right of the axis, and driftM how much that changes over the candidate.
 	rightM, driftM float64
 	// backwards says that the view slides the wrong way for the heading.
@@ -45,7 +44,7 @@ func (c candidate) measure(axis orchard.Course) odometry {
 		o.driftM = math.Abs(drift) * (slices.Max(gpsM) - slices.Min(gpsM))
 	}
 	square := stat.Mean(reach, travel) / (c.samples[0].focal * c.samples[0].level())
-	o.widthM, o.scale, o.backwards = c.widthM(gpsM, slant, c.widthByFruitM()/math.Sqrt(square))
+	o.widthM, o.backwards = c.widthM(gpsM, slant, c.widthByFruitM()/math.Sqrt(square))
 	o.distanceM = o.widthM * stat.Mean(reach, travel)
 	o.centreM = make([]float64, n)
 	for i, s := range c.samples {
@@ -129,7 +128,7 @@ func (c candidate) widthByFruitM() float64 {
 }
 
 // widthM weighs the width by fruit against the metres that GPS gives for each width that the view slides.
-func (c candidate) widthM(gpsM, slant []float64, byFruitM float64) (widthM float64, s scale, backwards bool) {
+func (c candidate) widthM(gpsM, slant []float64, byFruitM float64) (widthM float64, backwards bool) {
 	// Only steps that the video measured count, and none in a turn. Beyond the trees, it measures the background.
 	const maxTurn = 0.1
 	var slid, flownM []float64
@@ -141,19 +140,18 @@ func (c candidate) widthM(gpsM, slant []float64, byFruitM float64) (widthM float
 		}
 	}
 	if len(slid) < 3 {
-		return byFruitM, s, false
+		return byFruitM, false
 	}
 	spanM, fit := slices.Max(flownM)-slices.Min(flownM), stat.Correlation(slid, flownM, nil)
 	if !(fit > 0.7) || spanM < minPassM {
-		return byFruitM, s, fit < -0.9 && spanM > 2*minPassM && byFruitM*(slices.Max(slid)-slices.Min(slid)) > spanM/2
+		return byFruitM, fit < -0.9 && spanM > 2*minPassM && byFruitM*(slices.Max(slid)-slices.Min(slid)) > spanM/2
 	}
 	byGPSM := stat.StdDev(flownM, nil) / stat.StdDev(slid, nil)
-	s = scale{byGPSM, wanderM / spanM}
 	if byFruitM == 0 {
-		return byGPSM, s, false
+		return byGPSM, false
 	}
 	weight := fruitSigma * fruitSigma / (fruitSigma*fruitSigma + wanderM*wanderM/(spanM*spanM))
-	return byFruitM * math.Pow(byGPSM/byFruitM, weight), s, false
+	return byFruitM * math.Pow(byGPSM/byFruitM, weight), false
 }
 
 // smooth returns each sample's mean of values over pullMS before and after it.

@@ -78,7 +78,7 @@ func (s finder) newPass(c candidate, o odometry) *Pass {
 	p.fallen, _ = s.positions(s.fallen, c, o, left)
 	p.band = newBand(c, o, p.hanging, &s.run.hanging)
 	p.findEnds(c)
-	p.setScale(o.scale)
+	p.setScale(c.scale(s.ground.Rows[c.axis].Course))
 	return p
 }
 

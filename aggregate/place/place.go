@@ -7,6 +7,9 @@
 //
 // A pass sees a band of the trees' height (band.go). Two passes of a row side are registered by the fruit that both saw
 // (register.go), and where one sees higher or lower, their overlap is cut at a seam (seam.go).
+//
+// An operator may name a video's row (named.go), unless the video contradicts it (contradict.go). GPS gives each pass the
+// scale of its fruit's diameters (diameters.go), and each fruit is accounted for once (uses.go).
 package place
 
 // Samples.
@@ -69,6 +72,37 @@ const (
 	canopyM = 0.25
 	// endSlackM is how far from a row's drawn end its trees may be seen to stop.
 	endSlackM = 4.0
+)
+
+// Diameters.
+const (
+	// diameterUnit is the step in which a diameter is kept, as a share of the mean.
+	diameterUnit = 1.0 / 100
+	// GPS error wanders by at least wanderRate metres in a second, and with the root of the time.
+	wanderRate = 0.1
+	// A random walk tilts a line that is fitted to it by tiltPerResidual times what the line leaves over.
+	tiltPerResidual = 4.0
+	// A mean diameter outside these is no apple's, so the telemetry belongs to another flight.
+	leastMeanM, largestMeanM = 0.01, 0.15
+)
+
+// Namings.
+const (
+	// wholeRowShare is how much of its row's length a video must seem to show, by the size of its fruit, to be all of it.
+	wholeRowShare = 0.7
+	// A swing of turnedAngle radians, beyond what drift explains over turnWidths of picture, faces other trees.
+	turnedAngle, turnWidths = 1.75, 10.0
+	// A part of a video with rivalShare of the main part's fruit is another pass, and not the way there or back.
+	rivalShare = 0.5
+	// Passes whose rows GPS puts otherRowM apart are not of one row.
+	otherRowM = 2.5
+	// A camera that moves alleySlope times as fast ahead as sideways, which is 50 degrees, looks along the alley. That
+	// is judged over alleyDiameters of flight at a time, and matters from alleyShare of the fruit.
+	alleySlope, alleyDiameters, alleyShare = 1.2, 30.0, 1.0 / 3
+	// By its fruit's size, a video seems 0.65 to 1.5 times as long as it is, for fruit of 90 to 40 mm. Beyond longest and
+	// shortest it is not the stretch named. The limit is longestBroken if it may be two passes, longestWhole if it is
+	// surely one and cannot have left the stretch, and longestByGPS if GPS measured it.
+	longest, longestBroken, longestWhole, longestByGPS, shortest = 1.6, 1.25, 2.3, 1.3, 0.45
 )
 
 // Bands of height.

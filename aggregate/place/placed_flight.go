@@ -113,7 +113,8 @@ func (s finder) account(samples []sample, why string) {
 				s.From = one.at
 			}
 			near = near || one.row >= 0
-		} else if !slices.ContainsFunc(s.Passes, func(p *Pass) bool { return p.StartMS <= one.timeMS && one.timeMS <= p.EndMS }) {
+		}
+		if (one.refused || !one.located) && !slices.ContainsFunc(s.Passes, func(p *Pass) bool { return p.StartMS <= one.timeMS && one.timeMS <= p.EndMS }) {
 			lost += s.lose(one.timeMS, one.timeMS)
 		}
 	}

@@ -26,12 +26,49 @@ type pose struct {
 	// pictureHeight is 0 in tallies from before it was recorded.
 	pictureHeight   uint16
 	measured, still bool
+	// stride is right, down and ahead, and turn is to the right.
+	stride [3]fixed
+	turn   fixed
 }
 
+// fixed is a number in steps of some unit, or unknown.
+type fixed int16
+
+const unknown fixed = math.MinInt16
+
+// The steps of a stride, in fruit diameters, and of a turn, in radians.
+const strideUnit, turnUnit = 1.0 / 128, 1.0 / 4096
+
+func fixedOf(steps float64) fixed {
+	if !(math.Abs(steps) <= math.MaxInt16) {
+		return unknown
+	}
+	return fixed(math.Round(steps))
+}
+
+// in returns the number, or NaN.
+func (f fixed) in(unit float64) float64 {
+	if f == unknown {
+		return math.NaN()
+	}
+	return float64(f) * unit
+}
+
+func (f fixed) plus(g fixed) fixed { return fixedOf(f.in(1) + g.in(1)) }
+
 func poseOf(p *schemas.Pose) pose {
+	stride, turn := [3]fixed{unknown, unknown, unknown}, unknown
+	if s := p.Stride; s != nil {
+		for i, length := range [3]float32{s.Right, s.Down, s.Ahead} {
+			stride[i] = fixedOf(float64(length) / strideUnit)
+		}
+	}
+	if p.Turn != nil {
+		turn = fixedOf(float64(*p.Turn) / turnUnit)
+	}
 	return pose{
 		int32(p.TimeMs), widths(p.Right), widths(p.FruitSize), int16(math.Round(float64(widths(p.Down)) / poseDownUnit)),
-		uint16(max(widths(p.PictureHeight), 0) / pictureUnit), p.Measured, p.Still,
+		uint16(max(widths(p.PictureHeight), 0) / pictureUnit), p.Measured, p.Still, stride, turn,
 	}
 }
 
@@ -69,7 +106,10 @@ func (r *Run) Add(t *schemas.Tally) {
 		case n > 0 && next.timeMS <= r.poses[n-1].timeMS:
 		case n > 1 && !next.still && r.poses[n-1].timeMS-r.poses[n-2].timeMS < poseStepMS && next.timeMS-r.poses[n-1].timeMS < poseStepMS:
 			next.right, next.measured = next.right+r.poses[n-1].right, next.measured && r.poses[n-1].measured
-			next.down += r.poses[n-1].down
+			next.down, next.turn = next.down+r.poses[n-1].down, next.turn.plus(r.poses[n-1].turn)
+			for i, before := range r.poses[n-1].stride {
+				next.stride[i] = next.stride[i].plus(before)
+			}
 			r.poses[n-1] = next
 		default:
 			r.poses = append(r.poses, next)
@@ -79,8 +119,9 @@ func (r *Run) Add(t *schemas.Tally) {
 		r.arrivals = append(r.arrivals, arrival{t.StartMs, t.ArrivedUnixMs - t.StartMs})
 	}
 	if t.Last {
-		// Copies drop append's spare capacity.
-		r.hanging.first, r.fallen.first, r.poses = slices.Clone(r.hanging.first), slices.Clone(r.fallen.first), slices.Clone(r.poses)
+		r.hanging.trim()
+		r.fallen.trim()
+		r.poses = slices.Clone(r.poses)
 	}
 }
 

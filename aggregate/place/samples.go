@@ -10,6 +10,7 @@ import (
 	"github.com/paulmach/orb"
 	"github.com/paulmach/orb/geo"
 	"gonum.org/v1/gonum/spatial/r2"
+	"gonum.org/v1/gonum/spatial/r3"
 
 	"bushel/internal/orchard"
 	"bushel/schemas"
@@ -25,6 +26,9 @@ type sample struct {
 	// beyond says that only the row behind is in view, past the row's end or through a gap. fruitSize is then 0.
 	beyond bool
 
+	// refused says that the video contradicts what the operator said of it.
+	refused bool
+
 	// The rest is known if located is.
 	located bool
 	at      r2.Vec
@@ -32,6 +36,8 @@ type sample struct {
 	clockMS int64
 	// heading is a unit vector, or zero.
 	heading r2.Vec
+	// yaw is telemetry's own heading, in radians clockwise, or NaN.
+	yaw float64
 	// heightM may be NaN. pitch is in radians above level, and focal in picture widths.
 	heightM, pitch, focal float64
 	// row is the nearest, or -1.
@@ -40,6 +46,14 @@ type sample struct {
 
 // level is the cosine of the tilt.
 func (s sample) level() float64 { return math.Cos(s.pitch) }
+
+// swing is how far telemetry says that the camera has swung to the right since another sample, or NaN.
+func (s sample) swing(before sample) float64 { return math.Remainder(s.yaw-before.yaw, 2*math.Pi) }
+
+// strode is the camera's movement since the sample before, along its own axes, in fruit diameters. It may be NaN.
+func (s sample) strode() r3.Vec {
+	return r3.Vec{X: s.stride[0].in(strideUnit), Y: s.stride[1].in(strideUnit), Z: s.focal * s.stride[2].in(strideUnit)}
+}
 
 // samplesOf joins a flight's poses with its telemetry. If that locates none, it says why.
 func samplesOf(r *Run, t *Telemetry, g *orchard.Ground) (samples []sample, why string) {
@@ -51,7 +65,7 @@ func samplesOf(r *Run, t *Telemetry, g *orchard.Ground) (samples []sample, why s
 	for i, p := range r.poses {
 		view += float64(p.right)
 		s := &samples[i]
-		*s = sample{pose: p, view: view, afterGap: i > 0 && r.missing(r.poses[i-1].timeMS, p.timeMS), row: -1, heightM: math.NaN(), focal: defaultFocalMM / 36.0}
+		*s = sample{pose: p, view: view, afterGap: i > 0 && r.missing(r.poses[i-1].timeMS, p.timeMS), row: -1, yaw: math.NaN(), heightM: math.NaN(), focal: defaultFocalMM / 36.0}
 		if len(timed) > 0 {
 			s.locate(timed, int64(p.timeMS), func(one fix) int64 { return int64(one.timeMS) }, g.Plane)
 		} else if len(r.arrivals) > 0 {
@@ -140,7 +154,7 @@ func (s *sample) locate(fixes []fix, timeMS int64, timeOf func(fix) int64, plane
 	}
 	s.heightM = float64(a.heightM) + share*float64(b.heightM-a.heightM)
 	if degrees := float64(a.heading) + share*math.Remainder(float64(b.heading-a.heading), 360); !math.IsNaN(degrees) {
-		s.heading = orchard.Bearing(degrees)
+		s.heading, s.yaw = orchard.Bearing(degrees), degrees*math.Pi/180
 	}
 	if s.still && share == 1 {
 		a = b // the last still has its own tilt and lens

@@ -79,7 +79,7 @@ func (f Field) Plant() *Field {
 				side = append(side, apple{id: id, x: x, y: float64(row)*f.SpacingM + sign*deepM*random.Float64(), z: f.Slope * x, fallen: true})
 			}
 			for i := range side {
-				side[i].diameterM = cmp.Or(f.DiameterMM/1000, appleM) * max(1+f.DiameterCV*sizes.NormFloat64(), 0.1)
+				side[i].diameterM = f.meanM() * max(1+f.DiameterCV*sizes.NormFloat64(), 0.1)
 			}
 			slices.SortFunc(side, func(a, b apple) int { return int(math.Copysign(1, a.x-b.x)) })
 			f.sides = append(f.sides, side)
@@ -87,6 +87,8 @@ func (f Field) Plant() *Field {
 	}
 	return &f
 }
+
+func (f *Field) meanM() float64 { return cmp.Or(f.DiameterMM/1000, appleM) }
 
 func (f *Field) side(s sim.RowSide) *[]apple {
 	if s.Side == sim.Left {

@@ -120,14 +120,20 @@ func (f *Field) Fly(flight FlightSpec) Recorded {
 		})
 		path.Right, path.Down, path.Measured = path.Right/max(shared, 1), path.Down/max(shared, 1), shared > 0
 		nearness /= max(inView, 1)
-		path.FruitSize = float32(nearness * cmp.Or(f.DiameterMM/1000, appleM))
+		path.FruitSize = float32(nearness * f.meanM())
 		for _, s := range centred {
 			if flight.Depths {
 				s.Depth = float32(nearness*s.diameterM) / s.Size * float32(1+0.03*noise.NormFloat64())
 			}
 			if f.DiameterMM > 0 {
-				s.Diameter = float32(nearness * s.diameterM)
+				s.Diameter = float32(s.diameterM / f.meanM())
 			}
+		}
+		if frame > 0 && (path.Measured || !path.Still) {
+			path.Turn = new(float32(math.Remainder(pose.YawDegrees-poseOf(frame-1).YawDegrees, 360) * math.Pi / 180))
+		}
+		if path.Measured {
+			path.Stride = f.stride(poseOf(frame-1), pose, focal/nearness)
 		}
 		tally.Path, tally.Count, tally.Windfalls, tally.TimeMs = append(tally.Path, path), count, windfalls, timeMS+stepMS
 
@@ -150,6 +156,18 @@ func (f *Field) Fly(flight FlightSpec) Recorded {
 	}
 	r.Tallies[len(r.Tallies)-1].Last = true
 	return r
+}
+
+// stride is the movement from one pose to the next, as fruit at some depth shows it.
+func (f *Field) stride(from, to sim.Pose, depthM float64) *schemas.Stride {
+	sinYaw, cosYaw := math.Sincos(to.YawDegrees * math.Pi / 180)
+	sinPitch, cosPitch := math.Sincos(to.PitchDegrees * math.Pi / 180)
+	way := to.At.Minus(from.At)
+	ahead, swungM := way.X*cosYaw+way.Y*sinYaw, depthM*cosPitch*math.Remainder(to.YawDegrees-from.YawDegrees, 360)*math.Pi/180
+	return &schemas.Stride{
+		Right: float32((way.Y*cosYaw - way.X*sinYaw + swungM) / f.meanM()), Down: float32((ahead*sinPitch - way.Z*cosPitch) / f.meanM()),
+		Ahead: float32((ahead*cosPitch + way.Z*sinPitch) / focal / f.meanM()),
+	}
 }
 
 // project visits the fruit in view, on the sides that face the camera. Below the treetops, only the nearest rows show.
