@@ -100,22 +100,23 @@ func (c candidate) misfit(p *Pass, byGPS []*Pass, shownM, stretchM, rowM float64
 		return ""
 	}
 	// Headlands and strays in the grass do not make it longer.
-	fruitM, limit, by := float64(p.hanging[n-1-n/100].alongM-p.hanging[n/100].alongM), longest, "the size of its fruit"
+	fruitM := float64(p.hanging[n-1-n/100].alongM - p.hanging[n/100].alongM)
+	least, limit, by := shortest, longest, "the size of its fruit"
 	switch broken, followed := c.continuity(p); {
 	case len(byGPS) > 0:
 		metres := slices.MaxFunc(byGPS, func(a, b *Pass) int { return cmp.Compare(a.Seen, b.Seen) }).widthM / p.widthM
-		fruitM, shownM, limit, by = metres*fruitM, metres*shownM, longestByGPS, "GPS"
+		fruitM, shownM, least, limit, by = metres*fruitM, metres*shownM, 1/gpsFactor, gpsFactor, "GPS"
 	case broken:
 		limit = longestBroken
 	case followed && stretchM > rowM-1:
 		limit = longestWhole
 	}
-	const shows = "by %s the video shows about %.0f m of trees, too %s for %.0f m of row; "
+	const shows = "by %s the video shows about %.0f m of trees, which is too %s for %.0f m of row; "
 	switch {
-	case fruitM > limit*stretchM+p.widthM/4:
-		return fmt.Sprintf(shows, by, fruitM, "many", stretchM) + "name the stretch that it shows or, if it has several passes, " + nameEach
-	case shownM < shortest*stretchM:
-		return fmt.Sprintf(shows, by, shownM, "few", stretchM) + "name the stretch that it shows, or none"
+	case fruitM > limit*stretchM+p.widthM/8:
+		return fmt.Sprintf(shows, by, fruitM, "long", stretchM) + "name the stretch that it shows or, if it has several passes, " + nameEach
+	case shownM < least*stretchM:
+		return fmt.Sprintf(shows, by, shownM, "short", stretchM) + "name the stretch that it shows, or none"
 	}
 	return ""
 }

@@ -68,9 +68,10 @@ func (p *Pass) diameterMM(one fruit) float64 {
 
 func (p *Pass) setScale(s scale) {
 	p.scale = s
-	halfStepMM := p.diameterMM(fruit{diameter: 1}) / 2
+	halfStepMM, wellSeen := p.diameterMM(fruit{diameter: 1})/2, 0.0
 	for _, at := range p.hanging {
 		if mm := p.diameterMM(p.run.hanging.visit(at.index)); mm > 0 {
+			wellSeen++
 			// Each is spread over its step, or some millimetres would hold more steps than others.
 			from, to := mm-halfStepMM, mm+halfStepMM
 			p.diameters = append(p.diameters, make([]float32, max(int(to)+1-len(p.diameters), 0))...)
@@ -79,13 +80,13 @@ func (p *Pass) setScale(s scale) {
 			}
 		}
 	}
+	if wellSeen == 0 || wellSeen < leastWellSeen*float64(len(p.hanging)) {
+		p.scale, p.diameters = scale{}, nil
+	}
 }
 
 // Diameters returns the well-seen fruit of each whole millimetre, which the caller must not change, and the relative
 // standard deviation of the scale that they share. Without a scale there are none.
 func (p *Pass) Diameters() (counts []float32, scaleSigma float64) {
-	if p.diameters == nil {
-		return nil, 0
-	}
 	return p.diameters, p.scale.sigma
 }

@@ -82,6 +82,8 @@ const (
 	wanderRate = 0.1
 	// A random walk tilts a line that is fitted to it by tiltPerResidual times what the line leaves over.
 	tiltPerResidual = 4.0
+	// Where under leastWellSeen of the fruit was well seen, that is not like the rest.
+	leastWellSeen = 0.15
 	// A mean diameter outside these is no apple's, so the telemetry belongs to another flight.
 	leastMeanM, largestMeanM = 0.01, 0.15
 )
@@ -99,10 +101,10 @@ const (
 	// A camera that moves alleySlope times as fast ahead as sideways, which is 50 degrees, looks along the alley. That
 	// is judged over alleyDiameters of flight at a time, and matters from alleyShare of the fruit.
 	alleySlope, alleyDiameters, alleyShare = 1.2, 30.0, 1.0 / 3
-	// By its fruit's size, a video seems 0.65 to 1.5 times as long as it is, for fruit of 90 to 40 mm. Beyond longest and
-	// shortest it is not the stretch named. The limit is longestBroken if it may be two passes, longestWhole if it is
-	// surely one and cannot have left the stretch, and longestByGPS if GPS measured it.
-	longest, longestBroken, longestWhole, longestByGPS, shortest = 1.6, 1.25, 2.3, 1.3, 0.45
+	// By its fruit's size, a video seems 0.65 to 1.45 times as long as it is, for fruit of 90 to 40 mm. Beyond shortest and
+	// longest it is not the stretch named. The limit is longestBroken if it may be two passes, and longestWhole if it is
+	// surely one and cannot have left the stretch. One that GPS measured is within a factor of gpsFactor.
+	shortest, longest, longestBroken, longestWhole, gpsFactor = 0.45, 1.5, 1.25, 2.3, 1.35
 )
 
 // Bands of height.

@@ -85,14 +85,12 @@ func TestEachFruitOfAMissionIsInOnePassOrInTransit(t *testing.T) {
 	}
 }
 
-func TestRowsAreChosenThroughGPSError(t *testing.T) {
-	s, sides, wrong := newSite(Field{}), Sides(1, 4), 0
+func TestRowsAreChosenThroughGPSErrorWhateverTheFruitsSize(t *testing.T) {
+	sides, wrong := Sides(1, 4), 0
 	const missions = 40
 	for seed := range uint64(missions) {
-		path, fromM, toM := sim.Start(s.Facing(sides[0], -2)), -2.0, 42.0
-		for _, side := range sides {
-			path, fromM, toM = path.To(s.Facing(side, fromM), 3).To(s.Facing(side, toM), 2), toM, fromM
-		}
+		s := newSite(Field{DiameterMM: []float64{40, 65, 90}[seed%3]})
+		path := s.serpentine(sides...)
 		if !slices.EqualFunc(s.passes(FlightSpec{Path: path, Seed: seed, GPSErrorM: 1.5}), sides, func(p place.PlacedPass, want sim.RowSide) bool {
 			return p.Row == want.Row-1 && (p.Side == schemas.SideLeft) == (want.Side == sim.Left)
 		}) {
