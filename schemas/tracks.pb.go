@@ -458,7 +458,7 @@ type Fruit struct {
 	// Its depth along the camera's axis then, as a share of the nearest row's; 0 if unknown. Right and down times this
 	// are its offsets from the camera in the units of Pose.
 	Depth float32 `protobuf:"fixed32,8,opt,name=depth,proto3" json:"depth,omitempty"`
-	// Its diameter on that pass, in the unit of Pose's strides; 0 unless it was well seen.
+	// Its diameter, in the unit of Pose's strides; 0 unless it was well seen.
 	Diameter      float32 `protobuf:"fixed32,9,opt,name=diameter,proto3" json:"diameter,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

@@ -6,6 +6,7 @@ import (
 	"bushel/internal/geometry"
 	"bushel/schemas"
 	"bushel/track/appearance"
+	"bushel/track/calliper"
 	"bushel/track/frame"
 	"bushel/track/kalman"
 	"bushel/track/motion"
@@ -30,6 +31,7 @@ type Track struct {
 	Fruit    verdict.Fruit
 	Filter   kalman.Filter
 	Landmark odometry.Landmark
+	Crossing calliper.Crossing
 	// Size is the diameter now. Clipped says that only boxes cut by the picture's edge have measured it.
 	Size    float64
 	Clipped bool

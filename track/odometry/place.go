@@ -66,3 +66,14 @@ func (w *Window) Turning() bool {
 	const keyframes, radians = 3, 0.27
 	return r3.Norm(r3.Sub(w.newest().Pose.Ahead, w.back(keyframes).Pose.Ahead)) > radians
 }
+
+// Turn returns the radians by which the camera has swung to the right since the last call, unless the window has only
+// just begun.
+func (w *Window) Turn() (radians float64, known bool) {
+	if len(w.Keyframes) < 2 {
+		return 0, false
+	}
+	ahead, told := w.back(1).Pose.toCamera(w.newest().Pose.Ahead), w.Swung
+	w.Swung = math.Atan2(ahead.X, ahead.Z)
+	return math.Remainder(w.Swung-told, 2*math.Pi), true
+}

@@ -82,6 +82,8 @@ type Window struct {
 	Stretch float64
 	// SureFruit is how many sure fruit the last frame showed.
 	SureFruit int
+	// Swung is the turn from the keyframe before the newest that Turn has already told.
+	Swung float64
 
 	// points passes the triangulated corners from Add to Start.
 	points []scenePoint
@@ -173,7 +175,7 @@ func (w *Window) advance(frame *Frame) {
 		w.Ground.carry(&last.Pose, &before.Pose)
 		w.drop(n-1, frame)
 	} else {
-		next.Pose.At = r3.Add(next.Pose.At, moved)
+		next.Pose.At, w.Swung = r3.Add(next.Pose.At, moved), 0
 		w.Kept, w.Ground.Left = w.Kept+1, max(w.Ground.Left-1, 0)
 		if n == windowKeyframes {
 			w.drop(0, frame)

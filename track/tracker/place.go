@@ -1,6 +1,8 @@
 package tracker
 
 import (
+	"bushel/schemas"
+	"bushel/track/calliper"
 	"bushel/track/frame"
 	"bushel/track/odometry"
 	"bushel/track/verdict"
@@ -48,4 +50,29 @@ func (t *mapTracker) odometryFruit() []odometry.Fruit {
 		}
 	}
 	return fruit
+}
+
+// measure brings the fruit's diameters up to date, and returns the camera's stride in them.
+func (t *mapTracker) measure(now *frame.Frame) *schemas.Stride {
+	fruit := make([]calliper.Fruit, len(t.Tracks))
+	for i, track := range t.Tracks {
+		if fruit[i].Crossing = &track.Crossing; !track.Unsure {
+			fruit[i].Detection = track.Detection()
+		}
+	}
+	stride := calliper.Follow(now, fruit, t.Judge.Row.Size)
+	for _, track := range t.Tracks {
+		if diameter := track.Crossing.Diameter(); diameter > 0 {
+			track.Fruit.Visit.Diameter = float32(diameter)
+		}
+	}
+	return stride
+}
+
+// turn returns how far the camera has swung to the right since it was last asked, or nil if odometry lost its pose.
+func (t *mapTracker) turn() *float32 {
+	if radians, known := t.Odometry.Turn(); known {
+		return new(float32(radians))
+	}
+	return nil
 }

@@ -50,6 +50,8 @@ func (t *mapTracker) step(now *frame.Frame, tracks *schemas.Tracks, tally *schem
 		}
 	}
 
+	stride := t.measure(now)
+
 	t.landmarks.Relocalise(&t.Scene, t.Odometry.Focal)
 	t.Merge(now, &t.Odometry, func(older, younger *verdict.Fruit) {
 		t.Judge.Decide(younger, tally)
@@ -61,7 +63,7 @@ func (t *mapTracker) step(now *frame.Frame, tracks *schemas.Tracks, tally *schem
 	shift := moved.Plane().Shift
 	tally.Path = append(tally.Path, &schemas.Pose{
 		TimeMs: t.TimeMS, Right: float32(-real(shift)), Down: float32(-imag(shift)), Measured: measured, FruitSize: float32(t.Judge.Row.Size),
-		PictureHeight: float32(2 * now.Extent.Y), Still: now.Source.Still,
+		PictureHeight: float32(2 * now.Extent.Y), Still: now.Source.Still, Stride: stride, Turn: t.turn(),
 	})
 }
 

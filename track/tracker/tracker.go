@@ -2,7 +2,8 @@
 //
 // It joins the packages beside it, in the order of step.go. Each sampled frame is matched to the tracks (associate), whose
 // filters (kalman) follow the camera (motion). Visual odometry places each fruit in three dimensions (odometry), and its
-// whole history decides whether it counts (verdict). Fruit that leaves the view stays on a map, and is recognised when it
+// whole history decides whether it counts (verdict). Its way across the picture gives its diameter (calliper).
+// Fruit that leaves the view stays on a map, and is recognised when it
 // returns (landmarks). A run may ask for the baseline instead (deepsort).
 //
 // Nothing here depends on a clock or on the order of a Go map: the same detections give the same tracks.

@@ -38,11 +38,13 @@ type Fruit struct {
 
 	Place place
 	Visit visit
+	// Diameter is that of the first visit that saw it well, or 0.
+	Diameter float32
 	// Settled says that the first pass is over, so Place is final.
 	Settled bool
 	// Likely is the calibrated score's latest word on whether it is a fruit.
 	Likely bool
-	// Counted and Windfall are the verdict last reported, and Moved says that Place has changed since.
+	// Counted and Windfall are the verdict last reported, and Moved says that Place or Diameter has changed since.
 	Counted, Windfall, Moved bool
 
 	Keyframes []uint32
@@ -63,13 +65,15 @@ func (p place) offCentre() float32 { return p.Right*p.Right + p.Down*p.Down }
 type visit struct {
 	Place        place
 	Observations uint32
+	// Diameter is a share of the mean, or 0 unless the fruit was well seen.
+	Diameter float32
 }
 
 func (v visit) plus(other visit) visit {
 	if other.Observations > 0 && (v.Observations == 0 || other.Place.offCentre() < v.Place.offCentre()) {
 		v.Place = other.Place
 	}
-	return visit{v.Place, v.Observations + other.Observations}
+	return visit{v.Place, v.Observations + other.Observations, cmp.Or(v.Diameter, other.Diameter)}
 }
 
 // moveTo takes a place if it is nearer the centre on the first pass.
@@ -120,6 +124,7 @@ func (f *Fruit) Merge(absent *Fruit) *Fruit {
 	older.Depth, older.Height, older.Visit = older.Depth.or(younger.Depth), older.Height.plus(younger.Height), f.Visit.plus(absent.Visit)
 	older.Passed, older.HadParallax, older.Likely = older.Passed || younger.Passed, older.HadParallax || younger.HadParallax, older.Likely || younger.Likely
 	older.moveTo(younger.Place)
+	older.Diameter = cmp.Or(older.Diameter, younger.Diameter)
 	older.AddKeyframes(younger.Keyframes...)
 	*f, younger.Into = older, older.ID
 	return &younger
@@ -127,5 +132,8 @@ func (f *Fruit) Merge(absent *Fruit) *Fruit {
 
 // at returns the fruit's record for a tally.
 func (f *Fruit) at(p place) *schemas.Fruit {
-	return &schemas.Fruit{Id: f.ID, Counted: f.Counted, Windfall: f.Windfall, TimeMs: p.TimeMS, Right: p.Right, Down: p.Down, Size: p.Size, Depth: p.Depth}
+	return &schemas.Fruit{
+		Id: f.ID, Counted: f.Counted, Windfall: f.Windfall, TimeMs: p.TimeMS,
+		Right: p.Right, Down: p.Down, Size: p.Size, Depth: p.Depth, Diameter: f.Diameter,
+	}
 }

@@ -108,7 +108,7 @@ func (j *Judge) observe(now *frame.Frame, c Candidate, calibration *schemas.Cali
 	f.Whole, f.Absence, f.Passed = f.Whole+one(!d.Clipped), 0, f.Passed || j.Passing()
 	at := place{now.Source.TimeMs, float32(d.At.X), float32(d.At.Y), float32(c.Size), float32(depth), c.Size < nearShare*j.Row.Size}
 	if !at.Afar {
-		f.Visit = f.Visit.plus(visit{at, 1})
+		f.Visit = f.Visit.plus(visit{Place: at, Observations: 1})
 	}
 	f.moveTo(at)
 }
@@ -133,6 +133,9 @@ func (j *Judge) Leave(f *Fruit, picture frame.Extent, tally *schemas.Tally) {
 	at := f.Visit.Place
 	if f.Place.Afar && f.Visit.Observations > 0 {
 		f.Place, f.Moved = at, true
+	}
+	if f.Diameter == 0 && f.Visit.Diameter > 0 {
+		f.Diameter, f.Moved = f.Visit.Diameter, true
 	}
 	j.Decide(f, tally)
 	if f.Counted && !f.Settled {
