@@ -68,7 +68,7 @@ func (b *builder) addBlocks(features []feature) error {
 			continue
 		}
 		name := cmp.Or(f.text("block", "block_name", "name", "block_id", "id"), fmt.Sprint("Block ", len(b.Blocks)+1))
-		if _, taken := b.byName[nameKey(name)]; taken {
+		if _, taken := b.byName[NameKey(name)]; taken {
 			return fmt.Errorf("two blocks are named %.40q; give each its own name", name)
 		}
 		for _, polygon := range f.areas {
@@ -89,7 +89,7 @@ func (b *builder) addBlocks(features []feature) error {
 		for n := len(b.Blocks) + 1; ids[id]; n++ {
 			id = fmt.Sprint(stem, "-", n)
 		}
-		ids[id], b.byName[nameKey(name)] = true, len(b.Blocks)
+		ids[id], b.byName[NameKey(name)] = true, len(b.Blocks)
 		b.Blocks = append(b.Blocks, Block{ID: id, Name: name, Cultivar: f.text("cultivar", "variety"), Outline: f.areas})
 		b.features, b.stands = append(b.features, f), append(b.stands, map[string]stand{})
 	}
@@ -117,7 +117,7 @@ func (b *builder) addDrawnRow(f feature) error {
 		}
 	}
 	named := f.text("block", "block_name", "block_id")
-	block, known := b.byName[nameKey(named)]
+	block, known := b.byName[NameKey(named)]
 	if named == "" {
 		block = slices.IndexFunc(b.outlines, func(outline orb.MultiPolygon) bool { return outsideM(outline, courses[0]) == 0 })
 		if block < 0 {

@@ -54,7 +54,7 @@ func NewGround(o *Orchard) *Ground {
 	g := &Ground{Orchard: o, Plane: o.plane(), cells: map[[2]int32][]piece{}, blocks: map[string]int{}, rows: map[rowName]int{}}
 	for b, block := range o.Blocks {
 		g.AreasHa = append(g.AreasHa, planar.Area(g.outline(block.Outline))/1e4)
-		g.blocks[nameKey(block.Name)] = b
+		g.blocks[NameKey(block.Name)] = b
 		for _, row := range block.Rows {
 			g.rows[rowName{b, rowKey(row.Name)}] = len(g.Rows)
 			g.Rows = append(g.Rows, GroundRow{row, g.Course(row.Line), b})
@@ -120,7 +120,7 @@ func (g *Ground) Nearest(point r2.Vec) int {
 
 // FindBlock returns the place of a block with a name or an ID. An orchard's only block need not be named.
 func (g *Ground) FindBlock(name string) (int, error) {
-	if b, ok := g.blocks[nameKey(name)]; ok {
+	if b, ok := g.blocks[NameKey(name)]; ok {
 		return b, nil
 	}
 	if b := slices.IndexFunc(g.Blocks, func(block Block) bool { return block.ID == name }); b >= 0 {
@@ -152,14 +152,14 @@ func (g *Ground) FindRow(block, row string) (int, error) {
 	return number, nil
 }
 
-// nameKey keeps punctuation, since blocks 1.1 and 11 are not the same.
-func nameKey(name string) string {
+// NameKey is the same for every spelling of a name. It keeps punctuation, since blocks 1.1 and 11 are not the same.
+func NameKey(name string) string {
 	return strings.ToLower(strings.Join(strings.Fields(norm.NFKC.String(name)), " "))
 }
 
 // rowKey makes one name of "Row 03", "3" and "3.0".
 func rowKey(name string) string {
-	name = strings.TrimSuffix(strings.TrimSuffix(nameKey(withoutRow(name)), ".0"), ",0")
+	name = strings.TrimSuffix(strings.TrimSuffix(NameKey(withoutRow(name)), ".0"), ",0")
 	return cmp.Or(strings.TrimLeft(name, "0"), name)
 }
 

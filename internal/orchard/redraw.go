@@ -17,7 +17,7 @@ import (
 const (
 	// A row within unmovedM of an old one is that row, whatever their names. Farther off, the map may have been shifted, so
 	// a row of the same name comes first, and then one within redrawnM.
-	unmovedM, redrawnM = 0.5, 1.5
+	unmovedM, redrawnM = 0.5, 2
 	// removedMark keeps what was said of a block or row that is gone from falling to another that took its name.
 	removedMark = " (removed)"
 )
@@ -34,8 +34,7 @@ func (p *Plan) SetOrchard(o *Orchard, now time.Time) error {
 	if p.Orchard == nil {
 		now = time.Time{} // there is no earlier forecast to keep
 	} else {
-		r := redrawing{old: NewGround(p.Orchard), new: NewGround(o)}
-		r.successors, r.predecessors = counterparts(r.old, r.new), counterparts(r.new, r.old)
+		r := newRedrawing(NewGround(p.Orchard), NewGround(o))
 		r.carryRecords(p)
 		r.carryNamings(p)
 		r.carryChanges(p)
@@ -58,6 +57,23 @@ func (p *Plan) SetOrchard(o *Orchard, now time.Time) error {
 type redrawing struct {
 	old, new                 *Ground
 	successors, predecessors []int
+	// shifted marks the old blocks whose rows were mostly moved. There, a row that lies where another did does so by chance.
+	shifted []bool
+}
+
+func newRedrawing(old, new *Ground) redrawing {
+	r := redrawing{old, new, counterparts(old, new), counterparts(new, old), make([]bool, len(old.Blocks))}
+	unmoved, moved := make([]int, len(old.Blocks)), make([]int, len(old.Blocks))
+	for _, row := range old.Rows {
+		point, direction := row.At(row.LengthM() / 2)
+		if _, distanceM := new.alongside(new.Metres(old.Degrees(point)), direction); distanceM <= unmovedM {
+			unmoved[row.Block]++
+		} else if distanceM <= redrawnM {
+			moved[row.Block]++
+		}
+		r.shifted[row.Block] = 2*moved[row.Block] > unmoved[row.Block]
+	}
+	return r
 }
 
 // counterparts finds for each block of one map the block of another that holds most of its rows. Its namesake comes first if
@@ -86,7 +102,7 @@ func counterparts(from, to *Ground) []int {
 	for b, block := range from.Blocks {
 		all, most := samples*len(block.Rows), 0
 		for _, other := range slices.Sorted(maps.Keys(votes[b])) {
-			if n := votes[b][other]; 4*n >= all && nameKey(to.Blocks[other].Name) == nameKey(block.Name) {
+			if n := votes[b][other]; 4*n >= all && NameKey(to.Blocks[other].Name) == NameKey(block.Name) {
 				found[b] = other
 				break
 			} else if 4*n >= all && n > most {
@@ -95,7 +111,7 @@ func counterparts(from, to *Ground) []int {
 		}
 	}
 	for b, block := range from.Blocks {
-		if namesake, ok := to.blocks[nameKey(block.Name)]; ok && found[b] < 0 && !slices.Contains(found, namesake) {
+		if namesake, ok := to.blocks[NameKey(block.Name)]; ok && found[b] < 0 && !slices.Contains(found, namesake) {
 			found[b] = namesake
 		}
 	}
@@ -104,10 +120,10 @@ func counterparts(from, to *Ground) []int {
 
 // block gives the new name of a block.
 func (r redrawing) block(name string) string {
-	b, known := r.old.blocks[nameKey(name)]
+	b, known := r.old.blocks[NameKey(name)]
 	if known && r.successors[b] >= 0 {
 		return r.new.Blocks[r.successors[b]].Name
-	} else if _, taken := r.new.blocks[nameKey(name)]; known && taken {
+	} else if _, taken := r.new.blocks[NameKey(name)]; known && taken {
 		return name + removedMark
 	}
 	return name
@@ -136,8 +152,8 @@ func (r redrawing) carry(s stretch) (_ stretch, reversed bool) {
 	}
 	_, direction := was.At(middleM)
 	number, distanceM := r.new.alongside(at(middleM), direction)
-	if namesake, err := r.new.FindRow(s.block, s.row); err == nil && distanceM > unmovedM {
-		if r.isOlder(namesake) {
+	if namesake, err := r.new.FindRow(s.block, s.row); err == nil && (distanceM > unmovedM || r.shifted[was.Block]) {
+		if !r.shifted[was.Block] && r.isOlder(namesake) {
 			s.row += removedMark
 			return s, false
 		}
@@ -165,7 +181,7 @@ func (r redrawing) carry(s stretch) (_ stretch, reversed bool) {
 	return s, reversed
 }
 
-// isOlder reports whether a new row is an old one that has not moved.
+// isOlder reports whether a new row is an old one that has not moved, under another name.
 func (r redrawing) isOlder(number int) bool {
 	point, direction := r.new.Rows[number].At(r.new.Rows[number].LengthM() / 2)
 	old, distanceM := r.old.alongside(r.old.Metres(r.new.Degrees(point)), direction)
@@ -225,8 +241,8 @@ func (r redrawing) carryNamings(p *Plan) {
 func (r redrawing) carryChanges(p *Plan) {
 	var carried []Change
 	for _, c := range p.Changes {
-		was, known := r.old.blocks[nameKey(c.Block)]
-		if _, taken := r.new.blocks[nameKey(c.Block)]; !known || !taken && !slices.Contains(r.predecessors, was) {
+		was, known := r.old.blocks[NameKey(c.Block)]
+		if _, taken := r.new.blocks[NameKey(c.Block)]; !known || !taken && !slices.Contains(r.predecessors, was) {
 			carried = append(carried, c)
 			continue
 		}

@@ -62,3 +62,12 @@ func TestTheFilesSettingsAreEnteredOnlyWhereTheyChange(t *testing.T) {
 		t.Errorf("cleared: %+v", h)
 	}
 }
+
+func TestACorrectedSpacingKeepsRowNumbers(t *testing.T) {
+	plan := planOf(t, collection(strip("North", 0, 200, "")))
+	must(t, plan.AddPanels([]Panel{{Row: "42", ToM: 5}}, july(1)))
+	redraw(t, plan, collection(strip("North", 0, 200, `,"spacing":4.1`)), july(2))
+	if got := plan.Panels[0].Row; got != "42" {
+		t.Errorf("the count went to row %s, which now lies where row 42 was drawn", got)
+	}
+}

@@ -58,6 +58,15 @@ func (r Row) Count(column int) (int, error) {
 	return value, r.cellError(column, err)
 }
 
+// AsThousands reports whether a cell is written as 1,234 or 1.234, and gives a row in which it is 1234.
+func (r Row) AsThousands(column int) (Row, bool) {
+	cell := r.Text(column)
+	if !oneMark.MatchString(cell) {
+		return r, false
+	}
+	return r.With(column, cell[:len(cell)-4]+cell[len(cell)-3:]), true
+}
+
 // Numbers reads the row's first cells into values.
 func (r Row) Numbers(values []float64) (err error) {
 	for i := range values {

@@ -14,9 +14,9 @@ import (
 // named unit catches the unit's word.
 type heading []*regexp.Regexp
 
-// headed takes patterns in which LENGTH and MASS stand for a unit, if there is one.
+// headed takes patterns in which LENGTH and MASS stand for a unit.
 func headed(patterns ...string) (h heading) {
-	units := func(like unit.Unit) string { return `(?:(?:in)?(?P<unit>` + strings.Join(like.Words(), "|") + `))?` }
+	units := func(like unit.Unit) string { return `(?:(?:in)?(?P<unit>` + strings.Join(like.Words(), "|") + `))` }
 	for _, pattern := range patterns {
 		h = append(h, regexp.MustCompile(`^(?:`+strings.NewReplacer("LENGTH", units(unit.Metre), "MASS", units(unit.Kilogram)).Replace(pattern)+`)$`))
 	}
@@ -48,6 +48,15 @@ func newHeader(row table.Row) *header {
 
 func (h *header) uses(at int) bool {
 	return slices.ContainsFunc(h.columns, func(c *column) bool { return c.at == at })
+}
+
+func (h *header) unused() (headings []string) {
+	for at, cell := range h.Cells {
+		if !h.uses(at) {
+			headings = append(headings, cell)
+		}
+	}
+	return headings
 }
 
 // find takes the first free column with a heading.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"regexp"
+	"strings"
 
 	"bushel/internal/files/table"
 	"bushel/internal/orchard"
@@ -28,21 +29,21 @@ const (
 
 var (
 	rowHeading      = headed("row|row" + number)
-	fromHeading     = headed("(?:from|start)LENGTH")
-	toHeading       = headed("(?:to|end)LENGTH")
+	fromHeading     = headed("(?:from|start)LENGTH?")
+	toHeading       = headed("(?:to|end)LENGTH?")
 	fromTreeHeading = headed("(?:from|first|start)tree"+number+"?|tree(?:from|start)", "tree"+number+"?|treeid")
 	toTreeHeading   = headed("(?:to|last|end)tree" + number + "?|tree(?:to|end)")
 	treesHeading    = headed("trees|" + number + "(?:of)?trees|treecount|treescounted")
 	fruitHeading    = headed("fruit", "handcount|"+apples+"(?:count|counted|weighed|sampled)", "count|"+apples,
 		"(?:"+number+"|n|count|total)(?:of)?"+apples, "n|samplesize|quantity|qty")
 
-	totalMassHeading = headed("(?:total|sample|net|totalsample|totalfruit)?"+mass+"(?:total|of(?:the)?sample)?MASS", "(?:total)?MASS")
-	meanMassHeading  = headed(mean + apples + "?" + mass + "MASS|" + mass + mean + "MASS|" + mean + "?" + mass + "?MASS(?:per" + apples + "|each)MASS")
-	fruitMassHeading = headed(apples + mass + "MASS|" + mass + "of" + apples + "MASS")
+	totalMassHeading = headed("(?:total|sample|net|totalsample|totalfruit)?"+mass+"(?:total|of(?:the)?sample)?MASS?", "(?:total)?MASS")
+	meanMassHeading  = headed(mean + apples + "?" + mass + "MASS?|" + mass + mean + "MASS?|" + mean + "?" + mass + "?MASS?(?:per" + apples + "|each)MASS?")
+	fruitMassHeading = headed(apples + mass + "MASS?|" + mass + "of" + apples + "MASS?")
 
-	diameterHeading = headed(apples+"?(?:diameter|diam|dia|calibre|caliber|caliper|calliper)LENGTH", apples+"?sizeLENGTH", "LENGTH")
+	diameterHeading = headed(apples+"?(?:diameter|diam|dia|calibre|caliber|caliper|calliper)LENGTH?", apples+"?sizeLENGTH?", "LENGTH")
 	binsHeading     = headed("bins?(?:picked|harvested|count)?|(?:picked|harvested|total|" + number + "(?:of)?)bins")
-	pickedHeading   = headed("(?:picked|harvested|total|net|yield|harvest)?" + mass + "?MASS(?:picked|harvested)?")
+	pickedHeading   = headed("(?:picked|harvested|total|net|yield|harvest)?" + "(?:" + mass + "MASS?|MASS)(?:picked|harvested)?")
 
 	treeRange = regexp.MustCompile(`^(\d+) *(?:-|–|to) *(\d+)$`)
 )
@@ -104,8 +105,8 @@ func openWeights(h *header) lineReader {
 	if !weight.found() {
 		return nil
 	}
-	return func(line table.Row) (orchard.Measurement, error) {
-		massG, err := weight.read(line, unit.Gram, 0)
+	read := func(line, massLine table.Row) (*orchard.Weight, error) {
+		massG, err := weight.read(massLine, unit.Gram, 0)
 		w := &orchard.Weight{Fruit: 1, MassKG: massG / 1000}
 		if err == nil && fruit.found() {
 			w.Fruit, err = line.Count(fruit.at)
@@ -120,6 +121,24 @@ func openWeights(h *header) lineReader {
 			err = line.Errorf("a sample of no fruit has no mass")
 		}
 		return w, cmp.Or(err, at(line, orchard.CheckMass(w.MassG())))
+	}
+	var run []float64 // the masses of the latest lines whose fruit are 1, 2 and so on
+	return func(line table.Row) (orchard.Measurement, error) {
+		w, err := read(line, line)
+		// Grams with a mark before three digits are thousands, unless an apple can be the decimals.
+		if thousands, marked := line.AsThousands(weight.at); err != nil && marked && weight.unit == unit.Gram {
+			w, err = read(line, thousands)
+		}
+		if w.Fruit != len(run)+1 {
+			run = nil
+		}
+		if w.Fruit == len(run)+1 {
+			run = append(run, w.MassKG)
+		}
+		if err == nil && len(run) == 3 && run[2] < 2*run[0] {
+			err = line.Errorf("the column %.40q seems to number the fruit, not to count them; remove it, so that each line is one fruit", h.Text(fruit.at))
+		}
+		return w, err
 	}
 }
 
@@ -160,10 +179,11 @@ func openPicked(h *header) lineReader {
 		p := &orchard.Picked{}
 		var err1, err2 error
 		if line.Text(weight.at) != "" || !bins.found() {
-			p.Tonnes, err1 = weight.read(line, unit.Tonne, 0)
+			p.Tonnes, err1 = readPicked(line, weight)
 		}
 		if bins.found() && (line.Text(bins.at) != "" || line.Text(weight.at) == "") {
 			p.Bins, err2 = line.Number(bins.at)
+			err2 = cmp.Or(checkMark(line, bins.at), err2)
 		}
 		if err := cmp.Or(err1, err2); err != nil || p.Bins == 0 && p.Tonnes == 0 {
 			return nil, err // a day on which nothing was picked
@@ -172,6 +192,24 @@ func openPicked(h *header) lineReader {
 		}
 		return p, nil
 	}
+}
+
+// readPicked gives tonnes. No one weighs a pick to a thousandth of a smaller unit, so there a comma marks thousands.
+func readPicked(line table.Row, weight *column) (float64, error) {
+	if thousands, marked := line.AsThousands(weight.at); marked && weight.unit != unit.Tonne {
+		if !strings.Contains(line.Text(weight.at), ",") {
+			return 0, checkMark(line, weight.at)
+		}
+		line = thousands
+	}
+	return weight.read(line, unit.Tonne, 0)
+}
+
+func checkMark(line table.Row, column int) error {
+	if _, marked := line.AsThousands(column); marked {
+		return line.Errorf("column %d: %q could mark thousands or decimals; write it without the mark, or with fewer decimals", column+1, line.Text(column))
+	}
+	return nil
 }
 
 // at adds the line to an error, if there is one.

@@ -104,6 +104,7 @@ type section struct {
 	*header
 	read                    lineReader
 	id, block, date, survey *column
+	begun                   bool
 }
 
 var (
@@ -134,6 +135,10 @@ func (r *reader) visit(row table.Row) error {
 	} else if len(r.Records) == maxLines {
 		return fmt.Errorf("more than the limit of %d lines", maxLines)
 	}
+	if !s.begun {
+		s.begun = true
+		r.noteUnused(s.unused()...)
+	}
 	head := m.Head()
 	head.Block, head.Survey = row.Text(s.block.at), row.Text(s.survey.at)
 	if id := row.Text(s.id.at); r.kind.IsID(id) {
@@ -157,11 +162,6 @@ func (r *reader) begin(row table.Row) bool {
 		return false
 	}
 	r.section = s
-	for at, cell := range row.Cells {
-		if !h.uses(at) {
-			r.noteUnused(cell)
-		}
-	}
 	return true
 }
 
@@ -190,16 +190,18 @@ func gather(lines []orchard.Measurement) (records []orchard.Measurement) {
 	}
 	weights, sizes := map[orchard.Record]*orchard.Weight{}, map[sample]*orchard.SizeSample{}
 	for _, m := range lines {
+		key := *m.Head()
+		key.Block = orchard.NameKey(key.Block)
 		switch m := m.(type) {
 		case *orchard.Weight:
-			if first := weights[m.Record]; first != nil && m.MassesG != nil {
+			if first := weights[key]; first != nil && m.MassesG != nil {
 				first.Fruit, first.MassKG, first.MassesG = first.Fruit+1, first.MassKG+m.MassKG, append(first.MassesG, m.MassesG...)
 				continue
 			} else if m.MassesG != nil {
-				weights[m.Record] = m
+				weights[key] = m
 			}
 		case *orchard.SizeSample:
-			of := sample{m.Record, m.MassesG != nil}
+			of := sample{key, m.MassesG != nil}
 			if first := sizes[of]; first != nil {
 				first.DiametersMM, first.MassesG = append(first.DiametersMM, m.DiametersMM...), append(first.MassesG, m.MassesG...)
 				continue

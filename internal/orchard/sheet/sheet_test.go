@@ -82,6 +82,7 @@ func TestWhatSheetsAreUnderstoodToHold(t *testing.T) {
 		orchard.KindWeights: {
 			"block,number of apples,mass_g\nNorth,10,1800":                     "1: 10 fruit, mean 180 g",
 			"block,fruit,mass_kg\nNorth,100,17.5\nNorth,100,18.5":              "2: 200 fruit, mean 180 g",
+			"fruit,mass_g\n100,\"18,000\"\n10,1.800":                           "2: 110 fruit, mean 180 g",
 			"mass_g\n175\n185 g\nMean 180":                                     "1: 2 fruit, mean 180 g",
 			"Count;Weight (lb)\n100;38,581":                                    "1: 100 fruit, mean 175 g",
 			"No. of fruit,Mean weight [g]\n10,180":                             "1: 10 fruit, mean 180 g",
@@ -93,13 +94,14 @@ func TestWhatSheetsAreUnderstoodToHold(t *testing.T) {
 			"block,fruit,weight\n,,kg\nNorth,10,1.8\nAverage,10,1.8\n# 2 bags": "1: 10 fruit, mean 180 g",
 		},
 		orchard.KindSizes: {
-			"block,date,diameter_mm\nN,2026-08-01,60\nS,2026-08-01,64\nN,1 Aug 2026,62\nN,2026-08-08,66": "3: 4 fruit, mean 63.0 mm",
+			"block,date,diameter_mm\nN,2026-08-01,60\nS,2026-08-01,64\nn,1 Aug 2026,62\nN,2026-08-08,66": "3: 4 fruit, mean 63.0 mm",
 			"Diameter (in),Weight (oz)\n2 3/4,5.5\n3,7":                                                  "1: 2 fruit, mean 73.0 mm, mean 177 g",
 			"Ø cm;mass_g\n7,5;180\n6,5;":                                                                 "2: 2 fruit, mean 70.0 mm, mean 180 g",
 			"Fruit size\n70\n2.5 in":                                                                     "1: 2 fruit, mean 66.8 mm",
 		},
 		orchard.KindPicked: {
 			"block,Bins picked\nN,12\nN,0\nN,12.5":     "2: 24.5 bins",
+			"Harvest,lb\nfirst,\"42,000\"":             "1: 19.05 t",
 			"block,bushels\nN,1000":                    "1: 19.05 t",
 			"block,bins,Net weight (kg)\nN,2,\nN,,750": "2: 2 bins, 0.75 t",
 		},
@@ -128,6 +130,7 @@ func TestRefusalsNameTheLineAndTheFix(t *testing.T) {
 		orchard.KindWeights: {
 			"fruit,mass_kg\n100,17500":             "check the unit",
 			"block,how many,mass_g\nNorth,10,1800": "line 2: 1800 g cannot be an apple",
+			"fruit,mass_g\n1,180\n2,175\n3,190":    "seems to number the fruit",
 			"fruit,weight\n10,64":                  "has no unit; add it to the heading",
 			"fruit,mean weight (g)\n0,180":         "no fruit",
 		},
@@ -136,7 +139,7 @@ func TestRefusalsNameTheLineAndTheFix(t *testing.T) {
 			"diameter\n7.5":              "has no unit",
 			"diameter_mm,mass_g\n75,6.3": "cannot weigh 6.3 g",
 		},
-		orchard.KindPicked: {"bins\n-3": "below zero", "block,tons\nN,3": "bins, tonnes, kg"},
+		orchard.KindPicked: {"block;kg\nN;4.344": "thousands or decimals", "bins\n-3": "below zero", "block,tons\nN,3": "bins, tonnes, kg"},
 	} {
 		for text, want := range sheets {
 			if _, err := Read(kind, strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
