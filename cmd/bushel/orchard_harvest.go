@@ -25,12 +25,14 @@ func harvestCommand() *cobra.Command {
 	block := cmd.Flags().String("block", "", "set this block alone (default every block that has no setting of its own)")
 	wipe := cmd.Flags().Bool("clear", false, "first remove the settings of the block, or of the orchard")
 	return asPlanEdit(cmd, func(plan *orchard.Plan, _ []string) (string, error) {
-		var err error
 		now := time.Now()
 		if *wipe {
-			err = plan.ClearHarvest(*block, now)
+			if err := plan.ClearHarvest(*block, now); err != nil {
+				return "", err
+			}
 		}
-		return "", cmp.Or(err, harvest.apply(plan, *block, now))
+		settings, err := harvest.apply(plan, *block, now)
+		return settingsText(cmp.Or(*block, "The orchard"), settings), err
 	})
 }
 
@@ -52,11 +54,10 @@ func addHarvestFlags(cmd *cobra.Command) *harvestFlags {
 }
 
 // apply enters the flags that were given.
-func (h *harvestFlags) apply(plan *orchard.Plan, block string, now time.Time) error {
-	var settings orchard.Settings
-	err := h.decode(&settings)
+func (h *harvestFlags) apply(plan *orchard.Plan, block string, now time.Time) (settings orchard.Settings, err error) {
+	err = h.decode(&settings)
 	if h.units != "" {
 		err = errors.Join(err, plan.SetUnits(schemas.Units(h.units)))
 	}
-	return errors.Join(err, plan.SetHarvest(block, settings, now))
+	return settings, errors.Join(err, plan.SetHarvest(block, settings, now))
 }

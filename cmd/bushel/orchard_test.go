@@ -45,7 +45,7 @@ func TestTheOrchardCommandsSayWhatTheyUnderstood(t *testing.T) {
 		{"harvest --picking-date 9/10/2026", "could be 9 October or 10 September"},
 		{"harvest --min-size-mm 2.5", "check the unit"},
 		{"harvest --units imperial", "metric or us"},
-		{"harvest --block North --picking-date 2026-09-20 --bin-bushels 20 --mass-oz 6 --target 90 --units us", "North"},
+		{"harvest --block North --picking-date 2026-09-20 --bin-bushels 20 --mass-oz 6 --target 90 --units us", "North: picking date 2026-09-20, 170.1 g a fruit, bins of 381 kg"},
 		{"records", "205 fruit, on 10 ft"},
 	} {
 		var out bytes.Buffer

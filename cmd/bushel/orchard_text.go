@@ -33,21 +33,20 @@ func orchardText(o *orchard.Orchard) string {
 			row("%s\t%s\t%s\t%.2f\t%d\t%s\t%s\t%.0f\t%s\t%s\t%s\t%s", plain(block.Name), block.ID, plain(cmp.Or(block.Cultivar, "-")), g.AreasHa[b],
 				len(block.Rows), plain(block.Rows[0].Name), plain(block.Rows[len(block.Rows)-1].Name), sum.lengthM, figure("%.0f", sum.trees),
 				figure("%.1f %%", 100*sum.gapsM/sum.lengthM), figure("%.1f %%", 100*sum.pollinisersM/(sum.lengthM-sum.gapsM)), figure("%.0f", float64(block.Planted)))
-			settings += settingsText(block)
+			if block.NonBearing {
+				settings += plain(block.Name) + ": non-bearing\n"
+			}
+			settings += settingsText(block.Name, block.Settings)
 		}
 	})
 	return plain(o.Name) + "\n" + text + settings + unusedText("Properties", o.Unused)
 }
 
-// settingsText gives a line for a block that has settings of its own.
-func settingsText(block orchard.Block) string {
+// settingsText gives a line for the settings, if there are any.
+func settingsText(whose string, s orchard.Settings) string {
 	var parts []string
-	if block.NonBearing {
-		parts = append(parts, "non-bearing")
-	}
-	s := block.Settings
 	if s.PickingDate != nil {
-		parts = append(parts, "picked on "+string(*s.PickingDate))
+		parts = append(parts, "picking date "+string(cmp.Or(*s.PickingDate, "none")))
 	}
 	add := func(format string, value *float64, scale float64) {
 		if value != nil {
@@ -62,7 +61,7 @@ func settingsText(block orchard.Block) string {
 	if len(parts) == 0 {
 		return ""
 	}
-	return plain(block.Name) + ": " + strings.Join(parts, ", ") + "\n"
+	return plain(whose) + ": " + strings.Join(parts, ", ") + "\n"
 }
 
 // unusedText gives a line that names the columns or properties that were passed over, if any were.

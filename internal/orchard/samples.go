@@ -37,7 +37,8 @@ func CheckDiameter(diameterMM float64) error {
 
 // CheckFruit refuses a mass that an apple of that diameter cannot have.
 func CheckFruit(diameterMM, massG float64) error {
-	if density := massG / (math.Pi / 6 * math.Pow(diameterMM/10, 3)); density >= minDensity && density <= maxDensity {
+	cm := diameterMM / 10
+	if density := massG / (math.Pi / 6 * cm * cm * cm); density >= minDensity && density <= maxDensity {
 		return nil
 	}
 	return fmt.Errorf("an apple of %.4g mm cannot weigh %.4g g; check the units", diameterMM, massG)

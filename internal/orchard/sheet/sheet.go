@@ -175,7 +175,7 @@ func onlyUnits(h *header) bool {
 // isRemark holds for a total or a mean, a line without digits, and a note that fills one cell.
 func isRemark(row table.Row, width int) bool {
 	filled := slices.DeleteFunc(slices.Clone(row.Cells), func(cell string) bool { return cell == "" })
-	if _, err := (table.Row{Cells: filled}).Number(0); len(filled) == 1 && err != nil && !(width == 1 && startsWithDigit(filled[0])) {
+	if _, err := (table.Row{Cells: filled}).Number(0); len(filled) == 1 && err != nil && (width > 1 || !startsWithDigit(filled[0])) {
 		return strings.Count(filled[0], ";")+strings.Count(filled[0], "\t") < 2 // else it is a line with another separator
 	}
 	return !strings.ContainsFunc(strings.Join(filled, ""), unicode.IsDigit) || strings.HasPrefix(filled[0], "# ") ||
