@@ -85,8 +85,7 @@ func (y *yieldFlags) plan(inputs []flights.Input) (plan *orchard.Plan, err error
 	}
 	// Settings that are entered at the zero time hold for every survey.
 	plan, understood := orchard.NewPlan(), unusedText("Properties", o.Unused)
-	_, err = y.harvest.apply(plan, "", time.Time{})
-	failures := []error{err, plan.SetOrchard(o, time.Time{}), flights.UseTelemetry(inputs, y.telemetry)}
+	failures := []error{plan.SetOrchard(o, time.Time{}), y.harvest.apply(plan, "", time.Time{}), flights.UseTelemetry(inputs, y.telemetry)}
 	for _, kind := range orchard.Kinds() {
 		for _, path := range *y.sheets[kind] {
 			lines, err := y.enter(plan, kind, path)

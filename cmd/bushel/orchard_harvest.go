@@ -31,8 +31,11 @@ func harvestCommand() *cobra.Command {
 				return "", err
 			}
 		}
-		settings, err := harvest.apply(plan, *block, now)
-		return settingsText(cmp.Or(*block, "The orchard"), settings), err
+		var given orchard.Settings
+		if err := harvest.decode(&given); err != nil {
+			return "", err
+		}
+		return settingsText(cmp.Or(*block, "The orchard"), given), harvest.apply(plan, *block, now)
 	})
 }
 
@@ -54,10 +57,11 @@ func addHarvestFlags(cmd *cobra.Command) *harvestFlags {
 }
 
 // apply enters the flags that were given.
-func (h *harvestFlags) apply(plan *orchard.Plan, block string, now time.Time) (settings orchard.Settings, err error) {
-	err = h.decode(&settings)
+func (h *harvestFlags) apply(plan *orchard.Plan, block string, now time.Time) error {
+	var settings orchard.Settings
+	err := h.decode(&settings)
 	if h.units != "" {
 		err = errors.Join(err, plan.SetUnits(schemas.Units(h.units)))
 	}
-	return settings, errors.Join(err, plan.SetHarvest(block, settings, now))
+	return errors.Join(err, plan.SetHarvest(block, settings, now))
 }

@@ -7,8 +7,12 @@ import (
 	"time"
 )
 
-// seasonApart is the time after which an undated sample with the same figures is another year's.
-const seasonApart = 26 * SurveyPause
+const (
+	// seasonApart is the time after which an undated sample with the same figures is another year's.
+	seasonApart = 26 * SurveyPause
+	// maxCompared is the most records of one row or block that a record is compared with, so that a huge file stays quick.
+	maxCompared = 500
+)
 
 // entry finds the old record, if any, that each new one gives again. No old record is taken twice.
 type entry struct {
@@ -57,7 +61,7 @@ func (e *entry) pairBy(key func(Measurement) string, fits func(old, new Measurem
 			continue
 		}
 		k := key(m)
-		if at := slices.IndexFunc(free[k], func(j int) bool { return fits(e.old[j], m) }); at >= 0 {
+		if at := slices.IndexFunc(free[k][:min(len(free[k]), maxCompared)], func(j int) bool { return fits(e.old[j], m) }); at >= 0 {
 			e.paired[i], e.taken[free[k][at]] = free[k][at], true
 			copy(free[k][1:], free[k][:at])
 			free[k] = free[k][1:]
@@ -110,7 +114,7 @@ func (r *Record) mayShareSurvey(other *Record) bool {
 func (e *entry) superseded() map[string]bool {
 	ids, byRow := map[string]bool{}, map[string][]*Panel{}
 	for _, m := range e.new {
-		if panel, ok := m.(*Panel); ok && panel.ID == "" {
+		if panel, ok := m.(*Panel); ok && panel.ID == "" && len(byRow[rowOf(m)]) < maxCompared {
 			byRow[rowOf(m)] = append(byRow[rowOf(m)], panel)
 		}
 	}
@@ -128,7 +132,7 @@ func (e *entry) pairSamples() {
 	block := func(m Measurement) string { return m.Head().Block }
 	e.pairBy(func(m Measurement) string { return block(m) + "\x00" + string(m.Head().Date) + figuresOf(m) }, sameOccasion)
 	e.pairBy(func(m Measurement) string { return block(m) + figuresOf(m) }, sameOccasion)
-	e.pairBy(block, func(old, new Measurement) bool { return sameOccasion(old, new) && revises(listOf(old), listOf(new)) })
+	e.pairBy(block, func(old, new Measurement) bool { return revises(listOf(old), listOf(new)) && sameOccasion(old, new) })
 
 	// Records of one file share their time of entry. Its balance is those that came again, less those that did not.
 	balance := map[int64]int{}
