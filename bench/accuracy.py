@@ -12,6 +12,7 @@ from typing import Any
 
 from common import DATA, DETECTOR, H264, PEER, against, bushel, percent, run, table, transcode
 from make_flights import FLIGHTS, PATHS, Recording, Season
+from sizes import report as report_sizes
 from walks import report as report_walks
 
 CUT_FRAMES = 45  # 1.5 s
@@ -30,6 +31,7 @@ class Study:
     tracks: Path
     walks: Path
     clip: Path
+    labelled: Path
     only: list[str] | None
     scratch: Path
     results: dict[tuple[object, ...], Any] = field(default_factory=dict)
@@ -215,8 +217,12 @@ def survey(study: Study) -> None:
     table("A survey of eight overlapping flights", header, rows)
 
 
+def sizes(study: Study) -> None:
+    report_sizes(study.walks, study.labelled, study.scratch)
+
+
 def main() -> None:
-    usual = (walks, flights, every_frame, cut, link, deepsort, copies, stills, survey)
+    usual = (walks, flights, every_frame, cut, link, deepsort, copies, stills, survey, sizes)
     sections = {section.__name__.replace("_", "-"): section for section in (*usual, peer)}
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
@@ -227,10 +233,11 @@ def main() -> None:
     add("--tracks", type=Path, default=DATA / "tracks", help="folder with grapemots-*/gt.txt")
     add("--walks", type=Path, default=DATA / "walks", help="folder of WALK.mp4, each with its WALK.json")
     add("--clip", type=Path, default=DATA / "clips/clusters.mp4", help="real video without labels, to change")
+    add("--labelled", type=Path, default=DATA / "photos", help="folder of SET/test, each with images/ and labels/")
     args = parser.parse_args()
     seasons = [Season.cached(args.photos, seed) for seed in args.seeds]
     with tempfile.TemporaryDirectory() as scratch:
-        study = Study(seasons, args.tracks, args.walks, args.clip, args.only, Path(scratch))
+        study = Study(seasons, args.tracks, args.walks, args.clip, args.labelled, args.only, Path(scratch))
         for section in [sections[name] for name in args.sections] if args.sections else usual:
             section(study)
 

@@ -25,7 +25,7 @@ const (
 	// through a lens of usualFocal widths.
 	cutAspect, usualFocal = 0.2, 0.9
 	// Perspective draws a sphere out away from the axis, so a side counts less the further beyond axisWidths it is.
-	axisWidths = 0.2
+	axisWidths = 0.12
 	// A fruit is well seen after fewestViews uncut boxes over leastWidths of the picture, if a steady crossing leaves
 	// no more than mostUnexplained of their places' variance. None of these favours large fruit.
 	fewestViews, leastWidths, mostUnexplained = 3, 0.15, 0.02
@@ -88,6 +88,14 @@ func Follow(now *frame.Frame, fruit []Fruit, size float64) *schemas.Stride {
 
 func (v view) cut() bool {
 	return math.Abs(math.Log(v.Width/v.Height)) > cutAspect+geometry.Square(v.At.X/usualFocal)/2
+}
+
+// size is the fruit's in the picture, whether or not leaves cut its box.
+func (v view) size() float64 {
+	if v.cut() {
+		return max(v.Width, v.Height)
+	}
+	return math.Sqrt(v.Width * v.Height)
 }
 
 func (c *Crossing) add(v view, weight float64) {

@@ -1,8 +1,6 @@
 package calliper
 
 import (
-	"math"
-
 	"bushel/internal/geometry"
 	"bushel/schemas"
 )
@@ -20,7 +18,7 @@ func strideOf(pairs [][2]view) *schemas.Stride {
 	var shift, middle geometry.Point
 	var down line
 	for _, p := range pairs {
-		size := (math.Sqrt(p[0].Width*p[0].Height) + math.Sqrt(p[1].Width*p[1].Height)) / 2
+		size := (p[0].size() + p[1].size()) / 2
 		at, moved := p[0].At.Plus(p[1].At).Times(0.5), p[1].At.Minus(p[0].At)
 		sizes, shift, middle = sizes+size, shift.Plus(moved), middle.Plus(at.Times(size))
 		// Only heights tell the stride ahead. Shifts across differ with each fruit's diameter, and boxes lag behind growth.
