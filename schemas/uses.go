@@ -25,6 +25,15 @@ type FlightUse struct {
 	Passes []Pass `json:"passes,omitempty"`
 }
 
+// View is a way of filming. Each sees its own share of the crop, and so has its own factor.
+type View string
+
+const (
+	ViewSide  View = "side"  // square to the row, from the alley
+	ViewAbove View = "above" // down at the row, from over the canopy
+	ViewAlong View = "along" // along the alley, at both its rows
+)
+
 // Pass is a part of a flight that shows one side of one row.
 type Pass struct {
 	Block        string  `json:"block"`
@@ -34,6 +43,7 @@ type Pass struct {
 	ToM          float64 `json:"to_m"`
 	StartSeconds float64 `json:"start_seconds"`
 	EndSeconds   float64 `json:"end_seconds"`
+	View         View    `json:"view"`
 	// Named says that the operator gave the row and side.
 	Named bool `json:"named,omitempty"`
 	// Doubtful says that GPS puts the pass nearly halfway between two rows.

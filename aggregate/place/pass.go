@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sort"
 
+	"bushel/schemas"
+
 	"gonum.org/v1/gonum/spatial/r2"
 )
 
@@ -14,6 +16,7 @@ type Pass struct {
 	StartMS, EndMS int32
 	// Named says that the operator gave its row and side.
 	Named bool
+	View  schemas.View
 	// Seen is the fruit that the flight first saw in it. Its positions add those known from earlier passes, and leave out those
 	// found on backing up.
 	Seen int
@@ -64,7 +67,7 @@ func (a position) compare(b position) int {
 func (s finder) newPass(c candidate, o odometry) *Pass {
 	first, last := c.samples[0], c.samples[len(c.samples)-1]
 	p := &Pass{
-		StartMS: first.timeMS, EndMS: last.timeMS, run: s.run, startClockMS: first.clockMS, endClockMS: last.clockMS,
+		View: schemas.ViewSide, StartMS: first.timeMS, EndMS: last.timeMS, run: s.run, startClockMS: first.clockMS, endClockMS: last.clockMS,
 		lowM: slices.Min(o.centreM), highM: slices.Max(o.centreM), startM: o.centreM[0], endM: o.centreM[len(o.centreM)-1],
 		widthM: o.widthM, fringeM: fringeWidths * o.widthM,
 	}

@@ -40,7 +40,7 @@ func (l *Ledger) flightUse(e *entry, passes []place.PlacedPass, claims []place.C
 		}
 		row := l.ground.Rows[pass.Row]
 		use.Passes = append(use.Passes, schemas.Pass{
-			Block: l.ground.Blocks[row.Block].Name, Row: row.Name, Side: pass.Side, Named: pass.Named, Doubtful: pass.Doubtful,
+			Block: l.ground.Blocks[row.Block].Name, Row: row.Name, Side: pass.Side, View: pass.View, Named: pass.Named, Doubtful: pass.Doubtful,
 			FromM: round(max(pass.FromM-pass.FringeM, 0), 1), ToM: round(min(pass.ToM+pass.FringeM, row.LengthM()), 1),
 			StartSeconds: float64(pass.StartMS) / 1000, EndSeconds: float64(pass.EndMS) / 1000,
 		})

@@ -25,12 +25,17 @@ func harvestCommand() *cobra.Command {
 	block := cmd.Flags().String("block", "", "set this block alone (default every block that has no setting of its own)")
 	wipe := cmd.Flags().Bool("clear", false, "first remove the settings of the block, or of the orchard")
 	return asPlanEdit(cmd, func(plan *orchard.Plan, _ []string) (string, error) {
-		var err error
 		now := time.Now()
 		if *wipe {
-			err = plan.ClearHarvest(*block, now)
+			if err := plan.ClearHarvest(*block, now); err != nil {
+				return "", err
+			}
 		}
-		return "", cmp.Or(err, harvest.apply(plan, *block, now))
+		var given orchard.Settings
+		if err := harvest.decode(&given); err != nil {
+			return "", err
+		}
+		return settingsText(cmp.Or(*block, "The orchard"), given), harvest.apply(plan, *block, now)
 	})
 }
 
