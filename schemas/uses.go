@@ -59,6 +59,8 @@ type PanelUse struct {
 	Fruit int     `json:"fruit"`
 	// Visible is for both sides; where only one was flown, it is twice that side's.
 	Visible int `json:"visible"`
+	// View is the way of filming that saw that many. A panel calibrates any other that saw it too.
+	View View `json:"view,omitempty"`
 }
 
 // SampleUse is a weighed sample, one measured by caliper, or both.

@@ -46,9 +46,9 @@ type Result struct {
 	Rows       [][]Quantity
 }
 
-// Of estimates the fruit of blocks that one survey counted. Errors are shared only by the quantities of one survey's
-// number, and each block must have the same place in all their calls.
-func Of(survey int, blocks []Block) Result {
+// Of estimates the fruit of blocks that were counted in one way, at one time. Errors are shared only by the quantities of
+// one pool, and each block must have the same place in all their calls.
+func Of(pool string, blocks []Block) Result {
 	crop, factors := newCrop(blocks), newFactors(blocks)
 	freedom := [causes]float64{crop.row.freedom, crop.block.freedom, factors.panel.freedom, factors.block.freedom, math.Inf(1)}
 	result := Result{Calibrated: factors.calibrated}
@@ -57,14 +57,14 @@ func Of(survey int, blocks []Block) Result {
 		rows := make([]Quantity, len(block.Rows))
 		for r, row := range block.Rows {
 			one := factors.apply(b, row, crop.fill(b, row))
-			rows[r] = one.quantity(survey, freedom, factors.of(b))
+			rows[r] = one.quantity(pool, freedom, factors.of(b))
 			all.add(one)
 		}
 		// Blocks that take the pooled factor err as the factors that it is made of do.
 		all.inBlock[byPanels], all.inOrchard[byPanels] = 0, 0
-		total := all.quantity(survey, freedom, factors.of(b))
+		total := all.quantity(pool, freedom, factors.of(b))
 		for other, sigma := range factors.sigmas(b) {
-			total.addTerm(term{source{byPanels, survey, other}, 0, total.Mean * sigma, freedom[byPanels]})
+			total.addTerm(term{source{byPanels, pool, other}, 0, total.Mean * sigma, freedom[byPanels]})
 		}
 		result.Rows, result.Blocks = append(result.Rows, rows), append(result.Blocks, total)
 	}

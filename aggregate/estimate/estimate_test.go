@@ -84,7 +84,7 @@ func TestTheIntervalHoldsTheTruth95TimesIn100(t *testing.T) {
 		random, held := rand.New(rand.NewPCG(5, 0)), truth{}
 		for range orchards {
 			blocks, fruit := w.orchard(random)
-			result := Of(0, blocks)
+			result := Of("", blocks)
 			for level, estimate := range []Quantity{result.orchard(), result.Blocks[0], result.Rows[0][0]} {
 				if low, high := estimate.Interval(); low <= fruit[level] && fruit[level] <= high {
 					held[level] += 100.0 / orchards
@@ -105,7 +105,7 @@ func TestFactorsAndBorrowing(t *testing.T) {
 		{[]Row{flown(100)}, []Panel{{5, 250, 100}}},
 		{Rows: []Row{{SidesM: 40}}},
 	}
-	result := Of(0, blocks)
+	result := Of("", blocks)
 	for b, want := range []float64{300 * 1.5, 100 * 2.5, 200 * 2} {
 		got := result.Blocks[b]
 		if low, high := got.Interval(); math.Abs(got.Mean-want) > 1e-9 || !(low < want && want < high) {
@@ -113,11 +113,11 @@ func TestFactorsAndBorrowing(t *testing.T) {
 		}
 	}
 	blocks[0].Panels, blocks[1].Panels = nil, nil
-	result = Of(0, blocks)
+	result = Of("", blocks)
 	if _, high := result.orchard().Interval(); result.Calibrated || result.orchard().Mean != 600 || high < 1.5*600 {
 		t.Errorf("without panels: %+v", result.orchard())
 	}
-	if nothing := Of(0, blocks[2:]).orchard(); nothing.Mean != 0 || nothing.Factor() != 1 {
+	if nothing := Of("", blocks[2:]).orchard(); nothing.Mean != 0 || nothing.Factor() != 1 {
 		t.Errorf("without flights: %+v", nothing)
 	}
 }

@@ -17,10 +17,18 @@ type Quantity struct {
 	terms           []term // in order of source
 }
 
-// source is a cause, the survey that measured its variance, and the block whose factor it is; or else noSource.
-type source [3]int
+// source is a cause, the pool that measured its variance if any did, and the block whose factor it is.
+type source struct {
+	cause int
+	pool  string
+	block int
+}
 
-const noSource = -1
+const noBlock = -1
+
+func (a source) compare(b source) int {
+	return cmp.Or(cmp.Compare(a.cause, b.cause), cmp.Compare(a.pool, b.pool), cmp.Compare(a.block, b.block))
+}
 
 // term is the error from one source: the variance of the part that is the quantity's own, and the standard deviation of
 // the part that it shares with others.
@@ -46,7 +54,7 @@ func (q *Quantity) Add(other Quantity) {
 }
 
 func (q *Quantity) addTerm(t term) {
-	if i, found := slices.BinarySearchFunc(q.terms, t, func(a, b term) int { return slices.Compare(a.source[:], b.source[:]) }); found {
+	if i, found := slices.BinarySearchFunc(q.terms, t, func(a, b term) int { return a.compare(b.source) }); found {
 		sum := &q.terms[i]
 		sum.own, sum.shared, sum.freedom = sum.own+t.own, sum.shared+t.shared, min(sum.freedom, t.freedom)
 	} else if t.own > 0 || t.shared > 0 {
@@ -54,13 +62,13 @@ func (q *Quantity) addTerm(t term) {
 	}
 }
 
-// Times multiplies by a mass, whose relative standard deviations are the block's own and one that all blocks share.
+// Times multiplies by a mass or a ratio, whose relative standard deviations are the block's own and one that all blocks share.
 func (q Quantity) Times(mass, ownSigma, sharedSigma float64) Quantity {
 	q.Mean, q.terms = q.Mean*mass, slices.Clone(q.terms)
 	for i := range q.terms {
 		q.terms[i].own, q.terms[i].shared = q.terms[i].own*mass*mass, q.terms[i].shared*mass
 	}
-	q.addTerm(term{source{byMass, noSource, noSource}, square(q.Mean * ownSigma), q.Mean * sharedSigma, math.Inf(1)})
+	q.addTerm(term{source{byMass, "", noBlock}, square(q.Mean * ownSigma), q.Mean * sharedSigma, math.Inf(1)})
 	return q
 }
 
@@ -69,8 +77,8 @@ func (q Quantity) Times(mass, ownSigma, sharedSigma float64) Quantity {
 func (q Quantity) Interval() (low, high float64) {
 	var total, perFreedom, v float64
 	for i, t := range q.terms {
-		// The terms of one cause and survey rest on one measured variance.
-		if v += t.own + square(t.shared); i == len(q.terms)-1 || [2]int(q.terms[i+1].source[:2]) != [2]int(t.source[:2]) {
+		// The terms of one cause and pool rest on one measured variance.
+		if v += t.own + square(t.shared); i == len(q.terms)-1 || q.terms[i+1].cause != t.cause || q.terms[i+1].pool != t.pool {
 			total, perFreedom, v = total+v, perFreedom+v*v/t.freedom, 0
 		}
 	}

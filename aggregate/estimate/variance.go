@@ -43,12 +43,12 @@ func (s *sum) add(other sum) {
 	}
 }
 
-func (s sum) quantity(survey int, freedom [causes]float64, factor float64) Quantity {
+func (s sum) quantity(pool string, freedom [causes]float64, factor float64) Quantity {
 	q := Quantity{Mean: s.mean, visible: s.visible, factor: factor}
 	for cause := range causes {
-		from := source{cause, survey, noSource}
+		from := source{cause, pool, noBlock}
 		if cause == byFactors && math.IsInf(freedom[cause], 1) {
-			from[1] = noSource // what is assumed of hidden fruit is as wrong in one survey as in the next
+			from.pool = "" // what is assumed of hidden fruit is as wrong in one survey as in the next
 		}
 		q.addTerm(term{from, s.own[cause] + square(s.inBlock[cause]), s.inOrchard[cause], freedom[cause]})
 	}

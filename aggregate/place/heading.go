@@ -2,8 +2,10 @@ package place
 
 import (
 	"math"
+	"math/cmplx"
 
 	"gonum.org/v1/gonum/spatial/r2"
+	"gonum.org/v1/gonum/spatial/r3"
 
 	"bushel/internal/orchard"
 )
@@ -74,4 +76,68 @@ func slidingHeading(samples []sample, i int, row orchard.Course) r2.Vec {
 		return r2.Vec{}
 	}
 	return r2.Scale(-math.Copysign(1, alongM*slid), orchard.RightOf(direction))
+}
+
+// A told heading holds for as long as it stays within steadyAngle. It is wrong if the video's motion keeps it further
+// from the course than this, in radians; without strides, a slanted view passes for a square one.
+const steadyAngle, wrongAngle, wrongAngleBySliding = math.Pi / 6, math.Pi / 4, math.Pi / 3
+
+// correctHeadings turns the headings that the course contradicts, as a gimbal's may be by any angle, and an aircraft's
+// is where the camera points sideways. GPS gives the course, and the video the camera's angle to it.
+func correctHeadings(samples []sample) {
+	for start, end := 0, 0; start < len(samples); start = end {
+		first := samples[start].heading
+		for end = start + 1; end < len(samples) && r2.Dot(first, samples[end].heading) > math.Cos(steadyAngle); {
+			end++
+		}
+		if angle := headingError(samples[start:end]); angle != 0 {
+			for i := start; i < end; i++ {
+				samples[i].heading = r2.Rotate(samples[i].heading, -angle, r2.Vec{})
+			}
+		}
+	}
+}
+
+// headingError returns the radians clockwise from some samples' headings to the true ones, or 0 unless most of their
+// baselines agree that they are wrong.
+func headingError(samples []sample) float64 {
+	const fewest, agreeing = 2, 0.8
+	var sum complex128
+	baselines, limit := 0.0, wrongAngle
+	for start, end := 0, 1; end < len(samples); end++ {
+		moved := r2.Sub(samples[end].at, samples[start].at)
+		if r2.Norm(moved) < minPassM/2 {
+			continue
+		}
+		// Only a video that travels about as far as GPS does tells a direction.
+		seen, strode := travel(samples[start+1 : end+1])
+		if ratio := r2.Norm(seen) / r2.Norm(moved); ratio > 0.4 && ratio < 2.5 {
+			heading := samples[end].heading
+			told := r2.Vec{X: r2.Dot(moved, orchard.RightOf(heading)), Y: r2.Dot(moved, heading)}
+			sum, baselines = sum+cmplx.Rect(1, math.Atan2(told.X, told.Y)-math.Atan2(seen.X, seen.Y)), baselines+1
+			if !strode {
+				limit = wrongAngleBySliding
+			}
+		}
+		start = end
+	}
+	if baselines < fewest || cmplx.Abs(sum) < agreeing*baselines || math.Abs(cmplx.Phase(sum)) < limit {
+		return 0
+	}
+	return cmplx.Phase(sum)
+}
+
+// travel returns about how many metres the camera moved to its right (X) and level ahead (Y), as fruit of a typical size
+// shows it. Strode says that strides told most of it, and not just the picture's sliding.
+func travel(samples []sample) (metres r2.Vec, strode bool) {
+	strides := 0
+	for _, s := range samples {
+		if stride := s.strode(); !math.IsNaN(r3.Norm(stride)) {
+			sin, cos := math.Sincos(s.pitch)
+			metres, strides = r2.Add(metres, r2.Vec{X: stride.X, Y: stride.Z*cos + stride.Y*sin}), strides+1
+		} else if s.measured && s.fruitSize > 0 {
+			metres.X += float64(s.right / s.fruitSize)
+		}
+	}
+	return r2.Scale(fruitM, metres), 2*strides > len(samples)
 }

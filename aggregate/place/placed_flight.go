@@ -28,6 +28,7 @@ const nameIt = "; name its row and side"
 // Find cuts a flight into passes. The result holds until the flight, its telemetry, the orchard or the namings change.
 func Find(r *Run, t *Telemetry, g *orchard.Ground, namings []orchard.Naming) *PlacedFlight {
 	samples, why := samplesOf(r, t, g)
+	correctHeadings(samples)
 	findRows(samples, g)
 	s := finder{PlacedFlight: &PlacedFlight{count: r.Count(), revisited: r.hanging.revisited()}, run: r, ground: g, hanging: r.hanging.timeline(), fallen: r.fallen.timeline()}
 	for _, naming := range namings {

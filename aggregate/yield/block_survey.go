@@ -22,10 +22,12 @@ type blockSurvey struct {
 	flights []*entry
 	last    day
 	slight  bool
-	// rows follow the block's, and so does evidence.
-	rows     [][2]side // left, right
-	evidence []estimate.Row
-	sizes    []sizing.Pass
+	// views are its ways of filming, the most flown first.
+	views []schemas.View
+	// rows follow the block's, and so do each view's pieces.
+	rows   [][2]side // left, right
+	pieces map[schemas.View][][]estimate.Piece
+	sizes  []sizing.Pass
 }
 
 // counted is a survey's flights, sorted out by block. Only its maps change.
@@ -90,7 +92,7 @@ func (l *Ledger) count(s *survey, before *counted) *counted {
 
 func (l *Ledger) settleBlock(s *survey, block int, claims []claim, known seams) *blockSurvey {
 	rows, first := l.rowsOf(block)
-	v := &blockSurvey{block: block, slight: true, rows: make([][2]side, len(rows))}
+	v := &blockSurvey{block: block, slight: true, rows: make([][2]side, len(rows)), views: viewsOf(claims), pieces: map[schemas.View][][]estimate.Piece{}}
 	passes := make([][2][]claim, len(rows))
 	for _, c := range claims {
 		r, e := c.pass.Row-first, s.flights[c.flight]
@@ -101,13 +103,14 @@ func (l *Ledger) settleBlock(s *survey, block int, claims []claim, known seams) 
 		v.slight = v.slight && c.pass.ToM-c.pass.FromM < min(slightM, rows[r].LengthM()/2)
 	}
 	for r, row := range rows {
-		evidence := unflown(row)
 		for i := range v.rows[r] {
-			v.rows[r][i] = settleSide(rank(passes[r][i], row.LengthM()), known)
-			evidence.Flown = append(evidence.Flown, v.rows[r][i].pieces(row.LengthM(), standing(row))...)
+			v.rows[r][i] = settleSide(rank(passes[r][i], row.LengthM(), v.views), known)
 			v.addSizes(s, v.rows[r][i].claims)
 		}
-		v.evidence = append(v.evidence, evidence)
+		for _, view := range v.views {
+			left, right := v.rows[r][0].partIn(view), v.rows[r][1].partIn(view)
+			v.pieces[view] = append(v.pieces[view], append(left.pieces(row.LengthM(), standing(row)), right.pieces(row.LengthM(), standing(row))...))
+		}
 	}
 	return v
 }

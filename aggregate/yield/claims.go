@@ -7,6 +7,7 @@ import (
 
 	"bushel/aggregate/place"
 	"bushel/internal/orchard"
+	"bushel/schemas"
 )
 
 // A pass takes a stretch from another only if it saw this share more there, beyond so many standard deviations of
@@ -46,14 +47,15 @@ func (c claim) within(fromM, toM float64) claim {
 // tier is claims in order along a row side, without overlap.
 type tier []claim
 
-// rank returns the order in which passes contest a side: a card's before live video, the longest, then the latest.
+// rank returns the order in which passes contest a side: a card's before live video, by their views, the longest, then the latest.
 // The fringes of a pass's view come after all the passes' middles.
-func rank(passes []claim, lengthM float64) (ranked []claim) {
+func rank(passes []claim, lengthM float64, views []schemas.View) (ranked []claim) {
 	for i := range passes {
 		passes[i] = passes[i].within(0, lengthM)
 	}
 	slices.SortFunc(passes, func(a, b claim) int {
-		return cmp.Or(cmp.Compare(math.Round((b.toM-b.fromM)/sameLengthM), math.Round((a.toM-a.fromM)/sameLengthM)),
+		return cmp.Or(cmp.Compare(slices.Index(views, a.pass.View), slices.Index(views, b.pass.View)),
+			cmp.Compare(math.Round((b.toM-b.fromM)/sameLengthM), math.Round((a.toM-a.fromM)/sameLengthM)),
 			cmp.Compare(b.flight, a.flight), cmp.Compare(a.pass.StartMS, b.pass.StartMS))
 	})
 	for _, fallback := range []bool{false, true} {
@@ -130,7 +132,7 @@ func (s tier) contest(challenger claim) tier {
 
 func (c claim) beats(held claim) bool {
 	ours, theirs := float64(c.count()), float64(held.count())
-	return c.fallback == held.fallback && ours > (1+betterShare)*theirs+betterSigmas*math.Sqrt(ours)
+	return c.fallback == held.fallback && c.pass.View == held.pass.View && ours > (1+betterShare)*theirs+betterSigmas*math.Sqrt(ours)
 }
 
 // gaps returns the stretches of at least minM that no pass covers.

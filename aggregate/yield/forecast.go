@@ -68,7 +68,7 @@ func (l *Ledger) forecast(o *outlook) *schemas.Forecast {
 			drawn := drawRow(b.latest(), r, first+r, rows[r], f.StretchM)
 			row := schemas.RowYield{Name: rows[r].Name, Yield: figures.yield(), Line: coordinates(rows[r].Line), Left: drawn.left, Right: drawn.right}
 			if figures.trees > 0 {
-				row.Trees, row.TreeM = drawn.onTrees(figures.fruit.Factor()), rows[r].TreeSpacingM
+				row.Trees, row.TreeM = drawn.onTrees(figures.fruit.Factor()*b.rowScale(r)), rows[r].TreeSpacingM
 			}
 			y.Rows = append(y.Rows, row)
 		}

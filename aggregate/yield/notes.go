@@ -102,9 +102,12 @@ func (l *Ledger) blockRemarks(o *outlook, block int, y schemas.BlockYield, anyCa
 	case m.partlyReplaced():
 		remarks = append(remarks, fmt.Sprintf("was flown again only in part by %s; if it was thinned or picked meanwhile, fly the rest again", y.Date))
 	}
+	if m != nil && len(m.leftOut) > 0 {
+		remarks = append(remarks, fmt.Sprintf("has passes of the view %q, which no hand count calibrates, so their stretches are estimated as if not flown", m.leftOut[0]))
+	}
 	switch {
 	case !y.Calibrated && anyCalibrated:
-		remarks = append(remarks, "is uncalibrated, since its survey has no hand counts")
+		remarks = append(remarks, "is uncalibrated, since no hand count of its survey was filmed in the same way")
 	case y.Calibrated && (m == nil || len(m.evidence.Panels) == 0):
 		remarks = append(remarks, "has no hand counts, and takes the other blocks' factor")
 	}

@@ -26,8 +26,15 @@ type measured struct {
 
 	// The rest is filled in for a block's last in each survey.
 	panelUses []schemas.PanelUse
-	evidence  estimate.Block
-	crop      crop
+	panelsIn  map[schemas.View][]estimate.Panel
+	// evidence is in terms of view. rowScales turn each row's visible fruit into those, and convertedShare of it was seen
+	// in other views. leftOut are the views that could not be converted.
+	view           schemas.View
+	evidence       estimate.Block
+	rowScales      []float64
+	convertedShare float64
+	leftOut        []schemas.View
+	crop           crop
 }
 
 // crop is the estimate of a block's fruit.
@@ -72,6 +79,14 @@ func (b *blockOutlook) latest() *measured {
 		return nil
 	}
 	return b.history[len(b.history)-1]
+}
+
+// rowScale turns a row's visible fruit into that of the view which its factor is for.
+func (b *blockOutlook) rowScale(r int) float64 {
+	if m := b.latest(); m != nil {
+		return m.rowScales[r]
+	}
+	return 1
 }
 
 // lookOut gives each survey its outlook.
@@ -137,24 +152,50 @@ func (o *outlook) findEnd(later []*outlook) {
 	}
 }
 
-// estimateFlown estimates the blocks that the survey flew, from that survey alone. The others keep their earlier crops.
+// estimateFlown estimates the blocks that the survey flew, from that survey alone, and those of each view apart. The
+// others keep their earlier crops.
 func (l *Ledger) estimateFlown(o *outlook) {
-	evidence := make([]estimate.Block, len(o.blocks))
+	var flown []*measured
 	for b := range o.blocks {
 		if m := o.blocks[b].latest(); m != nil && m.survey == o.survey && !l.ground.Blocks[b].NonBearing {
-			m.evidence = estimate.Block{Rows: m.blockSurvey.evidence, Panels: l.calibrate(m)}
-			evidence[b] = m.evidence
+			l.calibrate(m)
+			flown = append(flown, m)
 		}
 	}
-	result := estimate.Of(o.number, evidence)
+	pooled, byView := factorsOf(flown...), map[schemas.View][]*measured{}
+	for _, m := range flown {
+		l.gather(m, pooled)
+		byView[m.view] = append(byView[m.view], m)
+	}
+	for _, blocks := range byView {
+		result := estimate.Of(blocks[0].pool(), o.evidence(blocks, flown))
+		for _, m := range blocks {
+			m.crop = cropOf(result, m.block)
+			m.crop.fruit = m.crop.fruit.Times(1, ratioSigma*m.convertedShare, 0)
+		}
+	}
 	for b := range o.blocks {
 		if m := o.blocks[b].latest(); m != nil {
-			if m.survey == o.survey {
-				m.crop = cropOf(result, b)
-			}
 			o.blocks[b].crop = m.crop
 		}
 	}
+}
+
+// pool names the blocks whose estimates share their errors.
+func (m *measured) pool() string { return fmt.Sprint(m.survey.number, m.view) }
+
+// evidence lays out that of some blocks of one view, with the hand counts that this view met in their surveys' others.
+func (o *outlook) evidence(blocks, others []*measured) []estimate.Block {
+	evidence := make([]estimate.Block, len(o.blocks))
+	for _, m := range others {
+		if slices.ContainsFunc(blocks, func(block *measured) bool { return block.survey == m.survey }) {
+			evidence[m.block].Panels = m.panelsIn[blocks[0].view]
+		}
+	}
+	for _, m := range blocks {
+		evidence[m.block] = m.evidence
+	}
+	return evidence
 }
 
 // borrow gives each bearing block that has not been flown the fruit per metre of its like blocks. Their factor rests on
@@ -179,21 +220,18 @@ func (l *Ledger) borrow(o *outlook) {
 		}
 	}
 	for _, borrowers := range groups {
-		evidence, lenders := make([]estimate.Block, len(o.blocks)), o.blocks[borrowers[0]].lenders
-		for _, m := range flown {
-			if slices.Contains(lenders, m) {
-				evidence[m.block] = m.evidence
-			} else if slices.ContainsFunc(lenders, func(lender *measured) bool { return lender.survey == m.survey }) {
-				evidence[m.block].Panels = m.evidence.Panels
-			}
-		}
+		lenders := o.blocks[borrowers[0]].lenders
+		view := latestOf(lenders).view
+		lenders = slices.DeleteFunc(slices.Clone(lenders), func(m *measured) bool { return m.view != view })
+		evidence := o.evidence(lenders, flown)
 		for _, b := range borrowers {
+			o.blocks[b].lenders = lenders
 			rows, _ := l.rowsOf(b)
 			for _, row := range rows {
 				evidence[b].Rows = append(evidence[b].Rows, unflown(row))
 			}
 		}
-		result := estimate.Of(latestOf(lenders).survey.number, evidence)
+		result := estimate.Of(latestOf(lenders).pool(), evidence)
 		for _, b := range borrowers {
 			o.blocks[b].crop = cropOf(result, b)
 		}

@@ -23,9 +23,24 @@ const (
 	agreeShare = 0.2
 )
 
-// calibrate sets each panel beside what the cameras saw of it. Of several counts that meet the same passes, the last
+// calibrate sets a block's panels against each of its views. A panel is listed with the first that saw it.
+func (l *Ledger) calibrate(m *measured) {
+	m.panelsIn = map[schemas.View][]estimate.Panel{}
+	for n, view := range m.views {
+		for _, use := range l.calibrateView(m, view) {
+			i := slices.IndexFunc(m.panelUses, func(listed schemas.PanelUse) bool { return listed.ID == use.ID })
+			if n == 0 || i < 0 && use.Unused == "" {
+				m.panelUses = append(m.panelUses, use)
+			} else if i >= 0 && m.panelUses[i].Unused != "" {
+				m.panelUses[i] = use
+			}
+		}
+	}
+}
+
+// calibrateView sets each panel beside what one view saw of it. Of several counts that meet the same passes, the last
 // entry holds, with the mean of those in it that agree.
-func (l *Ledger) calibrate(m *measured) (panels []estimate.Panel) {
+func (l *Ledger) calibrateView(m *measured, view schemas.View) (uses []schemas.PanelUse) {
 	type meeting struct {
 		row        int
 		fromM, toM float64
@@ -39,7 +54,7 @@ func (l *Ledger) calibrate(m *measured) (panels []estimate.Panel) {
 		at, seen, flown := meeting{row: row, fromM: round(j.record.FromM, 1), toM: round(j.record.ToM, 1)}, 0.0, false
 		if err != nil {
 			at.row, j.use.Unused = -1-len(meetings), "the orchard no longer has that stretch"
-		} else if seen, at.days, flown = visibleIn(j.record, j.day, m.rows[row-first], l.ground.Rows[row].LengthM()); !flown {
+		} else if seen, at.days, flown = visibleIn(j.record, j.day, m.rows[row-first], view, l.ground.Rows[row].LengthM()); !flown {
 			j.use.Unused = "it has not been flown"
 		}
 		if counts[at] == nil {
@@ -58,11 +73,12 @@ func (l *Ledger) calibrate(m *measured) (panels []estimate.Panel) {
 		}
 		fruit, use := stat.Mean(agreeing, nil), panelUse(last)
 		use.Fruit, use.Visible = int(math.Round(fruit)), int(math.Round(visible[at]))
-		if m.panelUses = append(m.panelUses, use); use.Unused == "" {
-			panels = append(panels, estimate.Panel{LengthM: use.ToM - use.FromM, Fruit: fruit, Visible: visible[at]})
+		if use.Unused == "" {
+			use.View, m.panelsIn[view] = view, append(m.panelsIn[view], estimate.Panel{LengthM: use.ToM - use.FromM, Fruit: fruit, Visible: visible[at]})
 		}
+		uses = append(uses, use)
 	}
-	return panels
+	return uses
 }
 
 func panelUse(j joined[orchard.Panel]) schemas.PanelUse {
@@ -71,14 +87,14 @@ func panelUse(j joined[orchard.Panel]) schemas.PanelUse {
 
 // visibleIn returns a panel's visible fruit on both sides, and the days of the passes that saw it. If only one side was
 // flown, the other is taken to be like it.
-func visibleIn(panel orchard.Panel, counted day, sides [2]side, rowM float64) (visible float64, days [2]day, flown bool) {
+func visibleIn(panel orchard.Panel, counted day, sides [2]side, view schemas.View, rowM float64) (visible float64, days [2]day, flown bool) {
 	if panel.ToM > rowM-lastTreeM {
 		panel.ToM = rowM
 	}
 	lengthM, n := panel.ToM-max(panel.FromM, 0), 0.0
 	var perSide [2]float64
 	for i, s := range sides {
-		for on, then := range s.nearestFirst(counted) {
+		for on, then := range s.seenIn(view).nearestFirst(counted) {
 			if count, flownM := then.between(panel.FromM, panel.ToM); flownM >= minFlownShare*lengthM {
 				perSide[i], days[i] = float64(count)*lengthM/flownM, on
 				break

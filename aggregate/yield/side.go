@@ -58,7 +58,7 @@ func settleSide(ranked []claim, known seams) (s side) {
 // stack claims the bands beyond an edge of a claim, and returns the claim in pieces, without the fruit that it cedes to
 // them. The claims that nothing lies beyond are added to outermost, if there is one.
 func (s *side) stack(held claim, edge place.Edge, ranked []claim, known seams, outermost *tier) (pieces []claim) {
-	others := slices.DeleteFunc(slices.Clone(ranked), func(c claim) bool { return c.pass.Pass == held.pass.Pass })
+	others := slices.DeleteFunc(slices.Clone(ranked), func(c claim) bool { return c.pass.Pass == held.pass.Pass || c.pass.View != held.pass.View })
 	var further []claim
 	for _, c := range others {
 		if c = c.within(held.fromM, held.toM); c.toM > c.fromM {
