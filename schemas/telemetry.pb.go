@@ -29,7 +29,10 @@ type Telemetry struct {
 	// The source does not label latitude and longitude, so the orchard decides which is which.
 	OrderAssumed bool `protobuf:"varint,2,opt,name=order_assumed,json=orderAssumed,proto3" json:"order_assumed,omitempty"`
 	// The decimal places of latitude and longitude in the source; 0 when they are not rounded. Four places are 11 m.
-	Decimals      uint32 `protobuf:"varint,3,opt,name=decimals,proto3" json:"decimals,omitempty"`
+	Decimals uint32 `protobuf:"varint,3,opt,name=decimals,proto3" json:"decimals,omitempty"`
+	// The times in the video come from matching its clock with a log's, and are as far out as the clocks are apart.
+	// The fixes then run on for up to 90 s before and after the video.
+	ByClock       bool `protobuf:"varint,4,opt,name=by_clock,json=byClock,proto3" json:"by_clock,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -83,6 +86,13 @@ func (x *Telemetry) GetDecimals() uint32 {
 		return x.Decimals
 	}
 	return 0
+}
+
+func (x *Telemetry) GetByClock() bool {
+	if x != nil {
+		return x.ByClock
+	}
+	return false
 }
 
 // Fix is where the camera was, and where it looked. It has a time in the video, a clock time, or both.
@@ -197,11 +207,12 @@ var File_schemas_telemetry_proto protoreflect.FileDescriptor
 
 const file_schemas_telemetry_proto_rawDesc = "" +
 	"\n" +
-	"\x17schemas/telemetry.proto\x12\tbushel.v1\"r\n" +
+	"\x17schemas/telemetry.proto\x12\tbushel.v1\"\x8d\x01\n" +
 	"\tTelemetry\x12$\n" +
 	"\x05fixes\x18\x01 \x03(\v2\x0e.bushel.v1.FixR\x05fixes\x12#\n" +
 	"\rorder_assumed\x18\x02 \x01(\bR\forderAssumed\x12\x1a\n" +
-	"\bdecimals\x18\x03 \x01(\rR\bdecimals\"\xc8\x02\n" +
+	"\bdecimals\x18\x03 \x01(\rR\bdecimals\x12\x19\n" +
+	"\bby_clock\x18\x04 \x01(\bR\abyClock\"\xc8\x02\n" +
 	"\x03Fix\x12\x1c\n" +
 	"\atime_ms\x18\x01 \x01(\x03H\x00R\x06timeMs\x88\x01\x01\x12\x17\n" +
 	"\aunix_ms\x18\x02 \x01(\x03R\x06unixMs\x12\x1a\n" +

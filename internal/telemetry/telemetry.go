@@ -85,7 +85,7 @@ func Valid(fix *schemas.Fix) bool {
 
 // Thin keeps five fixes a second, and the last. The fixes must be in the video's order.
 func Thin(t *schemas.Telemetry) *schemas.Telemetry {
-	thin := &schemas.Telemetry{OrderAssumed: t.OrderAssumed, Decimals: t.Decimals}
+	thin := &schemas.Telemetry{OrderAssumed: t.OrderAssumed, Decimals: t.Decimals, ByClock: t.ByClock}
 	for i, fix := range t.Fixes {
 		if i == 0 || i == len(t.Fixes)-1 || fix.GetTimeMs()/thinMS != t.Fixes[i-1].GetTimeMs()/thinMS {
 			thin.Fixes = append(thin.Fixes, fix)

@@ -164,9 +164,14 @@ func TestAlign(t *testing.T) {
 		video     Video
 		want      string
 	}{
-		{"by the length of a recording", airdataLog, Video{DurationMS: 40_500}, "[0 40000]"},
-		{"by a local time of creation", airdataLog, Video{unixMS("2026-09-20 12:00:11"), 20_000}, "[0 20000]"},
-		{"inside a track", gpxTrack, Video{unixMS("2026-09-20 10:00:29"), 31_000}, "[1000 31000]"},
+		{"by the length of a recording", airdataLog, Video{DurationMS: 40_500}, "[-49400 -40000 -20000 -10000 0 40000]"},
+		{"by a local time of creation", airdataLog, Video{unixMS("2026-09-20 12:00:11"), 20_000}, "[-9400 0 20000 30000 40000 80000]"},
+		{"by a recording, though the clock is 50 s out", airdataLog, Video{unixMS("2026-09-20 09:59:20"), 20_000}, "[-9400 0 20000 30000 40000 80000]"},
+		{"just after a track", gpxTrack, Video{unixMS("2026-09-20 10:01:50"), 20_000}, "[-80000 -50000]"},
+		{"just before a track, in another zone", gpxTrack, Video{unixMS("2026-09-20 11:59:00"), 20_000}, "[60000 90000]"},
+		{"a track that stops early", gpxTrack, Video{unixMS("2026-09-20 10:00:00"), 600_000}, "[0 30000 60000]"},
+		{"past the margin", gpxTrack, Video{unixMS("2026-09-20 10:02:31"), 20_000}, "neither the video's time"},
+		{"inside a track", gpxTrack, Video{unixMS("2026-09-20 10:00:29"), 31_000}, "[-29000 1000 31000]"},
 		{"a track as long as the video", gpxTrack, Video{DurationMS: 60_000}, "[0 30000 60000]"},
 		{"another day's log", gpxTrack, Video{unixMS("2026-09-22 10:00:00"), 60_000}, "neither the video's time"},
 		{"nothing to go by", gpxTrack, Video{DurationMS: 20_000}, "neither the video's time"},
@@ -176,7 +181,7 @@ func TestAlign(t *testing.T) {
 		for _, fix := range aligned.GetFixes() {
 			times = append(times, fix.GetTimeMs())
 		}
-		if got := fmt.Sprint(times, err); !strings.Contains(got, c.want) {
+		if got := fmt.Sprint(times, err); !strings.Contains(got, c.want) || err == nil && !Thin(aligned).ByClock {
 			t.Errorf("%s: got %s, want %s", c.name, got, c.want)
 		}
 	}
