@@ -21,8 +21,10 @@ type FlightUse struct {
 	Transit  int `json:"transit"`
 	Unplaced int `json:"unplaced"`
 	// Why says why fruit is unplaced, and what to do about it.
-	Why    string `json:"why,omitempty"`
-	Passes []Pass `json:"passes,omitempty"`
+	Why string `json:"why,omitempty"`
+	// ClockOffsetSeconds is how far its log's clock was found, by their motion, to be ahead of the video's.
+	ClockOffsetSeconds float64 `json:"clock_offset_seconds,omitempty"`
+	Passes             []Pass  `json:"passes,omitempty"`
 }
 
 // View is a way of filming. Each sees its own share of the crop, and so has its own factor.

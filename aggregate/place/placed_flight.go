@@ -18,6 +18,8 @@ type PlacedFlight struct {
 	Why               string
 	// From and To are where the drone was first and last located, if it has passes that are not named.
 	From, To r2.Vec
+	// ClockOffsetMS is how far its log's clock was found to be ahead of the video's.
+	ClockOffsetMS int64
 
 	count     int
 	revisited revisited
@@ -27,10 +29,10 @@ const nameIt = "; name its row and side"
 
 // Find cuts a flight into passes. The result holds until the flight, its telemetry, the orchard or the namings change.
 func Find(r *Run, t *Telemetry, g *orchard.Ground, namings []orchard.Naming) *PlacedFlight {
-	samples, why := samplesOf(r, t, g)
+	samples, offsetMS, why := samplesOf(r, t, g)
 	correctHeadings(samples)
 	findRows(samples, g)
-	s := finder{PlacedFlight: &PlacedFlight{count: r.Count(), revisited: r.hanging.revisited()}, run: r, ground: g, hanging: r.hanging.timeline(), fallen: r.fallen.timeline()}
+	s := finder{PlacedFlight: &PlacedFlight{ClockOffsetMS: offsetMS, count: r.Count(), revisited: r.hanging.revisited()}, run: r, ground: g, hanging: r.hanging.timeline(), fallen: r.fallen.timeline()}
 	for _, naming := range namings {
 		s.addNamed(samples, naming)
 	}

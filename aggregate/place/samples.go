@@ -55,8 +55,9 @@ func (s sample) strode() r3.Vec {
 	return r3.Vec{X: s.stride[0].in(strideUnit), Y: s.stride[1].in(strideUnit), Z: s.focal * s.stride[2].in(strideUnit)}
 }
 
-// samplesOf joins a flight's poses with its telemetry. If that locates none, it says why.
-func samplesOf(r *Run, t *Telemetry, g *orchard.Ground) (samples []sample, why string) {
+// samplesOf joins a flight's poses with its telemetry. If that locates none, it says why. OffsetMS is how far a log's
+// clock was found to be ahead of the video's.
+func samplesOf(r *Run, t *Telemetry, g *orchard.Ground) (samples []sample, offsetMS int64, why string) {
 	fixes, why := usableFixes(t, g)
 	// Live fixes have only a clock time, and sort first.
 	timed := fixes[sort.Search(len(fixes), func(i int) bool { return fixes[i].timeMS != noTime }):]
@@ -64,10 +65,15 @@ func samplesOf(r *Run, t *Telemetry, g *orchard.Ground) (samples []sample, why s
 	samples = make([]sample, len(r.poses))
 	for i, p := range r.poses {
 		view += float64(p.right)
+		samples[i] = sample{pose: p, view: view, afterGap: i > 0 && r.missing(r.poses[i-1].timeMS, p.timeMS), row: -1, yaw: math.NaN(), heightM: math.NaN(), focal: defaultFocalMM / 36.0}
+	}
+	if t.byClock && len(timed) > 0 {
+		offsetMS = clockOffsetMS(samples, timed, g)
+	}
+	for i, p := range r.poses {
 		s := &samples[i]
-		*s = sample{pose: p, view: view, afterGap: i > 0 && r.missing(r.poses[i-1].timeMS, p.timeMS), row: -1, yaw: math.NaN(), heightM: math.NaN(), focal: defaultFocalMM / 36.0}
 		if len(timed) > 0 {
-			s.locate(timed, int64(p.timeMS), func(one fix) int64 { return int64(one.timeMS) }, g.Plane)
+			s.locate(timed, int64(p.timeMS)+offsetMS, func(one fix) int64 { return int64(one.timeMS) }, g.Plane)
 		} else if len(r.arrivals) > 0 {
 			s.locate(fixes, r.unixMS(p.timeMS), func(one fix) int64 { return one.unixMS }, g.Plane)
 		}
@@ -77,7 +83,7 @@ func samplesOf(r *Run, t *Telemetry, g *orchard.Ground) (samples []sample, why s
 	if why == "" && !located {
 		why = "the telemetry's times do not match the video's"
 	}
-	return samples, why
+	return samples, offsetMS, why
 }
 
 func (r *Run) missing(fromMS, toMS int32) bool {

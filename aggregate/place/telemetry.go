@@ -17,7 +17,9 @@ type Telemetry struct {
 	fixes        []fix
 	sorted       bool
 	orderAssumed bool
-	decimals     uint32
+	// byClock says that only their clocks tie the fixes to the video.
+	byClock  bool
+	decimals uint32
 }
 
 // fix has NaN for what is unknown. Its timeMS is noTime when only the clock is known.
@@ -33,7 +35,7 @@ const noTime = math.MinInt32
 // Add takes more live fixes, or all of a recording's.
 func (t *Telemetry) Add(message *schemas.Telemetry) {
 	if len(message.Fixes) > 0 && message.Fixes[0].TimeMs != nil {
-		*t = Telemetry{}
+		*t = Telemetry{byClock: message.ByClock}
 	}
 	t.sorted, t.orderAssumed, t.decimals = false, t.orderAssumed || message.OrderAssumed, max(t.decimals, message.Decimals)
 	if message.Decimals == 0 && len(message.Fixes) > 0 {

@@ -30,6 +30,7 @@ func (l *Ledger) flightUse(e *entry, passes []place.PlacedPass, claims []place.C
 	use := schemas.FlightUse{
 		ID: e.record.ID, Name: e.record.Name, Began: e.began, Live: e.record.Live, Withdrawn: e.record.Withdrawn,
 		Used: u.Used, UsedAgain: u.UsedAgain, Repeated: u.Repeated, Transit: u.Transit, Unplaced: u.Unplaced, Why: u.Why,
+		ClockOffsetSeconds: float64(e.placed.ClockOffsetMS) / 1000,
 	}
 	if !use.Withdrawn {
 		use.Count = e.tallies.Count()

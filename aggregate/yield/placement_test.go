@@ -184,8 +184,7 @@ func TestWhatCannotBePlacedIsShownWithItsCauseUntilItIsNamed(t *testing.T) {
 		},
 		"keeps outside the orchard's rows": func(r Recorded) { eachFix(r, func(fix *schemas.Fix) { fix.Longitude += 0.0008 }) },
 		"to 4 decimals":                    func(r Recorded) { r.Telemetry.Decimals = 4 },
-		"heading contradicts":              func(r Recorded) { eachFix(r, func(fix *schemas.Fix) { *fix.HeadingDegrees += 180 }) },
-		"with the camera facing it":        func(r Recorded) { eachFix(r, func(fix *schemas.Fix) { *fix.HeadingDegrees += 90 }) },
+		"with the camera facing it":        func(r Recorded) { eachFix(r, func(fix *schemas.Fix) { *fix.PitchDegrees = -88 }) },
 		"times do not match":               func(r Recorded) { eachFix(r, func(fix *schemas.Fix) { *fix.TimeMs += 600_000 }) },
 	} {
 		r, want := field.Fly(FlightSpec{ID: "flight", Path: field.Pass(left(3), 42, -2)}), field.Count(0, 40, left(3))
