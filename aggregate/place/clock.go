@@ -16,6 +16,8 @@ const (
 	// Costs are in seconds of video that the log contradicts. An offset must mend minMended of them, and each of its
 	// own seconds costs offsetCost, so that the least is taken where steady flight leaves several alike.
 	minMended, offsetCost = 1.5, 0.02
+	// The best offset may leave worstFit of the video contradicted. The middle is taken of up to widestFitMS that fit alike.
+	worstFit, widestFitMS = 0.35, 6000
 	// No fruit is in view from further than outsideM beyond a row's end.
 	outsideM = 6.0
 )
@@ -35,22 +37,34 @@ func clockOffsetMS(samples []sample, fixes []fix, g *orchard.Ground) int64 {
 	if len(video) == 0 {
 		return 0
 	}
-	firstMS := video[0].timeMS - maxOffsetMS
-	log := logMoments(fixes, firstMS, video[len(video)-1].timeMS+maxOffsetMS, g)
-	cost := func(offsetMS int64) float64 {
-		return mismatch(video, func(m moment) moment { return log[(m.timeMS+offsetMS-firstMS)/offsetStepMS] }) + offsetCost*math.Abs(float64(offsetMS))/1000
+	log := logMoments(fixes, video[0].timeMS-maxOffsetMS, video[len(video)-1].timeMS+maxOffsetMS, g)
+	const steps = maxOffsetMS / offsetStepMS
+	var costs [2*steps + 1]float64
+	for i := range costs {
+		costs[i] = mismatch(video, func(m moment) moment { return log[int(m.timeMS-video[0].timeMS)/offsetStepMS+i] })
 	}
-	bestMS, least := int64(0), cost(0)-minMended
-	for offsetMS := int64(-maxOffsetMS); offsetMS <= maxOffsetMS; offsetMS += offsetStepMS {
-		if c := cost(offsetMS); c < least {
-			bestMS, least = offsetMS, c
+	best, least := steps, costs[steps]-minMended
+	for i, cost := range costs {
+		if cost += offsetCost * math.Abs(float64(i-steps)) * offsetStepMS / 1000; cost < least {
+			best, least = i, cost
 		}
 	}
 	// A log of another flight, or one further out, fits nowhere well.
-	if least > 0.35*float64(len(video)) {
+	if best == steps || costs[best] > worstFit*float64(len(video)) {
 		return 0
 	}
-	return bestMS
+	// A video's first and last second of fruit seldom meet the log's start and stop, so a short range fits alike.
+	low, high := best, best
+	for low > 0 && costs[low-1] < costs[best]+minMended/2 {
+		low--
+	}
+	for high < 2*steps && costs[high+1] < costs[best]+minMended/2 {
+		high++
+	}
+	if (high-low)*offsetStepMS <= widestFitMS {
+		best = (low + high) / 2
+	}
+	return int64(best-steps) * offsetStepMS
 }
 
 // videoMoments gives the seconds in which the video shows its speed: by fruit, or by standing still.

@@ -54,7 +54,7 @@ func TestALogsClockIsFoundFromTheMotion(t *testing.T) {
 			_, want := s.placed(s.logged(spec, 0))
 			for _, seconds := range []float64{0, 3, -6, 6, 17.4, -34, 55} {
 				found, got := s.placed(s.logged(spec, time.Duration(seconds*float64(time.Second))))
-				if math.Abs(float64(found.ClockOffsetMS)/1000-seconds) > 0.8 || seconds == 0 && found.ClockOffsetMS != 0 || sidesOf(got) != sidesOf(want) || len(got) == 0 {
+				if math.Abs(float64(found.ClockOffsetMS)/1000-seconds) > 0.6 || seconds == 0 && found.ClockOffsetMS != 0 || sidesOf(got) != sidesOf(want) || len(got) == 0 {
 					t.Errorf("%s over %g mm, %g s ahead: found %d ms and %q, want %q", name, diameterMM, seconds, found.ClockOffsetMS, sidesOf(got), sidesOf(want))
 				}
 			}
