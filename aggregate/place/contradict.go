@@ -86,7 +86,10 @@ func otherSides(views []rowView) (contradiction string) {
 	slices.SortStableFunc(views, func(a, b rowView) int { return cmp.Compare(b.Seen, a.Seen) })
 	for _, other := range views {
 		main := views[0]
-		if float64(other.Seen) > rivalShare*float64(main.Seen) && (other.backwards != main.backwards || math.Abs(other.rightM-main.rightM) > otherRowM) {
+		// GPS that wanders cuts one pass into pieces, but those follow one another along the row.
+		abreast := min(main.highM, other.highM)-max(main.lowM, other.lowM) > min(main.highM-main.lowM, other.highM-other.lowM)/2
+		apart := other.backwards != main.backwards || abreast && math.Abs(other.rightM-main.rightM) > otherRowM
+		if apart && float64(other.Seen) > rivalShare*float64(main.Seen) {
 			return fmt.Sprintf("the video shows several passes: another row side begins at %.0f s; %s", float64(max(main.StartMS, other.StartMS))/1000, nameEach)
 		}
 	}
@@ -102,9 +105,13 @@ func (c candidate) misfit(p *Pass, byGPS []*Pass, shownM, stretchM, rowM float64
 	// Headlands and strays in the grass do not make it longer.
 	fruitM := float64(p.hanging[n-1-n/100].alongM - p.hanging[n/100].alongM)
 	least, limit, by := shortest, longest, "the size of its fruit"
+	// A row is often named because its telemetry is poor.
+	sure := slices.IndexFunc(byGPS, func(other *Pass) bool {
+		return other.scale.sigma > 0 && other.scale.sigma < fruitSigma/2 && 2*other.Seen > p.Seen
+	})
 	switch broken, followed := c.continuity(p); {
-	case len(byGPS) > 0:
-		metres := slices.MaxFunc(byGPS, func(a, b *Pass) int { return cmp.Compare(a.Seen, b.Seen) }).widthM / p.widthM
+	case sure >= 0:
+		metres := byGPS[sure].widthM / p.widthM
 		fruitM, shownM, least, limit, by = metres*fruitM, metres*shownM, 1/gpsFactor, gpsFactor, "GPS"
 	case broken:
 		limit = longestBroken

@@ -102,6 +102,20 @@ func TestANamedStretchMustBeAboutAsLongAsTheVideo(t *testing.T) {
 	}
 }
 
+func TestGoodGPSChecksAStretchMoreCloselyAndPoorGPSDoesNot(t *testing.T) {
+	s, side := newSite(Field{DiameterMM: 100}), Sides(2, 2)[0]
+	naming := orchard.Naming{Row: "2", Side: schemas.SideLeft, ToM: 25}
+	if found := s.find(s.Fly(FlightSpec{Path: s.Whole(side), GPSErrorM: 1}), naming); !strings.Contains(found.Why, "by GPS") {
+		t.Errorf("40 m named as 25: %+v", found)
+	}
+	naming.ToM = 40
+	for seed := range uint64(20) {
+		if found := s.find(s.Fly(FlightSpec{Path: s.Whole(side), GPSErrorM: 8, Seed: seed}), naming); found.Why != "" {
+			t.Errorf("seed %d: %s", seed, found.Why)
+		}
+	}
+}
+
 func TestAnHonestNamingCountsOnePassWhateverTheFruitsSize(t *testing.T) {
 	for _, mm := range []float64{35, 65, 110} {
 		s, side := newSite(Field{DiameterMM: mm}), Sides(2, 2)[0]
