@@ -42,7 +42,7 @@ func (m measures) Interval(y schemas.Yield) string {
 	case y.MassFrom != schemas.MassDiameter && y.MassFrom != schemas.MassWeighed:
 		return text + "the number of fruit, and no error in its mass."
 	case y.PickingDate == "":
-		return text + "the number of fruit and its size. Without a picking date, no growth is added."
+		return text + "the number of fruit and its size."
 	}
 	return text + "the number of fruit, its size, and its growth to picking."
 }
