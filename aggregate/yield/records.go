@@ -103,7 +103,7 @@ func anchor(r orchard.Record, wanted *survey, candidates []*measured) (best *mea
 			together := (r.Date == "" || !e.clocked) && r.Entered.Sub(e.record.Created).Abs() <= orchard.SurveyPause
 			var cost [3]int64
 			switch near := e.day.apart(date) <= pauseDays || together; {
-			case r.Survey != "" && m.survey != wanted, r.Survey == "" && !near && !(r.JoinsNearest && r.Date == ""):
+			case r.Survey != "" && m.survey != wanted, r.Survey == "" && !near && (!r.JoinsNearest || r.Date != ""):
 				continue
 			case !near:
 				cost[0] = 2

@@ -40,9 +40,9 @@ func fly(f *Field, began time.Time, sides ...sim.RowSide) (flights []Recorded) {
 	return flights
 }
 
-// panel counts the first half of row 1, and finds so many times what can be seen.
-func panel(f *Field, date schemas.Day, factor float64) []orchard.Panel {
-	return []orchard.Panel{{Record: in(f.Name, date), Row: "1", ToM: 10, Fruit: int(factor * float64(f.Count(0, 10, Sides(1, 1)...)))}}
+// panel counts the first half of row 1, and finds twice what can be seen.
+func panel(f *Field, date schemas.Day) []orchard.Panel {
+	return []orchard.Panel{{Record: in(f.Name, date), Row: "1", ToM: 10, Fruit: 2 * f.Count(0, 10, Sides(1, 1)...)}}
 }
 
 func noted(t *testing.T, f *schemas.Forecast, text string) {
@@ -76,7 +76,7 @@ func TestAHighPassSomeDaysLaterStillAddsToTheLowOne(t *testing.T) {
 func TestEachBlockKeepsItsOwnLatestFigureWithinASeason(t *testing.T) {
 	early, late := block("Early", 0, 20), block("Late", 1, 5)
 	plan := Plan(early, late)
-	must(t, plan.AddPanels(panel(early, "2026-08-01", 2), on("08-02")))
+	must(t, plan.AddPanels(panel(early, "2026-08-01"), on("08-02")))
 	l := ledgerOf(plan, fly(early, on("08-01"), Sides(1, 1)...)...)
 	before := forecastOf(t, l, "").Blocks[0]
 	enter(l, fly(late, on("09-01"))...)
@@ -139,7 +139,7 @@ func TestARecordJoinsOneSurveyAndStays(t *testing.T) {
 		"dated where no survey is, so waits": {"2026-07-16", "07-16", false, false},
 	} {
 		plan := Plan(july)
-		must(t, plan.AddPanels(panel(july, schemas.Day(c.date), 2), on(c.entered)))
+		must(t, plan.AddPanels(panel(july, schemas.Day(c.date)), on(c.entered)))
 		must(t, plan.AddWeights([]orchard.Weight{{Record: in("North", schemas.Day(c.date)), Fruit: 10, MassKG: 1}}, on(c.entered)))
 		l := ledgerOf(plan, fly(july, on("07-01"))...)
 		before := l.Surveys()[0]
@@ -190,11 +190,11 @@ func TestAHandCountMeetsThePassesOfItsOwnDay(t *testing.T) {
 	full, thinned := block("North", 0, 20), block("North", 0, 5)
 	for _, dates := range [][2]schemas.Day{{"2026-07-01", "2026-07-07"}, {"", ""}} {
 		plan := Plan(full)
-		must(t, plan.AddPanels(panel(full, dates[0], 2), on("07-02")))
+		must(t, plan.AddPanels(panel(full, dates[0]), on("07-02")))
 		l := ledgerOf(plan, slices.Concat(fly(full, on("07-01")), fly(thinned, on("07-07")))...)
 		near(t, "the factor from before thinning", forecastOf(t, l, "").Survey.Factor, 2, 0.03)
 		plan.LastFlight = on("07-07")
-		must(t, plan.AddPanels(panel(thinned, dates[1], 2), on("07-08")))
+		must(t, plan.AddPanels(panel(thinned, dates[1]), on("07-08")))
 		l.SetPlan(plan)
 		near(t, "the factor of both counts", forecastOf(t, l, "").Survey.Factor, 2, 0.03)
 	}
@@ -223,7 +223,7 @@ func TestEmptyPanelsAreInTheFactor(t *testing.T) {
 	field.PickBare(12, 18, left(2))
 	field.PickBare(12, 18, right(2))
 	plan := Plan(field)
-	panels := append(panel(field, "", 2), orchard.Panel{Row: "2", FromM: 13, ToM: 17, Fruit: 40}, orchard.Panel{Row: "2", FromM: 2, ToM: 4})
+	panels := append(panel(field, ""), orchard.Panel{Row: "2", FromM: 13, ToM: 17, Fruit: 40}, orchard.Panel{Row: "2", FromM: 2, ToM: 4})
 	must(t, plan.AddPanels(panels, on("07-02")))
 	want := float64(panels[0].Fruit+40) / float64(field.Count(0, 10, Sides(1, 1)...)+field.Count(2, 4, Sides(2, 2)...))
 	near(t, "the factor", current(t, plan, fly(field, on("07-01"))...).Survey.Factor, want, 0.02)
@@ -294,7 +294,7 @@ func TestSizesGiveMassAndGrowUntilPicking(t *testing.T) {
 func TestEachTreeHasItsFruit(t *testing.T) {
 	field := block("North", 0, 20)
 	plan := Plan(field)
-	must(t, plan.AddPanels(panel(field, "", 2), on("07-02")))
+	must(t, plan.AddPanels(panel(field, ""), on("07-02")))
 	f := current(t, plan, append(fly(field, on("07-01"), Sides(1, 1)...), field.Fly(FlightSpec{ID: "part", Path: field.Pass(left(2), -2, 10), Began: on("07-01")}))...)
 	rows := f.Blocks[0].Rows
 	// A fruit near the border between two trees may fall to either.
