@@ -10,6 +10,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -20,7 +21,12 @@ type Metadata struct {
 	// Duration is the video's, as the header gives it; 0 where that says nothing.
 	Duration time.Duration
 	// Cues is the first text subtitle track, where DJI cameras keep telemetry; empty if there is none.
-	Cues []Cue
+	Cues  []Cue
+	Track Track
+	// Aspect is the picture's width over its height; 0 where the header says nothing.
+	Aspect float64
+	// Marks is what the camera wrote of itself, in lower case: the names of its tracks, encoder and maker.
+	Marks string
 }
 
 // Cue is one subtitle, with times since the video's first frame.
@@ -29,17 +35,30 @@ type Cue struct {
 	Text       string
 }
 
-// ReadMetadata reads a video's creation time and subtitles. Of a truncated file it returns the cues that are there.
+// ReadMetadata reads a video's creation time and telemetry. Of a truncated file it returns the cues that are there.
 func ReadMetadata(path string) (Metadata, error) {
 	file, err := openContainer(path)
 	if err != nil {
 		return Metadata{}, fmt.Errorf("%s: %w", path, err)
 	}
 	defer file.close()
-	metadata := Metadata{Created: file.created()}
+	if file.format == formatTS { // it has no header that gives its length
+		C.avformat_find_stream_info(file.context, nil)
+	}
+	metadata := Metadata{Created: file.created(), Marks: file.marks()}
 	metadata.Duration = time.Duration(max(file.context.duration, 0)) * time.Microsecond
-	if i := C.av_find_best_stream(file.context, C.AVMEDIA_TYPE_VIDEO, -1, -1, nil, 0); i >= 0 && file.streams()[i].duration > 0 {
-		metadata.Duration = duration(file.streams()[i].duration, file.streams()[i].time_base)
+	var origin time.Duration
+	if video, err := mainTrack(file.streams()); err == nil {
+		if video.duration > 0 {
+			metadata.Duration = duration(video.duration, video.time_base)
+		}
+		if video.start_time != C.AV_NOPTS_VALUE {
+			origin = duration(video.start_time, video.time_base)
+		}
+		metadata.Aspect = float64(video.codecpar.width) / float64(max(video.codecpar.height, 1))
+	}
+	if metadata.Track, err = file.readTrack(path, origin); err != nil {
+		return Metadata{}, fmt.Errorf("%s: %w", path, err)
 	}
 	index := slices.IndexFunc(file.streams(), func(s *C.AVStream) bool {
 		descriptor := C.avcodec_descriptor_get(s.codecpar.codec_id)
@@ -48,8 +67,7 @@ func ReadMetadata(path string) (Metadata, error) {
 	if index < 0 {
 		return metadata, nil
 	}
-	origin, err := firstFrameTime(path)
-	if err != nil {
+	if origin, err = firstFrameTime(path); err != nil {
 		return Metadata{}, err
 	}
 	stream := file.streams()[index]
@@ -65,6 +83,17 @@ func ReadMetadata(path string) (Metadata, error) {
 		}
 	}
 	return metadata, nil
+}
+
+func (c *container) marks() string {
+	marks := []string{tag(c.context.metadata, "encoder"), tag(c.context.metadata, "make"), tag(c.context.metadata, "com.apple.quicktime.make")}
+	if tag(c.context.metadata, "com.android.version") != "" {
+		marks = append(marks, "android")
+	}
+	for _, stream := range c.streams() {
+		marks = append(marks, tag(stream.metadata, "handler_name"))
+	}
+	return strings.ToLower(strings.Join(marks, " "))
 }
 
 func firstFrameTime(path string) (time.Duration, error) {

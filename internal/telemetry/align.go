@@ -1,8 +1,11 @@
 package telemetry
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"iter"
+	"slices"
 	"time"
 
 	"google.golang.org/protobuf/proto"
@@ -43,14 +46,80 @@ const (
 
 // Align returns the log's fixes around a video, with their times in it. Subtitles have those already.
 func (l Log) Align(video Video) (*schemas.Telemetry, error) {
-	if len(l.Fixes) == 0 || l.Fixes[0].TimeMs != nil {
-		return l.Telemetry, nil
+	match := Logs{Logs: []Log{l}, Named: true}.Match([]Video{video})[0]
+	return match.Telemetry, match.Err
+}
+
+// Logs are those that may belong to some videos.
+type Logs struct {
+	Logs []Log
+	// Named says that they are known to. Otherwise a mere overlap in some zone is no sign of it.
+	Named bool
+}
+
+// Match is a video's telemetry, or why it has none.
+type Match struct {
+	// Logs are the indices of the logs that fit best. Only a sole one gives telemetry.
+	Logs      []int
+	Telemetry *schemas.Telemetry
+	Err       error
+}
+
+// Match finds the log of each of one camera's videos, and its place there.
+func (ls Logs) Match(videos []Video) []Match {
+	zonesMS, matches := ls.zones(videos), make([]Match, len(videos))
+	for v, video := range videos {
+		var starts []int64
+		m, best := &matches[v], touching
+		for i, l := range ls.Logs {
+			for start, fit := range l.starts(video, zonesMS) {
+				if fit > best {
+					best, starts, m.Logs = fit, nil, nil
+				}
+				if fit == best {
+					starts, m.Logs = append(starts, start), append(m.Logs, i)
+				}
+			}
+		}
+		switch m.Logs = slices.Compact(m.Logs); {
+		case len(starts) == 1:
+			m.Telemetry = ls.Logs[m.Logs[0]].around(starts[0], video.DurationMS)
+		case len(ls.Logs) == 1:
+			m.Telemetry, m.Err = ls.Logs[0].mismatch(video)
+		default:
+			m.Err = ErrNoMatch
+		}
 	}
-	startUnixMS, err := l.start(video)
-	if err != nil {
-		return nil, err
+	return matches
+}
+
+// zones returns the shifts of the camera's clock that fit most of its videos into logs: none, if that is one of them.
+func (ls Logs) zones(videos []Video) (zonesMS []int64) {
+	most := 1
+	for zoneMS := int64(-zoneSteps * zoneStepMS); zoneMS <= zoneSteps*zoneStepMS; zoneMS += zoneStepMS {
+		votes := 0
+		for _, video := range videos {
+			best := apart
+			for _, l := range ls.Logs {
+				for _, fit := range l.starts(video, []int64{zoneMS}) {
+					best = max(best, fit)
+				}
+			}
+			if video.CreatedUnixMS != 0 && (best > touching || ls.Named || zoneMS == 0) {
+				votes += [...]int{touching: 1, nearly: 2, inside: 2, recorded: 4}[best]
+			}
+		}
+		if votes > most {
+			most, zonesMS = votes, nil
+		}
+		if votes == most {
+			zonesMS = append(zonesMS, zoneMS)
+		}
 	}
-	return l.around(startUnixMS, video.DurationMS), nil
+	if slices.Contains(zonesMS, 0) {
+		return []int64{0}
+	}
+	return zonesMS
 }
 
 func (l Log) around(startUnixMS, durationMS int64) *schemas.Telemetry {
@@ -67,33 +136,46 @@ func (l Log) around(startUnixMS, durationMS int64) *schemas.Telemetry {
 
 func (l Log) span() Span { return Span{l.Fixes[0].UnixMs, l.Fixes[len(l.Fixes)-1].UnixMs} }
 
-// start finds the video's first frame on the log's clock.
-func (l Log) start(video Video) (int64, error) {
-	whole := l.span()
-	if whole.EndUnixMS <= whole.StartUnixMS {
-		return 0, errors.New("the log has no times, so it cannot be matched with the video")
-	}
-	var starts []int64
-	if video.CreatedUnixMS == 0 {
-		starts = l.asLong(video.DurationMS)
-	}
-	best := touching
-	for zone := int64(-zoneSteps); zone <= zoneSteps && video.CreatedUnixMS != 0; zone++ {
-		start, fit := l.fit(video.CreatedUnixMS+zone*zoneStepMS, video.DurationMS)
+func (l Log) isTimed() bool {
+	return len(l.Fixes) > 0 && l.Fixes[0].TimeMs == nil && l.span().EndUnixMS > l.span().StartUnixMS
+}
+
+// starts gives the times on the log's clock at which a video may start.
+func (l Log) starts(video Video, zonesMS []int64) iter.Seq2[int64, fit] {
+	return func(yield func(int64, fit) bool) {
 		switch {
-		case zone == 0 && fit >= nearly && best < recorded:
-			best, starts = recorded, []int64{start}
-		case fit > best:
-			best, starts = fit, []int64{start}
-		case fit == best:
-			starts = append(starts, start)
+		case !l.isTimed():
+		case video.CreatedUnixMS == 0:
+			for _, start := range l.asLong(video.DurationMS) {
+				if !yield(start, recorded) {
+					return
+				}
+			}
+		default:
+			for _, zoneMS := range zonesMS {
+				if !yield(l.fit(video.CreatedUnixMS+zoneMS, video.DurationMS)) {
+					return
+				}
+			}
 		}
 	}
-	if len(starts) == 1 {
-		return starts[0], nil
+}
+
+// mismatch is what becomes of a video that the log's clock does not place.
+func (l Log) mismatch(video Video) (*schemas.Telemetry, error) {
+	switch {
+	case len(l.Fixes) == 0 || l.Fixes[0].TimeMs != nil:
+		return l.Telemetry, nil
+	case !l.isTimed():
+		return nil, errors.New("the log has no times, so it cannot be matched with the video")
 	}
-	return 0, fmt.Errorf("the log runs from %s to %s UTC, and %w",
-		time.UnixMilli(whole.StartUnixMS).UTC().Format(time.DateTime), time.UnixMilli(whole.EndUnixMS).UTC().Format(time.TimeOnly), ErrNoMatch)
+	clock := func(unixMS int64) string { return time.UnixMilli(unixMS).UTC().Format(time.DateTime) }
+	created := "has no time of creation"
+	if video.CreatedUnixMS != 0 {
+		created = "starts at " + clock(video.CreatedUnixMS)
+	}
+	return nil, fmt.Errorf("the log runs from %s to %s UTC, the video of %.0f s %s, and %w",
+		clock(l.span().StartUnixMS), clock(l.span().EndUnixMS), float64(video.DurationMS)/1000, created, ErrNoMatch)
 }
 
 // fit judges a start of a video. The nearest recording of its length replaces that start.
@@ -108,17 +190,18 @@ func (l Log) fit(startUnixMS, durationMS int64) (int64, fit) {
 		}
 	}
 	whole := l.span()
+	next, _ := slices.BinarySearchFunc(l.Fixes, startUnixMS-marginMS, func(fix *schemas.Fix, unixMS int64) int { return cmp.Compare(fix.UnixMs, unixMS) })
 	switch outsideMS := max(whole.StartUnixMS-startUnixMS, startUnixMS+durationMS-whole.EndUnixMS); {
 	case nearest != 0:
 		return nearest, recorded
+	case next == len(l.Fixes) || l.Fixes[next].UnixMs > startUnixMS+durationMS+marginMS:
+		return startUnixMS, apart
 	case outsideMS <= slackMS:
 		return startUnixMS, inside
 	case outsideMS <= marginMS:
 		return startUnixMS, nearly
-	case outsideMS <= durationMS+marginMS:
-		return startUnixMS, touching
 	}
-	return startUnixMS, apart
+	return startUnixMS, touching
 }
 
 // asLong returns the starts of the recordings of some length. A log that marks none is taken for one.

@@ -4,6 +4,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 const (
@@ -55,6 +56,9 @@ func coordinate(item string) (degrees float64, written string, hemisphere byte) 
 	if item != "" && strings.Contains("nsew", item[:1]) {
 		hemisphere, item = item[0], strings.TrimLeft(item[1:], ": ")
 	}
+	if whole, fraction, signed := strings.Cut(item, ".-"); signed { // Autel prints the two parts apart, each with its sign
+		item = "-" + strings.TrimPrefix(whole, "-") + "." + fraction
+	}
 	degrees, written = leadingNumber(item)
 	if hemisphere == 's' || hemisphere == 'w' {
 		degrees = -math.Abs(degrees)
@@ -63,7 +67,7 @@ func coordinate(item string) (degrees float64, written string, hemisphere byte) 
 }
 
 func (c cue) heightM() *float32 {
-	for _, key := range []string{"rel_alt", "barometer", "hb", "h"} {
+	for _, key := range []string{"rel_alt", "barometer", "hb", "h", "reh"} {
 		rest, _ := c.after(key)
 		if height, written := leadingNumber(rest); written != "" {
 			if strings.HasPrefix(rest[len(written):], "ft") {
@@ -91,6 +95,32 @@ func (c cue) gimbal() (heading, pitch *float32) {
 		pitch = new(float32(tilt))
 	}
 	return heading, pitch
+}
+
+// compass is the aircraft's heading.
+func (c cue) compass() *float32 {
+	if items := c.list("f.pry"); len(items) == 3 {
+		if yaw, written := leadingNumber(strings.TrimSpace(items[2])); written != "" {
+			return new(float32(yaw))
+		}
+	}
+	return nil
+}
+
+// garbled returns a coordinate that has digits, and yet is no number.
+func (c cue) garbled() string {
+	items := c.list("gps", "rtk")
+	for _, key := range []string{"latitude", "longitude", "longtitude"} {
+		rest, _ := c.after(key)
+		item, _, _ := strings.Cut(rest, "]")
+		items = append(items, item)
+	}
+	for _, item := range items {
+		if _, written, _ := coordinate(item); written == "" && strings.ContainsAny(item, "0123456789") {
+			return strings.TrimSpace(item)
+		}
+	}
+	return ""
 }
 
 func (c cue) focalMM() float32 {
@@ -156,7 +186,8 @@ func inWord(b byte) bool { return 'a' <= b && b <= 'z' || b == '_' || b == '.' }
 
 func isDigit(b byte) bool { return '0' <= b && b <= '9' }
 
-// leadingNumber reads the number that text starts with. Its second result is empty if there is none.
+// leadingNumber reads the number that text starts with. Its second result is empty if there is none, or if
+// it runs on into anything but a unit.
 func leadingNumber(text string) (float64, string) {
 	end := 0
 	if text != "" && (text[0] == '-' || text[0] == '+') {
@@ -170,8 +201,27 @@ func leadingNumber(text string) (float64, string) {
 		}
 	}
 	value, err := strconv.ParseFloat(strings.Replace(text[:end], ",", ".", 1), 64)
-	if err != nil || math.Abs(value) > math.MaxFloat32 {
+	unit := text[end:]
+	if i := strings.IndexAny(unit, " \t\r\n,;/|)]<{"); i >= 0 {
+		unit = unit[:i]
+	}
+	if err != nil || math.Abs(value) > math.MaxFloat32 || !isUnit(unit) {
 		return 0, ""
 	}
 	return value, text[:end]
+}
+
+func isUnit(text string) bool {
+	switch text {
+	case "", "m", "mm", "ft", "deg":
+		return true
+	}
+	// The sign for degrees comes in many encodings.
+	return !strings.ContainsFunc(text, func(c rune) bool { return c <= unicode.MaxASCII })
+}
+
+// onlyNumber reads a text that is a number and no more.
+func onlyNumber(text string) (float64, bool) {
+	value, err := strconv.ParseFloat(strings.Replace(strings.TrimSpace(text), ",", ".", 1), 64)
+	return value, err == nil && math.Abs(value) <= math.MaxFloat32
 }

@@ -21,10 +21,11 @@ type gpxPoint struct {
 
 func readGPX(r io.Reader) (Log, error) {
 	log, decoder, isGPX := Log{Telemetry: &schemas.Telemetry{}}, document.XML(r), false
-	var groundM *float64
 	for {
 		token, err := decoder.Token()
 		if errors.Is(err, io.EOF) && isGPX {
+			log.Fixes = inClockOrder(log.Fixes)
+			aboveStart(log.Fixes)
 			return log, nil
 		} else if errors.Is(err, io.EOF) {
 			return Log{}, errors.New("XML, but not a GPX track")
@@ -45,20 +46,17 @@ func readGPX(r io.Reader) (Log, error) {
 			line, _ := decoder.InputPos()
 			return Log{}, fmt.Errorf("line %d: %w", line, err)
 		}
-		if elevation, written := leadingNumber(strings.TrimSpace(point.Elevation)); written != "" && Valid(fix) {
-			if groundM == nil {
-				groundM = &elevation
-			}
-			fix.HeightM = new(float32(elevation - *groundM))
+		if elevation, ok := onlyNumber(point.Elevation); ok {
+			fix.HeightM = new(float32(elevation))
 		}
 		add(log.Telemetry, fix, strings.TrimSpace(point.Latitude))
 	}
 }
 
 func (p gpxPoint) fix() (*schemas.Fix, error) {
-	latitude, north := leadingNumber(strings.TrimSpace(p.Latitude))
-	longitude, east := leadingNumber(strings.TrimSpace(p.Longitude))
-	if north == "" || east == "" {
+	latitude, north := onlyNumber(p.Latitude)
+	longitude, east := onlyNumber(p.Longitude)
+	if !north || !east {
 		return nil, fmt.Errorf("a track point needs lat and lon in degrees, not %.20q and %.20q", p.Latitude, p.Longitude)
 	}
 	fix := &schemas.Fix{Latitude: latitude, Longitude: longitude}

@@ -107,7 +107,12 @@ func (s *Skew) Note(sentMS, arrivedMS int64) {
 
 // Ours gives our clock's reading at one of the sender's, after at least one Note.
 func (s *Skew) Ours(sentMS int64) int64 {
-	if least := slices.Min(s.delaysMS); least > minSkewMS || least < 0 {
+	delays := slices.Sorted(slices.Values(s.delaysMS))
+	least := delays[0]
+	if len(delays) > 2 && delays[1]-least > minSkewMS && delays[2]-delays[1] < minSkewMS {
+		least = delays[1] // one report from the future sets no clock
+	}
+	if least > minSkewMS || least < 0 {
 		return sentMS + least
 	}
 	return sentMS

@@ -76,7 +76,5 @@ func tagNumber(value any) (float64, bool) {
 	if ratio, ok := value.(interface{ Float64() float64 }); ok {
 		value = ratio.Float64()
 	}
-	text := strings.TrimSpace(fmt.Sprint(value))
-	number, written := leadingNumber(text)
-	return number, written != "" && written == text
+	return onlyNumber(fmt.Sprint(value))
 }

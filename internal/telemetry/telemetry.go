@@ -1,5 +1,5 @@
-// Package telemetry reads where a drone was and where it looked: from DJI subtitles, GPX tracks, Airdata logs and the
-// metadata of stills.
+// Package telemetry reads where a drone was and where it looked: from subtitles, a video's own track, flight logs, GPX
+// tracks and the metadata of stills.
 package telemetry
 
 import (
@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"bushel/internal/files/document"
+	"bushel/internal/files/table"
 	"bushel/schemas"
 )
 
@@ -26,6 +27,9 @@ const (
 	sniffBytes = 4096
 )
 
+// ErrNotTelemetry is the error for a file in none of the formats.
+var ErrNotTelemetry = errors.New("not telemetry: expected subtitles, GPX, a PX4 or ArduPilot log, or a table with latitude and longitude columns")
+
 // Log is the telemetry in one file.
 type Log struct {
 	*schemas.Telemetry
@@ -36,7 +40,7 @@ type Log struct {
 // Span is a time on the clock.
 type Span struct{ StartUnixMS, EndUnixMS int64 }
 
-// ReadFile reads subtitles, a GPX track, an Airdata log or a still. A file without fixes is no error.
+// ReadFile reads subtitles, a flight log, a GPX track or a still. A file without fixes is no error.
 func ReadFile(path string) (Log, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -60,22 +64,52 @@ func read(file *os.File) (Log, error) {
 	return Read(file)
 }
 
-// Read reads subtitles, a GPX track or an Airdata log, whichever r holds.
+// Read reads subtitles, a flight log or a GPX track, whichever r holds.
 func Read(r io.Reader) (Log, error) {
-	text := bufio.NewReaderSize(document.Text(r), sniffBytes)
+	raw := bufio.NewReaderSize(r, 1<<17)           // holds the longest binary message
+	switch start, _ := raw.Peek(len(ulogMagic)); { // a failure comes again with the next read
+	case string(start) == ulogMagic:
+		return readULog(raw)
+	case bytes.HasPrefix(start, []byte(dataFlashMagic)):
+		return readDataFlash(raw)
+	}
+	text := bufio.NewReaderSize(document.Text(raw), sniffBytes)
 	start, err := text.Peek(sniffBytes)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return Log{}, err
 	}
-	switch start = bytes.TrimSpace(start); {
+	switch start = bytes.ToLower(bytes.TrimSpace(start)); {
 	case len(start) == 0:
 		return Log{Telemetry: &schemas.Telemetry{}}, nil
 	case start[0] == '<':
 		return readGPX(text)
+	case bytes.Contains(start, []byte("[script info]")) || bytes.Contains(start, []byte("[events]")):
+		return readASS(text)
 	case bytes.Contains(start, []byte("-->")):
 		return readSRT(text)
+	case isDataFlashText(start):
+		return readDataFlashText(text)
 	}
-	return readAirdata(text)
+	return readTable(text)
+}
+
+// IsLog reports, from its start alone, whether a file holds a flight log. Tables, .bin and .log files may hold anything.
+func IsLog(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	start, _ := io.ReadAll(io.LimitReader(file, sniffBytes)) // what cannot be read is no log
+	if bytes.HasPrefix(start, []byte(ulogMagic)) || bytes.HasPrefix(start, []byte(dataFlashMagic)) || isDataFlashText(start) {
+		return true
+	}
+	for row, err := range table.Rows(bytes.NewReader(start)) {
+		if c := columnsOf(row); err == nil && c.arePlaces() {
+			return c.clock >= 0 || c.elapsed >= 0 // without times it is a mission, or a list of trees
+		}
+	}
+	return false
 }
 
 // Valid reports whether a fix is a place on Earth. A receiver without a fix reports 0,0.
