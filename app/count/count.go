@@ -12,6 +12,7 @@ import (
 	"bushel/app/flights"
 	"bushel/app/progress"
 	"bushel/ingest"
+	"bushel/ingest/card"
 	"bushel/ingest/recordings"
 	"bushel/internal/bus"
 	"bushel/internal/store"
@@ -26,7 +27,9 @@ type Result struct {
 	Windfalls uint32         `json:"windfalls"`
 	Partial   bool           `json:"partial"`
 	Flights   []FlightResult `json:"flights"`
-	Device    string         `json:"device"`
+	// LeftOut is for the caller to fill in, from its search for the flights.
+	LeftOut []card.LeftOut `json:"left_out,omitempty"`
+	Device  string         `json:"device"`
 	// DeviceReason says why that device was chosen.
 	DeviceReason string `json:"device_reason"`
 

@@ -19,6 +19,7 @@ import (
 	"bushel/app/roles"
 	"bushel/eval/sim"
 	"bushel/eval/sim/simtest"
+	"bushel/ingest/card"
 	"bushel/internal/orchard"
 	"bushel/internal/server/servertest"
 	"bushel/internal/testkit"
@@ -42,7 +43,8 @@ func counted(t *testing.T, video, geoJSON string) func(telemetry string, namings
 		for _, naming := range namings {
 			servertest.Must(t, plan.NameRow(inputs[0].Flight.ID, naming))
 		}
-		inputs[0].Telemetry = telemetry
+		inputs, _, err = flights.Search("default", []string{video}, card.Options{Log: telemetry})
+		servertest.Must(t, err)
 		r, err := local.Survey(inputs, result, plan, "")
 		servertest.Must(t, err)
 		return r.Forecast

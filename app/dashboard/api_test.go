@@ -98,6 +98,11 @@ func TestAnUploadIsCountedPlacedPicturedAndReplayed(t *testing.T) {
 	if !strings.Contains(text, `"known":true`) || !strings.Contains(text, `"error":"`) || strings.Contains(text, s.Spool) {
 		t.Errorf("the second upload gave %s", text)
 	}
+	text, _ = s.ask(200, "POST", home+"flights?clock_offset=+5m", append(card, [2]string{"DJI_0002.SRT", card[0][1]}))
+	if !strings.Contains(text, `"left_out":[{"file":"DJI_0002.SRT","reason":"subtitles, but no video`) {
+		t.Errorf("subtitles without their video gave %s", text)
+	}
+	s.ask(400, "POST", home+"flights?clock_offset=5", card)
 	counted := func(run int) (status flights.Status) {
 		Eventually(t, "the flight is counted", func() bool {
 			status = get[flights.Status](s, home+"flights/DJI_0001")

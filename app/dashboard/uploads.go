@@ -50,15 +50,30 @@ func (s *Server) upload(w http.ResponseWriter, r *http.Request) error {
 	if err := s.bus.CheckSpace(r.Context()); err != nil {
 		return err
 	}
+	var options card.Options
+	if offset := r.URL.Query().Get("clock_offset"); offset != "" {
+		var err error
+		if options.ClockOffset, err = time.ParseDuration(strings.TrimSpace(offset)); err != nil { // an unescaped + is a space
+			return refuse(http.StatusBadRequest, "clock_offset must be a duration with its units, such as 5m30s or -2h")
+		}
+	}
 	return s.receive(w, r, maxUploadBytes, func(folder string, paths []string) error {
 		if !slices.ContainsFunc(paths, card.IsVideo) && !slices.ContainsFunc(paths, telemetry.IsStill) {
-			return refuse(http.StatusBadRequest, "none of the files is a video (MP4, MOV, MKV, TS, FLV) or a still; send an .SRT file together with its video")
+			return refuse(http.StatusBadRequest, "none of the files is a video (MP4, MOV, MKV, TS, MTS, FLV) or a still; send an .SRT file or a log together with its video")
 		}
 		var result struct {
 			Flights flights.Uploads `json:"flights"`
+			LeftOut []card.LeftOut  `json:"left_out,omitempty"`
 			Error   string          `json:"error,omitempty"`
 		}
-		result.Flights = flights.Upload(r.Context(), s.bus, flights.Inputs(orchardOf(r), []string{folder}), nil)
+		inputs, leftOut, err := flights.Search(orchardOf(r), []string{folder}, options)
+		if err != nil {
+			return err
+		}
+		for _, left := range leftOut {
+			result.LeftOut = append(result.LeftOut, card.LeftOut{File: filepath.Base(left.File), Reason: left.Reason})
+		}
+		result.Flights = flights.Upload(r.Context(), s.bus, inputs, nil)
 		for i := range result.Flights {
 			u := &result.Flights[i]
 			u.File, u.Error, u.Warning = filepath.Base(u.File), asSent(u.Error, folder), asSent(u.Warning, folder)

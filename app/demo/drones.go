@@ -109,7 +109,7 @@ func (d drone) transmit(ctx context.Context, f *pass) error {
 	if err != nil {
 		return err
 	}
-	fixes, err := card.Telemetry([]string{f.files.Video}, "")
+	fixes, err := card.Read(f.files.Video)
 	if err != nil {
 		return err
 	}

@@ -11,7 +11,6 @@ import (
 	"bushel/internal/bus"
 	"bushel/internal/files/outfile"
 	"bushel/internal/store/farm"
-	"bushel/internal/telemetry"
 	"bushel/schemas"
 )
 
@@ -22,28 +21,35 @@ type Input struct {
 	Named bool
 	// Paths is a video, the parts of a split recording in order, or a folder of stills.
 	Paths []string
-	// Telemetry is a log to use instead of the telemetry that lies with the video.
-	Telemetry string
 	Files
 
-	err error // why its folder could not be searched
+	found card.Found
 }
 
-// Inputs makes a flight of each video, or of each on a card, named after its file. Files of the same name get -2, -3 and so on.
+// Inputs is Search without options, for those who need not know what is left out.
 func Inputs(orchard string, paths []string) []Input {
-	flights := card.Find(paths)
-	inputs := make([]Input, len(flights))
+	inputs, _, _ := Search(orchard, paths, card.Options{}) // only a named log can fail
+	return inputs
+}
+
+// Search makes a flight of each video, or of each on a card, named after its file. Files of the same name get -2, -3 and so on.
+func Search(orchard string, paths []string, options card.Options) ([]Input, []card.LeftOut, error) {
+	c := card.Find(paths)
+	if err := c.ReadTelemetry(options); err != nil {
+		return nil, nil, err
+	}
+	inputs := make([]Input, len(c.Flights))
 	taken := map[string]bool{} // in lower case, since IDs name files, and some file systems ignore case
-	for i, flight := range flights {
+	for i, flight := range c.Flights {
 		path := flight.Paths[0]
 		id := FlightID(path)
 		for n := 2; taken[strings.ToLower(id)]; n++ {
 			id = fmt.Sprintf("%s-%d", FlightID(path), n)
 		}
 		taken[strings.ToLower(id)] = true
-		inputs[i] = Input{Flight: schemas.FlightKey{Orchard: orchard, ID: id}, Paths: flight.Paths, err: flight.Err}
+		inputs[i] = Input{Flight: schemas.FlightKey{Orchard: orchard, ID: id}, Paths: flight.Paths, found: flight}
 	}
-	return inputs
+	return inputs, c.LeftOut, nil
 }
 
 // FlightID names a flight after its file or folder.
@@ -66,35 +72,19 @@ func PlanOutputs(inputs []Input, tracks, annotated string, alsoRead ...string) e
 }
 
 func (in Input) Open() (*recordings.Recording, error) {
-	if in.err != nil {
-		return nil, in.err
+	if in.found.Err != nil {
+		return nil, in.found.Err
 	} else if len(in.Paths) == 1 {
 		return recordings.Open(in.Paths[0])
 	}
 	return recordings.Join(in.Paths...)
 }
 
-// UseTelemetry gives inputs a log to take their telemetry from, if one is named and can be read.
-func UseTelemetry(inputs []Input, path string) error {
-	if path == "" {
-		return nil
-	}
-	log, err := telemetry.ReadFile(path)
-	if len(log.GetFixes()) > 0 && log.Fixes[0].TimeMs != nil && len(inputs) > 1 {
-		return fmt.Errorf("%s holds the subtitles of one video, but there are %d flights", path, len(inputs))
-	}
-	for i := range inputs {
-		inputs[i].Telemetry = path
-	}
-	return err
-}
-
 // SendTelemetry stores what telemetry an input has under a flight. A fault in the telemetry is returned in words, since
 // the video still counts.
 func (in Input) SendTelemetry(ctx context.Context, b *bus.Bus, key schemas.FlightKey) (warning string, err error) {
-	t, fault := card.Telemetry(in.Paths, in.Telemetry)
-	if fault != nil {
-		warning = "telemetry: " + fault.Error()
+	if in.found.Fault != nil {
+		warning = "telemetry: " + in.found.Fault.Error()
 	}
-	return warning, farm.SendTelemetry(ctx, b, key, telemetry.Thin(t))
+	return warning, farm.SendTelemetry(ctx, b, key, in.found.Telemetry)
 }

@@ -40,7 +40,10 @@ func countCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			inputs := flights.Inputs(schemas.DefaultOrchard, paths)
+			inputs, leftOut, err := search(cmd, schemas.DefaultOrchard, paths, yield.telemetry)
+			if err != nil {
+				return err
+			}
 			if err := flights.PlanOutputs(inputs, tracks, annotated, append(yield.files(), options.Model.Path)...); err != nil {
 				return err
 			}
@@ -60,6 +63,7 @@ func countCommand() *cobra.Command {
 				return err
 			}
 			bar.Close()
+			result.LeftOut = leftOut
 			if plan != nil && result.Frames() > 0 {
 				return errors.Join(yield.print(local, inputs, result, plan), result.Err())
 			}

@@ -12,6 +12,7 @@ import (
 	"bushel/app/count"
 	"bushel/app/flights"
 	"bushel/app/report"
+	"bushel/ingest/card"
 	"bushel/internal/orchard"
 	"bushel/internal/orchard/sheet"
 	"bushel/schemas"
@@ -19,15 +20,16 @@ import (
 
 // yieldFlags are the flags that turn `count` into a forecast.
 type yieldFlags struct {
-	cmd                       *cobra.Command
-	orchard                   []string
-	sheets                    map[orchard.Kind]*[]string
-	date                      dayFlag
-	telemetry, survey, report string
-	fruit                     bool
-	naming                    *orchard.Naming
-	harvest                   *harvestFlags
-	issue                     *issueFlags
+	cmd            *cobra.Command
+	orchard        []string
+	sheets         map[orchard.Kind]*[]string
+	date           dayFlag
+	telemetry      card.Options
+	survey, report string
+	fruit          bool
+	naming         *orchard.Naming
+	harvest        *harvestFlags
+	issue          *issueFlags
 }
 
 func addYieldFlags(cmd *cobra.Command) *yieldFlags {
@@ -43,17 +45,13 @@ func addYieldFlags(cmd *cobra.Command) *yieldFlags {
 	cmd.Flags().StringVar(&y.survey, "survey", "", "with flights weeks apart, a day of the survey to show (default the latest)")
 	cmd.Flags().StringVar(&y.report, "report", "", "write the report and exports to this folder, or the page alone to this .html file")
 	cmd.Flags().BoolVar(&y.fruit, "fruit", false, "with --report, export every single fruit too")
-	addTelemetryFlag(cmd, &y.telemetry)
+	addTelemetryFlags(cmd, &y.telemetry)
 	return y
-}
-
-func addTelemetryFlag(cmd *cobra.Command, path *string) {
-	cmd.Flags().StringVar(path, "telemetry", "", "a GPX track or Airdata log to use instead of the telemetry beside the videos")
 }
 
 // files lists the files that the flags read.
 func (y *yieldFlags) files() []string {
-	files := append([]string{y.telemetry, y.issue.read}, y.orchard...)
+	files := append([]string{y.telemetry.Log, y.issue.read}, y.orchard...)
 	for _, paths := range y.sheets {
 		files = append(files, *paths...)
 	}
@@ -63,7 +61,7 @@ func (y *yieldFlags) files() []string {
 // checkNeeds refuses a flag that would do nothing without another.
 func (y *yieldFlags) checkNeeds() error {
 	for _, flags := range [][]string{
-		append([]string{"orchard", "hand-counts", "weights", "sizes", "picked", "date", "survey", "report", "telemetry", "row", "units", "issue", "issued"}, y.harvest.names...),
+		append([]string{"orchard", "hand-counts", "weights", "sizes", "picked", "date", "survey", "report", "telemetry", "clock-offset", "row", "units", "issue", "issued"}, y.harvest.names...),
 		{"row", "block", "from-m", "from-ft"},
 		{"report", "fruit"},
 	} {
@@ -85,7 +83,7 @@ func (y *yieldFlags) plan(inputs []flights.Input) (plan *orchard.Plan, err error
 	}
 	// Settings that are entered at the zero time hold for every survey.
 	plan, understood := orchard.NewPlan(), unusedText("Properties", o.Unused)
-	failures := []error{plan.SetOrchard(o, time.Time{}), y.harvest.apply(plan, "", time.Time{}), flights.UseTelemetry(inputs, y.telemetry)}
+	failures := []error{plan.SetOrchard(o, time.Time{}), y.harvest.apply(plan, "", time.Time{})}
 	for _, kind := range orchard.Kinds() {
 		for _, path := range *y.sheets[kind] {
 			lines, err := y.enter(plan, kind, path)

@@ -10,12 +10,14 @@ import (
 
 	"bushel/app/flights"
 	"bushel/app/progress"
+	"bushel/ingest/card"
 	"bushel/internal/bus"
 	"bushel/schemas"
 )
 
 func uploadCommand() *cobra.Command {
-	var orchard, id, log string
+	var orchard, id string
+	var telemetry card.Options
 	var wait bool
 	cmd := &cobra.Command{
 		Use:   "upload VIDEO...",
@@ -28,12 +30,13 @@ func uploadCommand() *cobra.Command {
 	cmd.Flags().StringVar(&orchard, "orchard", schemas.DefaultOrchard, "orchard that the flights belong to")
 	cmd.Flags().StringVar(&id, "flight", "", "ID of the flight (default from the file's name)")
 	cmd.Flags().BoolVar(&wait, "wait", false, "wait for the counts too")
-	addTelemetryFlag(cmd, &log)
+	addTelemetryFlags(cmd, &telemetry)
 	return asClient(cmd, func(ctx context.Context, cmd *cobra.Command, b *bus.Bus, paths []string) error {
-		inputs, named := flights.Inputs(orchard, paths), cmd.Flags().Changed("flight")
-		if err := flights.UseTelemetry(inputs, log); err != nil {
+		inputs, _, err := search(cmd, orchard, paths, telemetry)
+		if err != nil {
 			return err
 		}
+		named := cmd.Flags().Changed("flight")
 		if named && len(inputs) > 1 {
 			return errors.New("--flight names one flight: give it one recording")
 		} else if named {
@@ -42,7 +45,7 @@ func uploadCommand() *cobra.Command {
 		bar := progress.New(cmd.ErrOrStderr(), "Uploading")
 		uploads := flights.Upload(ctx, b, inputs, bar)
 		bar.Close()
-		err := ctx.Err()
+		err = ctx.Err()
 		if wait {
 			bar = progress.New(cmd.ErrOrStderr(), "Counting")
 			err = uploads.Wait(ctx, b, bar)

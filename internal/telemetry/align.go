@@ -44,12 +44,6 @@ const (
 	recorded // the log has a recording of the video's length there
 )
 
-// Align returns the log's fixes around a video, with their times in it. Subtitles have those already.
-func (l Log) Align(video Video) (*schemas.Telemetry, error) {
-	match := Logs{Logs: []Log{l}, Named: true}.Match([]Video{video})[0]
-	return match.Telemetry, match.Err
-}
-
 // Logs are those that may belong to some videos.
 type Logs struct {
 	Logs []Log
@@ -65,7 +59,7 @@ type Match struct {
 	Err       error
 }
 
-// Match finds the log of each of one camera's videos, and its place there.
+// Match gives each of one camera's videos the fixes around it, with their times in it. Subtitles have those already.
 func (ls Logs) Match(videos []Video) []Match {
 	zonesMS, matches := ls.zones(videos), make([]Match, len(videos))
 	for v, video := range videos {
@@ -137,7 +131,7 @@ func (l Log) around(startUnixMS, durationMS int64) *schemas.Telemetry {
 func (l Log) span() Span { return Span{l.Fixes[0].UnixMs, l.Fixes[len(l.Fixes)-1].UnixMs} }
 
 func (l Log) isTimed() bool {
-	return len(l.Fixes) > 0 && l.Fixes[0].TimeMs == nil && l.span().EndUnixMS > l.span().StartUnixMS
+	return len(l.GetFixes()) > 0 && l.Fixes[0].TimeMs == nil && l.span().EndUnixMS > l.span().StartUnixMS
 }
 
 // starts gives the times on the log's clock at which a video may start.
@@ -164,7 +158,7 @@ func (l Log) starts(video Video, zonesMS []int64) iter.Seq2[int64, fit] {
 // mismatch is what becomes of a video that the log's clock does not place.
 func (l Log) mismatch(video Video) (*schemas.Telemetry, error) {
 	switch {
-	case len(l.Fixes) == 0 || l.Fixes[0].TimeMs != nil:
+	case len(l.GetFixes()) == 0 || l.Fixes[0].TimeMs != nil:
 		return l.Telemetry, nil
 	case !l.isTimed():
 		return nil, errors.New("the log has no times, so it cannot be matched with the video")

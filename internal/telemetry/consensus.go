@@ -68,33 +68,28 @@ func mendClocks(fixes []*schemas.Fix) {
 
 // inClockOrder sorts a log, without the rows whose time is at odds with the rows around them.
 func inClockOrder(fixes []*schemas.Fix) (kept []*schemas.Fix) {
-	if slices.ContainsFunc(fixes, func(fix *schemas.Fix) bool { return fix.UnixMs > 1e11 }) {
+	if slices.ContainsFunc(fixes, func(fix *schemas.Fix) bool { return fix.UnixMs > earliestUnixMS }) {
 		fixes = slices.DeleteFunc(fixes, func(fix *schemas.Fix) bool { return fix.UnixMs == 0 })
 	}
-	if len(fixes) < 3 {
-		kept, fixes = fixes, nil
-	}
+	byClock := func(a, b *schemas.Fix) int { return cmp.Compare(a.UnixMs, b.UnixMs) }
 	for i, fix := range fixes {
-		var before, after int64
-		switch {
-		case i == len(fixes)-1:
-			before, after = fixes[i-1].UnixMs, fixes[i-1].UnixMs+strayMS
-			if len(kept) > 0 && kept[len(kept)-1] != fixes[i-1] {
-				before, after = kept[len(kept)-1].UnixMs, kept[len(kept)-1].UnixMs+strayMS
-			}
-		case len(kept) == 0:
-			before, after = fixes[i+1].UnixMs-strayMS, fixes[i+1].UnixMs
-			if next := fixes[min(i+2, len(fixes)-1)].UnixMs; next < after || next-after > strayMS {
-				before, after = next-strayMS, next
-			}
-		default:
-			before, after = kept[len(kept)-1].UnixMs, fixes[i+1].UnixMs
-		}
-		if before > after || before <= fix.UnixMs && fix.UnixMs <= after {
+		before, after := fixes[max(i-2, 0):i], fixes[i+1:min(i+3, len(fixes))]
+		early := len(before) > 0 && fix.UnixMs < slices.MinFunc(before, byClock).UnixMs
+		late := len(after) > 0 && fix.UnixMs > slices.MaxFunc(after, byClock).UnixMs
+		if !early && !late {
 			kept = append(kept, fix)
 		}
 	}
-	slices.SortStableFunc(kept, func(a, b *schemas.Fix) int { return cmp.Compare(a.UnixMs, b.UnixMs) })
+	if 2*len(kept) < len(fixes) { // the rows were sorted by something else
+		kept = fixes
+	}
+	slices.SortStableFunc(kept, byClock)
+	if len(kept) > 2 && kept[1].UnixMs-kept[0].UnixMs > strayMS {
+		kept = kept[1:]
+	}
+	if n := len(kept); n > 2 && kept[n-1].UnixMs-kept[n-2].UnixMs > strayMS {
+		kept = kept[:n-1]
+	}
 	return kept
 }
 

@@ -83,8 +83,10 @@ func TestDialects(t *testing.T) {
 		"[latitude: 46,35] [longitude: 11,04] [rel_alt: 1,5 abs_alt: 3] [gb_yaw: 7,5 gb_pitch: -1,0]": "46.35 11.04 h1.5 y7.5 p-1 f0",
 		"[latitude: 0.000000] [longitude: 0.000000]":                                                  "",
 		"[latitude: 46.35] [longitude: 11.0":                                                          "",
-		"GPS (n/a, n/a, 0)":                                                                           "",
-		"HOME(11.1,46.1)\nGPS(11.2,4":                                                                 "",
+		"GPS(W: -11.-0400, S: 0.-3500, 621) ReH:1":                                                    "-0.35 -11.04 h1 y- p- f0",
+		"[latitude: 46.35] [longitude: 11.04] [rel_alt: 1.2.3] [gb_yaw: 1O5]":                         "46.35 11.04 h- y- p- f0",
+		"GPS (n/a, n/a, 0)":           "",
+		"HOME(11.1,46.1)\nGPS(11.2,4": "",
 	} {
 		log, got := mustRead(t, "1\n00:00:00,000 --> 00:00:01,000\n"+text), ""
 		if len(log.Fixes) > 0 {
@@ -148,7 +150,10 @@ func TestRefusals(t *testing.T) {
 	for text, want := range map[string]string{
 		"block,row\nNorth,1\n": "latitude and longitude columns",
 		"<kml></kml>":          "not a GPX track",
-		"1\nsoon --> later\n":  `"soon" is not a subtitle's time`,
+		strings.ReplaceAll(modern, "46.350010", "46.35O010"):    `"46.35o010" is not a coordinate`,
+		strings.ReplaceAll(modern, "46.350010", "46.350010S"):   "is not a coordinate",
+		strings.ReplaceAll(gpxTrack, "46.350002", "46.35.0002"): "needs lat and lon in degrees",
+		"1\nsoon --> later\n": `"soon" is not a subtitle's time`,
 		strings.ReplaceAll(airdataLog, "2026-09-20", "09/10/2026"): "line 2: \"09/10/2026 10:00:00\" could start with the day or the month",
 		strings.ReplaceAll(airdataLog, "46.350003", "5134567"):     "line 5: 5134567, 11.040003 is not a latitude",
 	} {
@@ -156,6 +161,11 @@ func TestRefusals(t *testing.T) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}
+}
+
+func align(log Log, video Video) (*schemas.Telemetry, error) {
+	match := Logs{Logs: []Log{log}, Named: true}.Match([]Video{video})[0]
+	return match.Telemetry, match.Err
 }
 
 func TestAlign(t *testing.T) {
@@ -176,7 +186,7 @@ func TestAlign(t *testing.T) {
 		{"another day's log", gpxTrack, Video{unixMS("2026-09-22 10:00:00"), 60_000}, "neither the video's time"},
 		{"nothing to go by", gpxTrack, Video{DurationMS: 20_000}, "neither the video's time"},
 	} {
-		aligned, err := mustRead(t, c.log).Align(c.video)
+		aligned, err := align(mustRead(t, c.log), c.video)
 		var times []int64
 		for _, fix := range aligned.GetFixes() {
 			times = append(times, fix.GetTimeMs())
@@ -228,7 +238,7 @@ func TestStills(t *testing.T) {
 }
 
 func FuzzRead(f *testing.F) {
-	for _, seed := range []string{modern, airdataLog, gpxTrack, "1\n00:00:01,000 --> 0\nGPS(W: 1.5,2,3M) H 2ft G.PRY (1,2,3)"} {
+	for _, seed := range []string{modern, airdataLog, gpxTrack, litchiLog, ardupilotText, ardupilotBinary(), px4Log(), "[Events]\nDialogue: 0,0:00:01.00,,,,,,,,GPS(1,2)", "1\n00:00:01,000 --> 0\nGPS(W: 1.5,2,3M) H 2ft G.PRY (1,2,3)"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
@@ -241,7 +251,7 @@ func FuzzRead(f *testing.F) {
 				t.Fatalf("kept %v", fix)
 			}
 		}
-		if aligned, err := log.Align(Video{DurationMS: 20_000}); err == nil && len(Thin(aligned).Fixes) > len(log.Fixes) {
+		if aligned, err := align(log, Video{DurationMS: 20_000}); err == nil && len(Thin(aligned).Fixes) > len(log.Fixes) {
 			t.Fatal("fixes were invented")
 		}
 	})

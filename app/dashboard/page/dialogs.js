@@ -48,18 +48,19 @@ export function dialogs(app) {
     const sendFlights = async ({ files }, say) => {
       const chosen = [...files.files].filter(({ name }) => !/\.(lrf|thm)$/i.test(name)); // proxies and thumbnails
       const progress = (share) => say(share < 1 ? `Sending ${several(chosen.length, "file")}: ${percent(share)} %` : "Storing the video…");
-      const lines = (flights = []) => flights.filter((f) => !f.error).map((f) =>
-        `${f.file} ${f.known ? "was already stored" : "is stored"} as flight ${f.id}${f.warning ? `; ${f.warning}` : ""}.`);
+      const lines = ({ flights = [], left_out: leftOut = [] }) => flights.filter((f) => !f.error).map((f) =>
+        `${f.file} ${f.known ? "was already stored" : "is stored"} as flight ${f.id}${f.warning ? `; ${f.warning}` : ""}.`)
+        .concat(leftOut.map(({ file, reason }) => `${file} is left out: ${reason}.`));
       uploading = files.form;
       try {
         // A browser that is refused while it sends shows no reason.
         await send("GET", `api/room?bytes=${chosen.reduce((sum, file) => sum + file.size, 0)}`);
-        const { flights } = await change("POST", address(app.orchard, "flights"), formOf(chosen), progress);
+        const answer = await change("POST", address(app.orchard, "flights"), formOf(chosen), progress);
         files.value = "";
-        return lines(flights).join("\n");
+        return lines(answer).join("\n");
       } catch (error) {
         if (!dialog.open) upload(); // a failure must not pass unseen
-        throw new Error([error.message, ...lines(error.answer?.flights)].join("\n"));
+        throw new Error([error.message, ...lines(error.answer ?? {})].join("\n"));
       } finally {
         uploading = null;
       }
