@@ -447,7 +447,8 @@ type Fruit struct {
 	Id    uint32                 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
 	// False takes back a fruit that counted before.
 	Counted bool `protobuf:"varint,2,opt,name=counted,proto3" json:"counted,omitempty"`
-	// When it was seen nearest the picture's centre, on the first pass that saw it.
+	// When it was seen nearest the picture's centre, on the first pass that saw it. Where the camera looks the way that it
+	// moves, or the opposite way, when it was seen largest.
 	TimeMs int64 `protobuf:"varint,3,opt,name=time_ms,json=timeMs,proto3" json:"time_ms,omitempty"`
 	// Its place then, right of and below the picture's centre, and its diameter.
 	Right float32 `protobuf:"fixed32,4,opt,name=right,proto3" json:"right,omitempty"`
@@ -459,7 +460,14 @@ type Fruit struct {
 	// are its offsets from the camera in the units of Pose.
 	Depth float32 `protobuf:"fixed32,8,opt,name=depth,proto3" json:"depth,omitempty"`
 	// Its diameter, in the unit of Pose's strides; 0 unless it was well seen.
-	Diameter      float32 `protobuf:"fixed32,9,opt,name=diameter,proto3" json:"diameter,omitempty"`
+	Diameter float32 `protobuf:"fixed32,9,opt,name=diameter,proto3" json:"diameter,omitempty"`
+	// The diameter that a mean fruit would have in the picture at its place, without a box's margin. That gives its depth
+	// in the unit of Pose's strides. 0 if unknown.
+	MeanSize float32 `protobuf:"fixed32,10,opt,name=mean_size,json=meanSize,proto3" json:"mean_size,omitempty"`
+	// Parallax gave that, and not only its own size.
+	Triangulated bool `protobuf:"varint,11,opt,name=triangulated,proto3" json:"triangulated,omitempty"`
+	// It hangs on a row behind the nearest, and so is not counted. From above the canopy, such a row may be in plain view.
+	Behind        bool `protobuf:"varint,12,opt,name=behind,proto3" json:"behind,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -557,6 +565,27 @@ func (x *Fruit) GetDiameter() float32 {
 	return 0
 }
 
+func (x *Fruit) GetMeanSize() float32 {
+	if x != nil {
+		return x.MeanSize
+	}
+	return 0
+}
+
+func (x *Fruit) GetTriangulated() bool {
+	if x != nil {
+		return x.Triangulated
+	}
+	return false
+}
+
+func (x *Fruit) GetBehind() bool {
+	if x != nil {
+		return x.Behind
+	}
+	return false
+}
+
 // Pose is the camera's movement as the video shows it. Lengths are in picture widths.
 type Pose struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
@@ -575,7 +604,11 @@ type Pose struct {
 	// How far the camera has moved since the pose before; absent unless fruit was followed from there.
 	Stride *Stride `protobuf:"bytes,8,opt,name=stride,proto3" json:"stride,omitempty"`
 	// How far it has swung to the right since then, in radians; absent if its pose was lost.
-	Turn          *float32 `protobuf:"fixed32,9,opt,name=turn,proto3,oneof" json:"turn,omitempty"`
+	Turn *float32 `protobuf:"fixed32,9,opt,name=turn,proto3,oneof" json:"turn,omitempty"`
+	// The pixels across the picture, in the source or to the detector, whichever has fewer; 0 if unknown.
+	Pixels uint32 `protobuf:"varint,10,opt,name=pixels,proto3" json:"pixels,omitempty"`
+	// How far above the picture's centre the ground's horizon lies; absent unless the ground is known.
+	Horizon       *float32 `protobuf:"fixed32,11,opt,name=horizon,proto3,oneof" json:"horizon,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -669,6 +702,20 @@ func (x *Pose) GetStride() *Stride {
 func (x *Pose) GetTurn() float32 {
 	if x != nil && x.Turn != nil {
 		return *x.Turn
+	}
+	return 0
+}
+
+func (x *Pose) GetPixels() uint32 {
+	if x != nil {
+		return x.Pixels
+	}
+	return 0
+}
+
+func (x *Pose) GetHorizon() float32 {
+	if x != nil && x.Horizon != nil {
+		return *x.Horizon
 	}
 	return 0
 }
@@ -775,7 +822,7 @@ const file_schemas_tracks_proto_rawDesc = "" +
 	"\x03Gap\x12\x19\n" +
 	"\bstart_ms\x18\x01 \x01(\x03R\astartMs\x12\x15\n" +
 	"\x06end_ms\x18\x02 \x01(\x03R\x05endMs\x12\x14\n" +
-	"\x05cause\x18\x03 \x01(\tR\x05cause\"\xd6\x01\n" +
+	"\x05cause\x18\x03 \x01(\tR\x05cause\"\xaf\x02\n" +
 	"\x05Fruit\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\rR\x02id\x12\x18\n" +
 	"\acounted\x18\x02 \x01(\bR\acounted\x12\x17\n" +
@@ -785,7 +832,11 @@ const file_schemas_tracks_proto_rawDesc = "" +
 	"\x04size\x18\x06 \x01(\x02R\x04size\x12\x1a\n" +
 	"\bwindfall\x18\a \x01(\bR\bwindfall\x12\x14\n" +
 	"\x05depth\x18\b \x01(\x02R\x05depth\x12\x1a\n" +
-	"\bdiameter\x18\t \x01(\x02R\bdiameter\"\x8e\x02\n" +
+	"\bdiameter\x18\t \x01(\x02R\bdiameter\x12\x1b\n" +
+	"\tmean_size\x18\n" +
+	" \x01(\x02R\bmeanSize\x12\"\n" +
+	"\ftriangulated\x18\v \x01(\bR\ftriangulated\x12\x16\n" +
+	"\x06behind\x18\f \x01(\bR\x06behind\"\xd1\x02\n" +
 	"\x04Pose\x12\x17\n" +
 	"\atime_ms\x18\x01 \x01(\x03R\x06timeMs\x12\x14\n" +
 	"\x05right\x18\x02 \x01(\x02R\x05right\x12\x12\n" +
@@ -796,8 +847,13 @@ const file_schemas_tracks_proto_rawDesc = "" +
 	"\x0epicture_height\x18\x06 \x01(\x02R\rpictureHeight\x12\x14\n" +
 	"\x05still\x18\a \x01(\bR\x05still\x12)\n" +
 	"\x06stride\x18\b \x01(\v2\x11.bushel.v1.StrideR\x06stride\x12\x17\n" +
-	"\x04turn\x18\t \x01(\x02H\x00R\x04turn\x88\x01\x01B\a\n" +
-	"\x05_turn\"H\n" +
+	"\x04turn\x18\t \x01(\x02H\x00R\x04turn\x88\x01\x01\x12\x16\n" +
+	"\x06pixels\x18\n" +
+	" \x01(\rR\x06pixels\x12\x1d\n" +
+	"\ahorizon\x18\v \x01(\x02H\x01R\ahorizon\x88\x01\x01B\a\n" +
+	"\x05_turnB\n" +
+	"\n" +
+	"\b_horizon\"H\n" +
 	"\x06Stride\x12\x14\n" +
 	"\x05right\x18\x01 \x01(\x02R\x05right\x12\x12\n" +
 	"\x04down\x18\x02 \x01(\x02R\x04down\x12\x14\n" +

@@ -12,7 +12,7 @@ type FlightUse struct {
 	// Count is the flight's own count; 0 if it is withdrawn.
 	Count int `json:"count"`
 	// Used is the fruit that is in the visible count. UsedAgain is the further times that some of it is there, on other
-	// row sides.
+	// row sides, and the fruit there that the flight's count leaves out, because it hangs beyond the nearest row.
 	Used      int `json:"used"`
 	UsedAgain int `json:"used_again,omitempty"`
 	// Repeated was seen on stretches that take their count from another pass.

@@ -107,6 +107,23 @@ func alongside(a, b orchard.Course) bool {
 	return abreast(a, b) || abreast(b, a)
 }
 
+// spacingM returns the distance between the rows around a candidate's axis.
+func (c candidate) spacingM(g *orchard.Ground) float64 {
+	axis := g.Rows[c.axis].Course
+	alongM, _, _ := axis.Locate(c.samples[len(c.samples)/2].at)
+	point, direction := axis.At(min(max(alongM, 0), axis.LengthM()))
+	spacingM := math.Inf(1)
+	for row := range g.Near(point) {
+		if _, rightM, theirs := g.Rows[row].Locate(point); math.Abs(rightM) > 1 && math.Abs(r2.Dot(direction, theirs)) > 0.95 && alongside(axis, g.Rows[row].Course) {
+			spacingM = min(spacingM, math.Abs(rightM))
+		}
+	}
+	if math.IsInf(spacingM, 1) {
+		return loneSpacingM
+	}
+	return spacingM
+}
+
 func (c candidate) steeper(other candidate) bool {
 	return math.Acos(c.samples[len(c.samples)/2].level())-math.Acos(other.samples[len(other.samples)/2].level()) > overheadTilt
 }

@@ -2,6 +2,7 @@ package place
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/spatial/r2"
 
@@ -66,6 +67,8 @@ func (s *step) then(p *Pass, flight int, o *option, g *orchard.Ground) step {
 	next.before, next.pass, next.flight, next.option = s, p, flight, o
 	switch {
 	case p.Named:
+	case p.abreast && s.option != nil:
+		next.cost += s.abreastCost(p, o)
 	case o == nil && p.fruitPerM() < bareFruitPerM:
 		next.cost += bareNoRowCost
 	case o == nil:
@@ -75,6 +78,22 @@ func (s *step) then(p *Pass, flight int, o *option, g *orchard.Ground) step {
 		next.cost += next.habitCost(g)
 	}
 	return next
+}
+
+// abreastCost is that of a choice for a pass beside this step's. GPS errs alike for both, so the one decides the other.
+func (s *step) abreastCost(p *Pass, o *option) float64 {
+	residualM := s.option.residualM * r2.Dot(s.pass.heading, p.heading)
+	fits := func(o option) bool { return math.Abs(o.residualM-residualM) < o.spacingM/3 }
+	bare := p.fruitPerM() < max(bareFruitPerM, strayShare*s.pass.fruitPerM())
+	switch {
+	case o == nil && slices.ContainsFunc(p.options, fits), o != nil && !fits(*o):
+		return math.Inf(1)
+	case o == nil && !bare:
+		return noRowCost
+	case o != nil && bare:
+		return bareNoRowCost
+	}
+	return 0
 }
 
 // observe updates the GPS error with the pass's residual, and adds the residual's surprise to the cost.

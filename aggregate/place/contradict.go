@@ -25,7 +25,7 @@ func (s finder) oneWay(samples []sample) (part []sample, contradiction string) {
 		return nil, fmt.Sprintf("the video shows several passes: the camera turns to other trees at %.0f s; %s", float64(earlierEndMS)/1000, nameEach)
 	}
 	if s.alongAlley(parts[0]) {
-		return nil, "the camera looks along the alley, where no one side can be counted; fly it again with the camera facing the row"
+		return nil, "the camera looks along the alley, and so at two rows; let telemetry place the flight, or fly it again with the camera facing the row"
 	}
 	return parts[0], ""
 }

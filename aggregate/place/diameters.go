@@ -68,7 +68,7 @@ func (p *Pass) diameterMM(one fruit) float64 {
 
 func (p *Pass) setScale(s scale) {
 	p.scale = s
-	halfStepMM, wellSeen := p.diameterMM(fruit{diameter: 1})/2, 0.0
+	halfStepMM, wellSeen := p.diameterMM(fruit{sizes: sizes{diameter: 1}})/2, 0.0
 	for _, at := range p.hanging {
 		if mm := p.diameterMM(p.run.hanging.visit(at.index)); mm > 0 {
 			wellSeen++

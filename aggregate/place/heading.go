@@ -52,8 +52,8 @@ func deriveHeadings(samples []sample, g *orchard.Ground) {
 	}
 }
 
-// slidingHeading returns the heading around a sample, or zero unless the drone flies along the row and the view slides.
-func slidingHeading(samples []sample, i int, row orchard.Course) r2.Vec {
+// baseline returns the samples at the ends of the flight around one.
+func baseline(samples []sample, i int) (first, last int) {
 	reach := func(step int) int {
 		j := i
 		for j+step >= 0 && j+step < len(samples) && samples[j+step].located && r2.Norm(r2.Sub(samples[j].at, samples[i].at)) < baselineM/2 &&
@@ -62,7 +62,13 @@ func slidingHeading(samples []sample, i int, row orchard.Course) r2.Vec {
 		}
 		return j
 	}
-	first, last, measured := reach(-1), reach(1), 0
+	return reach(-1), reach(1)
+}
+
+// slidingHeading returns the heading around a sample, or zero unless the drone flies along the row and the view slides.
+func slidingHeading(samples []sample, i int, row orchard.Course) r2.Vec {
+	first, last := baseline(samples, i)
+	measured := 0
 	for _, s := range samples[first+1 : last+1] {
 		if s.measured {
 			measured++

@@ -28,14 +28,18 @@ func (s finder) addNamed(all []sample, n orchard.Naming) {
 		sign = -1
 	}
 	passes, contradiction := s.named(candidate{samples: samples, axis: row, sign: sign}, n)
+	above := len(passes) > 0 && seemsAbove(samples)
 	for _, p := range passes {
-		p.Named = true
+		if p.Named = true; above && p.View == schemas.ViewSide {
+			p.View, p.band = schemas.ViewAbove, nil
+			p.setScale(scale{})
+		}
 	}
 	if s.Passes = append(s.Passes, passes...); contradiction != "" {
 		s.Why = "it was named as row " + n.Row + ", but " + contradiction
 	}
 	for i := range samples {
-		samples[i].row, samples[i].refused = -1, contradiction != ""
+		samples[i].row, samples[i].named, samples[i].refused = -1, true, contradiction != ""
 	}
 }
 
@@ -47,6 +51,9 @@ func (s finder) named(c candidate, n orchard.Naming) (passes []*Pass, contradict
 	if c.samples, contradiction = s.oneWay(c.samples); contradiction != "" {
 		return nil, contradiction
 	}
+	if passes, contradiction = s.fromAbove(c); contradiction != "" || len(passes) > 0 {
+		return passes, contradiction
+	}
 	if passes, contradiction = s.alongByGPS(slices.Clone(c.samples), c.axis, c.sign); contradiction != "" || len(passes) > 0 && n.ToM == 0 {
 		return passes, contradiction
 	}
@@ -54,6 +61,40 @@ func (s finder) named(c candidate, n orchard.Naming) (passes []*Pass, contradict
 		return nil, ""
 	}
 	return s.alongByVideo(c, n, passes)
+}
+
+// fromAbove returns the passes of a named video that looks down on the rows. The named row is the one nearest the picture's
+// centre, and the others in view are left out.
+func (s finder) fromAbove(c candidate) (passes []*Pass, contradiction string) {
+	var views []rowView
+	for _, v := range s.scenesOf(c.samples) {
+		if v.way() != acrossFromAbove || !v.runsAlong(v.lane) {
+			continue
+		}
+		rows, why := v.wellSeen(s.ground)
+		if contradiction = cmp.Or(contradiction, why); len(rows) == 0 {
+			continue
+		}
+		aimedM := v.dropM * v.axes.ahead.Y / -v.axes.ahead.Z
+		row := slices.MinFunc(rows, func(a, b sceneRow) int { return cmp.Compare(math.Abs(a.rightM-aimedM), math.Abs(b.rightM-aimedM)) })
+		p, axis, course := s.passOf(v, row), s.ground.Rows[v.axis].Course, s.ground.Rows[c.axis].Course
+		var endsM [2]float64
+		var rightM float64
+		for end, alongM := range [2]float64{p.lowM, p.highM} {
+			point, direction := axis.At(alongM)
+			endsM[end], rightM, _ = course.Locate(r2.Add(point, r2.Scale(v.lane.rightM+row.rightM, orchard.RightOf(direction))))
+		}
+		scale := (endsM[1] - endsM[0]) / (p.highM - p.lowM)
+		p.options = []option{{row: c.axis, offsetM: endsM[0] - scale*p.lowM, scale: scale, sign: c.sign}}
+		passes, views = append(passes, p), append(views, rowView{p, rightM, row.rightM*scale*c.sign > 0})
+	}
+	if len(passes) > 0 {
+		contradiction = otherSides(views)
+	}
+	if contradiction != "" {
+		return nil, contradiction
+	}
+	return passes, ""
 }
 
 // alongByGPS takes only the place along the row from telemetry.

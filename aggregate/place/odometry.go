@@ -25,23 +25,33 @@ type odometry struct {
 	backwards bool
 }
 
+// lane returns what GPS alone says of the lane, and each sample's place along the axis and its weight.
+func (c candidate) lane(axis orchard.Course) (o odometry, gpsM, travel []float64) {
+	n := len(c.samples)
+	gpsM, rightM, travel := make([]float64, n), make([]float64, n), make([]float64, n)
+	for i, s := range c.samples {
+		gpsM[i], rightM[i], _ = axis.Locate(s.at)
+		// Hovers and turns say little of the lane, so samples weigh by the way made.
+		travel[i] = 1e-6 + math.Abs(gpsM[i]-gpsM[max(i-1, 0)])
+	}
+	o.rightM = stat.Mean(rightM, travel)
+	if _, drift := stat.LinearRegression(gpsM, rightM, travel, false); !math.IsNaN(drift) {
+		o.driftM = math.Abs(drift) * (slices.Max(gpsM) - slices.Min(gpsM))
+	}
+	return o, gpsM, travel
+}
+
 // measure joins the video's motion, which is smooth but drifts, with GPS, which does neither.
 func (c candidate) measure(axis orchard.Course) odometry {
 	c.markBeyond()
 	n := len(c.samples)
-	gpsM, rightM, slant, travel := make([]float64, n), make([]float64, n), make([]float64, n), make([]float64, n)
+	o, gpsM, travel := c.lane(axis)
+	slant := make([]float64, n)
 	reach := make([]float64, n) // the camera's distance from the row, for each metre of the picture's width
 	for i, s := range c.samples {
-		var direction r2.Vec
-		gpsM[i], rightM[i], direction = axis.Locate(s.at)
+		_, _, direction := axis.Locate(s.at)
 		square := math.Abs(r2.Cross(s.heading, direction))
 		slant[i], reach[i] = r2.Dot(s.heading, direction)/square, s.focal*s.level()*square*square
-		// Hovers and turns say little of the lane, so samples weigh by the way made.
-		travel[i] = 1e-6 + math.Abs(gpsM[i]-gpsM[max(i-1, 0)])
-	}
-	o := odometry{rightM: stat.Mean(rightM, travel)}
-	if _, drift := stat.LinearRegression(gpsM, rightM, travel, false); !math.IsNaN(drift) {
-		o.driftM = math.Abs(drift) * (slices.Max(gpsM) - slices.Min(gpsM))
 	}
 	square := stat.Mean(reach, travel) / (c.samples[0].focal * c.samples[0].level())
 	o.widthM, o.backwards = c.widthM(gpsM, slant, c.widthByFruitM()/math.Sqrt(square))

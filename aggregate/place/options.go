@@ -65,3 +65,16 @@ func (p *Pass) findOptions(c candidate, o odometry, g *orchard.Ground) {
 		}
 	}
 }
+
+// likelyDistanceM corrects a distance that rests on an assumed lens. Telemetry that has neither lens nor heading is of a
+// phone or an action camera, whose lens may be far wider, and whose vehicle keeps near the middle of the alley.
+func (c candidate) likelyDistanceM(distanceM float64, g *orchard.Ground) float64 {
+	const trust = 0.35 // in the assumed lens
+	if s := c.samples[0]; s.lensTold || !math.IsNaN(s.yaw) {
+		return distanceM
+	}
+	if spacingM := c.spacingM(g); distanceM < spacingM {
+		return trust*distanceM + (1-trust)*(spacingM/2-canopyM)
+	}
+	return distanceM
+}

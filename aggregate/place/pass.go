@@ -6,9 +6,9 @@ import (
 	"slices"
 	"sort"
 
-	"bushel/schemas"
-
 	"gonum.org/v1/gonum/spatial/r2"
+
+	"bushel/schemas"
 )
 
 // Pass is a candidate that shows a row side. Its places are metres along its own axis, until a row is chosen for it.
@@ -28,6 +28,8 @@ type Pass struct {
 	// their places in the flight's list of such fruit.
 	revisited []position
 	seenFirst []uint32
+	// behind is the part of hanging that the flight does not count, because it saw a nearer row too.
+	behind    []position
 	scale     scale
 	diameters []float32
 	// band is nil if the picture's height is unknown.
@@ -45,6 +47,8 @@ type Pass struct {
 	options []option
 	// sameLane says that the drone came from the pass before by turning back in its lane.
 	sameLane bool
+	// abreast says that it shows another row in the same stretch of flight as the pass before.
+	abreast bool
 	// heading is the direction in which an option's residual is measured.
 	heading                  r2.Vec
 	startClockMS, endClockMS int64
@@ -63,8 +67,19 @@ func (a position) compare(b position) int {
 	return cmp.Or(cmp.Compare(a.alongM, b.alongM), cmp.Compare(a.index, b.index))
 }
 
-// newPass places the fruit of a candidate's time.
+// newPass places the fruit of a side-on candidate's time.
 func (s finder) newPass(c candidate, o odometry) *Pass {
+	p, left := s.emptyPass(c, o), leavings(c.samples, o)
+	hanging, seen := s.positions(s.hanging, c, o, left)
+	s.hang(p, hanging, seen)
+	p.fallen, _ = s.positions(s.fallen, c, o, left)
+	p.band = newBand(c, o, p.hanging, &s.run.hanging)
+	p.findEnds(c)
+	p.setScale(c.scale(s.ground.Rows[c.axis].Course))
+	return p
+}
+
+func (s finder) emptyPass(c candidate, o odometry) *Pass {
 	first, last := c.samples[0], c.samples[len(c.samples)-1]
 	p := &Pass{
 		View: schemas.ViewSide, StartMS: first.timeMS, EndMS: last.timeMS, run: s.run, startClockMS: first.clockMS, endClockMS: last.clockMS,
@@ -74,22 +89,24 @@ func (s finder) newPass(c candidate, o odometry) *Pass {
 	if c.stills() {
 		p.shown, p.lowM, p.highM, p.fringeM = o.shown(), p.lowM-o.widthM/2, p.highM+o.widthM/2, 0
 	}
-	left := leavings(c.samples, o)
-	var seen []uint32
-	p.hanging, seen = s.positions(s.hanging, c, o, left)
-	p.Seen, p.seenFirst, p.revisited = len(seen), s.revisited.firstAmong(seen, &s.run.hanging), s.revisited.among(p.hanging, &s.run.hanging)
-	p.fallen, _ = s.positions(s.fallen, c, o, left)
-	p.band = newBand(c, o, p.hanging, &s.run.hanging)
-	p.findEnds(c)
-	p.setScale(c.scale(s.ground.Rows[c.axis].Course))
 	return p
+}
+
+// hang gives a pass its fruit on the trees, and the visits among which the flight saw some first.
+func (s finder) hang(p *Pass, hanging []position, seen []uint32) {
+	counted := hanging
+	if behind := func(at position) bool { return at.index >= s.hanging.visits() }; slices.ContainsFunc(hanging, behind) {
+		counted = slices.DeleteFunc(slices.Clone(hanging), behind)
+		p.behind = slices.DeleteFunc(slices.Clone(hanging), func(at position) bool { return !behind(at) })
+	}
+	p.hanging, p.Seen = hanging, len(seen)
+	p.seenFirst, p.revisited = s.revisited.firstAmong(seen, &s.run.hanging), s.revisited.among(counted, &s.run.hanging)
 }
 
 // positions places one kind of fruit, and lists that which the flight saw first in the candidate.
 func (s finder) positions(kind timeline, c candidate, o odometry, left map[int32]int32) (positions []position, seen []uint32) {
 	during, i := s.run.during(kind, c.samples[0].timeMS, c.samples[len(c.samples)-1].timeMS), 0
-	positions = make([]position, 0, len(during))
-	placed := make(map[uint32]bool, min(len(during), len(kind.again)))
+	visits := newVisits(c, o, left, len(during))
 	for _, index := range during {
 		one := kind.visit(index)
 		for c.samples[i].timeMS < one.timeMS {
@@ -100,9 +117,6 @@ func (s finder) positions(kind timeline, c candidate, o odometry, left map[int32
 		if inFront := one.depth > 0 && float64(one.depth)*depthUnit < inFrontShare; beyond && !inFront {
 			continue
 		}
-		if int(index) < len(kind.first) {
-			seen = append(seen, index)
-		}
 		centreM := o.centreM[i]
 		if i > 0 {
 			centreM -= (centreM - o.centreM[i-1]) * float64(c.samples[i].timeMS-one.timeMS) / float64(c.samples[i].timeMS-c.samples[i-1].timeMS)
@@ -110,19 +124,48 @@ func (s finder) positions(kind timeline, c candidate, o odometry, left map[int32
 		alongM := centreM + c.sign*one.rightWidths()*o.widthM
 		if c.stills() {
 			const inside = 0.499 // of a width; deep fruit would otherwise fall in the gap beside its still
-			if alongM = min(max(alongM, centreM-inside*o.widthM), centreM+inside*o.widthM); c.shownBefore(o, i, alongM) {
-				continue
-			}
+			alongM = min(max(alongM, centreM-inside*o.widthM), centreM+inside*o.widthM)
 		}
-		if leftMS, ok := left[cellOf(alongM)]; (!ok || one.timeMS <= leftMS) && !placed[one.id] {
-			if len(kind.again) > 0 {
-				placed[one.id] = true
-			}
-			positions = append(positions, position{float32(alongM), index})
-		}
+		visits.add(kind, index, i, alongM)
 	}
-	slices.SortFunc(positions, position.compare)
-	return positions, seen
+	return visits.sorted(), visits.seen
+}
+
+// visits gathers a pass's fruit of one kind, each once.
+type visits struct {
+	candidate
+	o         odometry
+	left      map[int32]int32
+	placed    map[uint32]bool
+	positions []position
+	// seen is the visits that were the flight's first to their fruit.
+	seen []uint32
+}
+
+func newVisits(c candidate, o odometry, left map[int32]int32, most int) *visits {
+	return &visits{candidate: c, o: o, left: left, placed: map[uint32]bool{}, positions: make([]position, 0, most)}
+}
+
+// add takes a visit at a sample, unless the pass has shown its fruit or its place before.
+func (v *visits) add(kind timeline, index uint32, sample int, alongM float64) {
+	if int(index) < len(kind.first) {
+		v.seen = append(v.seen, index)
+	}
+	if v.stills() && v.shownBefore(v.o, sample, alongM) {
+		return
+	}
+	one := kind.visit(index)
+	if leftMS, ok := v.left[cellOf(alongM)]; (!ok || one.timeMS <= leftMS) && !v.placed[one.id] {
+		if len(kind.again) > 0 || kind.behind != nil && len(kind.behind.again) > 0 {
+			v.placed[one.id] = true
+		}
+		v.positions = append(v.positions, position{float32(alongM), index})
+	}
+}
+
+func (v *visits) sorted() []position {
+	slices.SortFunc(v.positions, position.compare)
+	return v.positions
 }
 
 // during returns the fruit that a span of poses answers for: from just after the pose before it.

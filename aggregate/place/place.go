@@ -5,7 +5,11 @@
 // measures each (odometry.go), which makes it a pass (pass.go). Rows are then chosen for a drone's passes together,
 // since their GPS errors are alike (choose.go), and the row's ends fix the place along it (placed_pass.go).
 //
-// A pass sees a band of the trees' height (band.go). Two passes of a row side are registered by the fruit that both saw
+// From above the canopy, or along the alley, the camera sees several rows. Such a candidate is a scene, whose fruit is
+// placed in three dimensions (scene.go, attitude.go) and sorted into rows, of which each that is well seen makes a pass
+// (scene_rows.go). Scenes on the way to a flight's work, or home from it, are transit (ways.go).
+//
+// A side-on pass sees a band of the trees' height (band.go). Two passes of a row side are registered by the fruit that both saw
 // (register.go), and where one sees higher or lower, their overlap is cut at a seam (seam.go).
 //
 // An operator may name a video's row (named.go), unless the video contradicts it (contradict.go). GPS gives each pass the
@@ -50,6 +54,31 @@ const (
 	nearAgain = 1.5
 	// bareFruitPerM is the density below which a candidate may not show a row at all.
 	bareFruitPerM = 0.2
+)
+
+// Scenes. Angles are in radians.
+const (
+	// A camera looks lengthways from slantAngle off square, 42 degrees, so that no heading wavers between two kinds of pass.
+	slantAngle = 0.73
+	// It is above the canopy from aboveM over the usual fruit, and looks down from steepTilt, 20 degrees, to steepestTilt, 70.
+	aboveM, steepTilt, steepestTilt = 2.3, 0.35, 1.22
+	// A scene ends when the camera has swung by swingAngle.
+	swingAngle = 0.35
+	// The usual fruit hangs canopyMiddleM above the place of take-off. Beyond the canopy's edges lie canopyEdgeShare of it.
+	canopyMiddleM, canopyMiddleSigmaM, canopyEdgeShare = 1.6, 0.6, 0.03
+	// The depths of all fruit may be out by depthSigma against the strides, since boxes do not fit small fruit.
+	depthSigma = 0.06
+	// Rows are sought up to widestM to each side. A lone one is taken to be loneSpacingM from where another would stand.
+	widestM, loneSpacingM = 35.0, 4.5
+	// Under leastRowTilt, 26 degrees, the row in front hides a row's lower fruit. Beyond mostRowTilt, 76, it shows no one side.
+	leastRowTilt, mostRowTilt = 0.45, 1.33
+	// The detector misses half of the fruit under fewestPixels, and little from amplePixels. In between, a row counts
+	// only with asManyPixels of the clearest's. From furthestRow times as far, the tracker follows it poorly.
+	fewestPixels, amplePixels, asManyPixels, furthestRow = 11.0, 15.0, 0.85, 1.9
+	// Under strayShare of the fruit is no row. Nor are two that seem widestAlley times as far apart as an alley's.
+	strayShare, widestAlley = 0.1, 1.9
+	// A way of filming is a flight's work from enoughWorkM, or from workShare of another way's length.
+	enoughWorkM, workShare = 15.0, 0.25
 )
 
 // Odometry.

@@ -32,22 +32,27 @@ func Find(r *Run, t *Telemetry, g *orchard.Ground, namings []orchard.Naming) *Pl
 	samples, offsetMS, why := samplesOf(r, t, g)
 	correctHeadings(samples)
 	findRows(samples, g)
-	s := finder{PlacedFlight: &PlacedFlight{ClockOffsetMS: offsetMS, count: r.Count(), revisited: r.hanging.revisited()}, run: r, ground: g, hanging: r.hanging.timeline(), fallen: r.fallen.timeline()}
+	s := finder{PlacedFlight: &PlacedFlight{ClockOffsetMS: offsetMS, count: r.Count(), revisited: r.hanging.revisited()}, run: r, ground: g, hanging: r.hanging.timeline(), fallen: r.fallen.timeline(), behind: r.behind().timeline()}
 	for _, naming := range namings {
 		s.addNamed(samples, naming)
 	}
+	scenes := s.scenesOf(samples)
 	deriveHeadings(samples, g)
+	hide(samples, scenes)
 	s.addFound(candidatesOf(samples, g))
-	slices.SortFunc(s.Passes, func(a, b *Pass) int { return cmp.Compare(a.StartMS, b.StartMS) })
+	if whyNot := s.addScenes(scenes); len(s.Passes) == 0 && whyNot != "" {
+		s.Why, why = cmp.Or(s.Why, whyNot), whyNot
+	}
+	slices.SortStableFunc(s.Passes, func(a, b *Pass) int { return cmp.Compare(a.StartMS, b.StartMS) })
 	s.account(samples, why)
 	return s.PlacedFlight
 }
 
 type finder struct {
 	*PlacedFlight
-	run             *Run
-	ground          *orchard.Ground
-	hanging, fallen timeline
+	run                     *Run
+	ground                  *orchard.Ground
+	hanging, fallen, behind timeline
 }
 
 // addFound keeps the candidates that show a row side.
@@ -68,6 +73,7 @@ func (s finder) addFound(candidates []candidate) {
 				s.revisited.mark(p.seenFirst, unplaced)
 				continue
 			}
+			o.distanceM = c.likelyDistanceM(o.distanceM, s.ground)
 			p.findOptions(c, o, s.ground)
 			p.sameLane = c.turned
 			kept, passes = append(kept, c), append(passes, p)
@@ -90,9 +96,13 @@ func (s finder) addFound(candidates []candidate) {
 	}
 }
 
-// isPass reports whether a candidate runs along the rows, near enough and slowly enough to count them. Stills have no
-// speed, and one is enough.
+// isPass reports whether a candidate runs along the rows, and near enough to count them from the side.
 func (c candidate) isPass(o odometry) bool {
+	return c.runsAlong(o) && o.distanceM > 0 && o.distanceM <= maxDistanceM
+}
+
+// runsAlong reports whether a candidate runs along the rows, slowly enough to count them. Stills have no speed, and one is enough.
+func (c candidate) runsAlong(o odometry) bool {
 	first, last := c.samples[0], c.samples[len(c.samples)-1]
 	flownM := 0.0
 	for _, s := range c.samples {
@@ -100,7 +110,7 @@ func (c candidate) isPass(o odometry) bool {
 	}
 	seconds := float64(max(last.clockMS-first.clockMS, int64(last.timeMS-first.timeMS))) / 1000
 	crossing := o.driftM > laneM*0.8 && o.driftM > maxDrift*flownM
-	return (c.stills() || flownM >= minPassM && flownM <= maxSpeedMPS*seconds) && !crossing && o.distanceM > 0 && o.distanceM <= maxDistanceM
+	return (c.stills() || flownM >= minPassM && flownM <= maxSpeedMPS*seconds) && !crossing
 }
 
 // account sorts the fruit that is in no pass into transit and unplaced.

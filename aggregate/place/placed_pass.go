@@ -116,7 +116,7 @@ func (s *PlacedPass) Astray() int {
 	if s.Row == NoRow {
 		return s.Seen
 	}
-	return len(s.positions) - s.Count(0, s.lengthM)
+	return len(s.positions) - s.Count(0, s.lengthM) - len(s.behind) + len(s.among(s.behind, 0, s.lengthM))
 }
 
 // Fruit is one fruit on a placed pass.

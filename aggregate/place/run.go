@@ -29,6 +29,9 @@ type pose struct {
 	// stride is right, down and ahead, and turn is to the right.
 	stride [3]fixed
 	turn   fixed
+	// horizon is above the picture's centre, and pixels is 0 if unknown.
+	horizon fixed
+	pixels  uint16
 }
 
 // fixed is a number in steps of some unit, or unknown.
@@ -57,7 +60,7 @@ func (f fixed) in(unit float64) float64 {
 func (f fixed) plus(g fixed) fixed { return fixedOf(f.in(1) + g.in(1)) }
 
 func poseOf(p *schemas.Pose) pose {
-	stride, turn := [3]fixed{unknown, unknown, unknown}, unknown
+	stride, turn, horizon := [3]fixed{unknown, unknown, unknown}, unknown, unknown
 	if s := p.Stride; s != nil {
 		for i, length := range [3]float32{s.Right, s.Down, s.Ahead} {
 			stride[i] = fixedOf(float64(length) / strideUnit)
@@ -66,9 +69,12 @@ func poseOf(p *schemas.Pose) pose {
 	if p.Turn != nil {
 		turn = fixedOf(float64(*p.Turn) / turnUnit)
 	}
+	if p.Horizon != nil {
+		horizon = fixedOf(float64(*p.Horizon) / pictureUnit)
+	}
 	return pose{
 		int32(p.TimeMs), widths(p.Right), widths(p.FruitSize), int16(math.Round(float64(widths(p.Down)) / poseDownUnit)),
-		uint16(max(widths(p.PictureHeight), 0) / pictureUnit), p.Measured, p.Still, stride, turn,
+		uint16(max(widths(p.PictureHeight), 0) / pictureUnit), p.Measured, p.Still, stride, turn, horizon, uint16(min(p.Pixels, math.MaxUint16)),
 	}
 }
 
@@ -92,12 +98,15 @@ func (r *Run) Add(t *schemas.Tally) {
 		}
 		r.hanging.put(fruitOf(changed), counted)
 		r.fallen.put(fruitOf(changed), changed.Windfall)
+		r.behind().put(fruitOf(changed), changed.Behind && !counted && !changed.Windfall)
 	}
 	for _, revisited := range t.Revisited {
 		if _, fallen := r.fallen.find(revisited.Id); fallen || revisited.Windfall {
 			r.fallen.again = append(r.fallen.again, fruitOf(revisited))
 		} else if revisited.Counted {
 			r.hanging.again = append(r.hanging.again, fruitOf(revisited))
+		} else if revisited.Behind {
+			r.behind().again = append(r.behind().again, fruitOf(revisited))
 		}
 	}
 	for _, p := range t.Path {
@@ -121,8 +130,16 @@ func (r *Run) Add(t *schemas.Tally) {
 	if t.Last {
 		r.hanging.trim()
 		r.fallen.trim()
+		r.behind().trim()
 		r.poses = slices.Clone(r.poses)
 	}
+}
+
+func (r *Run) behind() *fruitSet {
+	if r.hanging.behind == nil {
+		r.hanging.behind = &fruitSet{}
+	}
+	return r.hanging.behind
 }
 
 // Next is the segment whose tally is due.

@@ -26,8 +26,8 @@ type sample struct {
 	// beyond says that only the row behind is in view, past the row's end or through a gap. fruitSize is then 0.
 	beyond bool
 
-	// refused says that the video contradicts what the operator said of it.
-	refused bool
+	// named says that the operator spoke for it, and refused that the video contradicts what was said.
+	named, refused bool
 
 	// The rest is known if located is.
 	located bool
@@ -40,6 +40,7 @@ type sample struct {
 	yaw float64
 	// heightM may be NaN. pitch is in radians above level, and focal in picture widths.
 	heightM, pitch, focal float64
+	tiltTold, lensTold    bool
 	// row is the nearest, or -1.
 	row int
 }
@@ -166,10 +167,10 @@ func (s *sample) locate(fixes []fix, timeMS int64, timeOf func(fix) int64, plane
 		a = b // the last still has its own tilt and lens
 	}
 	if !math.IsNaN(float64(a.pitch)) {
-		s.pitch = float64(a.pitch) * math.Pi / 180
+		s.pitch, s.tiltTold = float64(a.pitch)*math.Pi/180, true
 	}
 	if a.focal >= minFocalMM && a.focal <= maxFocalMM {
-		s.focal = float64(a.focal) / 36
+		s.focal, s.lensTold = float64(a.focal)/36, true
 	}
 }
 

@@ -107,7 +107,7 @@ func (f *PlacedFlight) Uses(placed []PlacedPass, claims []Claim) Uses {
 	var u Uses
 	for _, c := range claims {
 		p := c.Pass
-		u.Used += p.Count(c.FromM, c.ToM)
+		u.Used, u.UsedAgain = u.Used+p.Count(c.FromM, c.ToM), u.UsedAgain+len(p.among(p.behind, c.FromM, c.ToM))
 		for _, at := range p.among(p.revisited, c.FromM, c.ToM) {
 			times[at.index]++
 		}

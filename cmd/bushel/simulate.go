@@ -22,7 +22,9 @@ func simulateCommand() *cobra.Command {
 		Example: `  bushel simulate row.mp4 --path return
   bushel count row.mp4 --every-frame --tracks row.txt
   bushel eval tracks row.gt.txt row.txt
-  bushel simulate fallen.mp4 --windfalls 40 --rows 2 --row 2 --portrait --slope-along 8`,
+  bushel simulate fallen.mp4 --windfalls 40 --rows 2 --row 2 --portrait --slope-along 8
+  bushel simulate over.mp4 --path above --rows 3 --row 3 --height 2160
+  bushel simulate ride.mp4 --path forward --rows 2 --vehicle --height 1080`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if !strings.EqualFold(filepath.Ext(args[0]), ".mp4") {
@@ -32,7 +34,7 @@ func simulateCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			files := film.Beside(args[0])
+			files := film.For(flight, args[0])
 			truth, err := filmWithProgress(cmd, flight, files)
 			if err != nil {
 				return err
@@ -63,11 +65,12 @@ func simulateCommand() *cobra.Command {
 	flags.Float64Var(&plan.LowestFruitM, "lowest-fruit", 0, "metres from the ground to the lowest hanging apples, 0.35 to 1.2 (default 0.65)")
 	flags.Float64Var(&plan.CanopyDepthM, "canopy-depth", 0, "metres through a row, 0.6 to 2.5 (default 1.1)")
 	flags.IntVar(&plan.Row, "row", 1, "the row to fly; those with lower numbers stand behind it")
-	flags.Float64Var(&plan.HeightM, "camera-height", 0, "metres above the ground, 0.3 to 10 (default: the canopy's middle)")
-	flags.Float64Var(&plan.DistanceM, "distance", 0, "metres from the row's trunks, up to 10 (default 2.25)")
-	flags.Float64Var(&plan.FocalMM, "focal", 0, "focal length in mm, for 36 mm across the picture's long side, 24 to 70 (default 24)")
+	flags.Float64Var(&plan.HeightM, "camera-height", 0, "metres above the ground, 0.3 to 15 (default: the canopy's middle, or 7 from above)")
+	flags.Float64Var(&plan.DistanceM, "distance", 0, "metres from the row's trunks, up to 25 (default 2.25, or at 45 degrees from above)")
+	flags.Float64Var(&plan.FocalMM, "focal", 0, "focal length in mm, for 36 mm across the picture's long side, 14 to 120 (default 24, or 16 on a vehicle)")
 	flags.Float64Var(&plan.PitchDegrees, "pitch", 0, "degrees by which the camera is tilted up, -60 to 30")
 	flags.Float64Var(&plan.RollDegrees, "roll", 0, "degrees by which the camera leans clockwise, -30 to 30")
+	flags.BoolVar(&plan.Vehicle, "vehicle", false, "film from a vehicle: a bumpy ride, a wide lens, and a GPX track in place of the .SRT")
 	flags.BoolVar(&plan.Portrait, "portrait", false, "film upright, at 9:16")
 	flags.IntVar(&plan.Height, "height", plan.Height, "picture height in pixels, or its width with --portrait")
 	flags.Float64Var(&plan.FPS, "fps", plan.FPS, "frames a second")

@@ -75,3 +75,17 @@ func (f Flight) SRT() string {
 	}
 	return text.String()
 }
+
+// GPX returns the track as a phone logs it: a position each second, with no heading, height or tilt. It is as long
+// as the video, which ties the two together.
+func (f Flight) GPX() string {
+	var text strings.Builder
+	text.WriteString(`<?xml version="1.0" encoding="UTF-8"?>` + "\n" + `<gpx version="1.1" creator="bushel" xmlns="http://www.topografix.com/GPX/1/1"><trk><trkseg>` + "\n")
+	for second := range int(math.Ceil(f.seconds(f.Frames()))) + 1 {
+		frame := min(int(math.Round(float64(second)*f.FPS)), f.Frames())
+		latitude, longitude := Locate(f.Fix(frame))
+		at := f.Began.Add(time.Duration(f.TimeMS(frame)) * time.Millisecond)
+		fmt.Fprintf(&text, "<trkpt lat=\"%.7f\" lon=\"%.7f\"><time>%s</time></trkpt>\n", latitude, longitude, at.Format(time.RFC3339Nano))
+	}
+	return text.String() + "</trkseg></trk></gpx>\n"
+}

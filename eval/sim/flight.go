@@ -12,6 +12,8 @@ const (
 	usualFPS       = 15
 	usualGPSErrorM = 0.6
 	usualDetailM   = 9.0
+	// overCanopyM above the canopy's middle, a camera sees over the nearest rows.
+	overCanopyM = 3.2
 )
 
 // Flight is one recording of an orchard. Every frame is a pure function of these fields.
@@ -28,6 +30,8 @@ type Flight struct {
 	Take uint64
 	// GPSErrorM is the most that a fix is out by, along the rows and across them.
 	GPSErrorM float64
+	// Vehicle puts the camera on a vehicle, which jolts, and whose only telemetry is a GPX track.
+	Vehicle bool
 	// Began is the drone's clock at the first frame.
 	Began time.Time
 }
@@ -53,6 +57,10 @@ func (f Flight) Pose(frame int) Pose {
 	sway := f.sway(windStream, frame)
 	wind := Pose{Vec{0.04 * sway(), 0.08 * sway(), 0.04 * sway()}, 0.8 * sway(), 0.4 * sway(), 0.7 * sway()}
 	pose := f.Path.eased(f.seconds(frame)).plus(wind, 1).plus(Pose{PitchDegrees: f.PitchDegrees, RollDegrees: f.RollDegrees}, 1)
+	if f.Vehicle {
+		jolt := f.waves(joltStream, frame, [...]wave{{0.7, 0.4}, {1.9, 0.4}, {4.3, 0.2}})
+		pose = pose.plus(Pose{Vec{0, 0.03 * jolt(), 0.05 * jolt()}, 1.5 * jolt(), 2.5 * jolt(), 2.5 * jolt()}, 1)
+	}
 	pose.At = f.terrain().lift(pose.At)
 	return pose
 }
@@ -65,9 +73,12 @@ func (f Flight) Camera(frame int) *Camera {
 // DetailM is how far off a tree still shows its fruit and every leaf on a frame. That takes in the row behind the
 // target, and reaches further through a longer lens.
 func (f Flight) DetailM(frame int) float64 {
-	rangeM := usualDetailM * f.focalMM() / usualFocalMM
+	rangeM := usualDetailM * max(f.focalMM()/usualFocalMM, 1)
 	if to := f.Path[f.Path.leg(f.seconds(frame))]; to.Target.Row > 0 {
 		rangeM = max(rangeM, usualDetailM+math.Abs(to.At.Y-rowY(to.Target.Row))-standOffM)
+	}
+	if overM := f.Pose(frame).At.Z - f.terrain().HeightM(f.Pose(frame).At) - usualMiddleM; overM > overCanopyM {
+		rangeM = max(rangeM, 3*overM) // from over the canopy, every row in the picture shows
 	}
 	return rangeM + f.Orchard.canopy.reachM - usualReachM
 }
@@ -91,13 +102,20 @@ const (
 	windStream = iota
 	lightStream
 	gpsStream
+	joltStream
 )
 
 // sway returns a source of independent signals from -1 to 1, each of which changes smoothly from frame to frame.
 func (f Flight) sway(stream uint64, frame int) func() float64 {
+	return f.waves(stream, frame, [...]wave{{0.11, 0.6}, {0.37, 0.3}, {1.3, 0.1}})
+}
+
+type wave struct{ hertz, share float64 }
+
+func (f Flight) waves(stream uint64, frame int, waves [3]wave) func() float64 {
 	random := rand.New(rand.NewPCG(f.Take, stream))
 	return func() (sum float64) {
-		for _, wave := range [...]struct{ hertz, share float64 }{{0.11, 0.6}, {0.37, 0.3}, {1.3, 0.1}} {
+		for _, wave := range waves {
 			sum += wave.share * math.Sin(2*math.Pi*(wave.hertz*f.seconds(frame)+random.Float64()))
 		}
 		return sum

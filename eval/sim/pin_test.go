@@ -3,13 +3,14 @@ package sim
 import (
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"testing"
 )
 
 // Other packages' tests rest on these orchards and their counts, so a new option must leave them alone.
 func TestTheUsualOrchardKeepsItsTruthAndTelemetry(t *testing.T) {
 	o, hash := NewOrchard(Layout{Seed: 6, Rows: 3, Trees: 4, GapEvery: 3}), sha256.New()
-	for _, route := range Routes() {
+	for _, route := range slices.DeleteFunc(Routes(), func(route string) bool { return route == "above" }) {
 		flight := flightOver(t, o, route)
 		flight.FPS = 2
 		fmt.Fprint(hash, flight.SRT())

@@ -11,6 +11,8 @@ const (
 	maxFrames = 250_000
 	// clearanceM is the least room between the drone and the outermost fruit.
 	clearanceM = 0.4
+	// actionFocalMM is an action camera's lens.
+	actionFocalMM = 16
 )
 
 // Plan is a flight as a user asks for it.
@@ -27,6 +29,7 @@ type Plan struct {
 	FPS                                float64
 	Take                               uint64
 	GPSErrorM                          float64
+	Vehicle                            bool
 }
 
 // DefaultPlan is one pass along a short row.
@@ -54,6 +57,9 @@ func (p Plan) Flight() (Flight, error) {
 		f.Width, f.Height = f.Height, f.Width
 	}
 	f.FocalMM, f.PitchDegrees, f.RollDegrees = p.FocalMM, p.PitchDegrees, p.RollDegrees
+	if f.Vehicle = p.Vehicle; p.Vehicle {
+		f.FocalMM = cmp.Or(p.FocalMM, actionFocalMM)
+	}
 	if f.Frames() > maxFrames {
 		return Flight{}, fmt.Errorf("the flight would have %d frames, beyond the limit of %d", f.Frames(), maxFrames)
 	}
@@ -61,12 +67,13 @@ func (p Plan) Flight() (Flight, error) {
 }
 
 func (p Plan) check() error {
-	const farthestM, steepestDegrees = 10, 20
+	const farthestM, steepestDegrees = 25, 20
 	depthM := cmp.Or(p.CanopyDepthM, usualDepthM)
 	// In whole centimetres, so that the limit in an error is itself allowed.
 	nearestM := math.Round(100*(depthM/2+clearanceM)) / 100
 	distance := limit{"the distance from the row in metres", cmp.Or(p.DistanceM, standOffM), nearestM, farthestM}
-	if cmp.Or(p.Row, 1) < p.Rows || p.Rows > 1 && (p.Route == "orbit" || p.Route == "serpentine") {
+	over := p.HeightM > cmp.Or(p.TreeHeightM, usualTreeHeightM)+clearanceM || p.Route == "above" && p.HeightM == 0
+	if !over && (cmp.Or(p.Row, 1) < p.Rows || p.Rows > 1 && (p.Route == "orbit" || p.Route == "serpentine")) {
 		distance.name, distance.most = "between two rows, "+distance.name, math.Round(100*(RowSpacingM-nearestM))/100
 	}
 	for _, l := range []limit{
@@ -83,9 +90,9 @@ func (p Plan) check() error {
 		{"the lowest fruit's height in metres", cmp.Or(p.LowestFruitM, usualLowestFruitM), 0.35, 1.2},
 		{"the canopy's depth in metres", depthM, 0.6, 2.5},
 		{"the row to fly", float64(cmp.Or(p.Row, 1)), 1, float64(p.Rows)},
-		{"the camera's height in metres", cmp.Or(p.HeightM, usualMiddleM), 0.3, 10},
+		{"the camera's height in metres", cmp.Or(p.HeightM, usualMiddleM), 0.3, 15},
 		distance,
-		{"the focal length in millimetres", cmp.Or(p.FocalMM, usualFocalMM), 24, 70},
+		{"the focal length in millimetres", cmp.Or(p.FocalMM, usualFocalMM), 14, 120},
 		{"the pitch in degrees", p.PitchDegrees, -60, 30},
 		{"the roll in degrees", p.RollDegrees, -30, 30},
 		{"the speed in m/s", p.MetresPerSecond, 0.1, 20},

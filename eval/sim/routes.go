@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 )
@@ -10,6 +11,8 @@ const (
 	HeadlandM = 2.2
 	// standOffM is the middle of the alley.
 	standOffM = RowSpacingM / 2
+	// aboveM is the usual height of flight over the canopy, and aboveHeadlandM how far it runs on beyond a row's end.
+	aboveM, aboveHeadlandM = 7.0, 3.0
 )
 
 // Pass flies sideways along a row side, facing it, through the given distances along it in turn.
@@ -17,13 +20,21 @@ func Pass(side RowSide, metresPerSecond, fromM float64, toM ...float64) Path {
 	return Vantage{}.Pass(side, metresPerSecond, fromM, toM...)
 }
 
+// Above flies sideways over the canopy, looking down at a row side by 45 degrees.
+func Above(side RowSide, heightM, metresPerSecond, fromM float64, toM ...float64) Path {
+	return Vantage{HeightM: heightM}.Above(side, metresPerSecond, fromM, toM...)
+}
+
 // Routes lists the names that Route knows.
 func Routes() []string {
-	return []string{"sideways", "hover", "return", "wander", "oblique", "forward", "orbit", "serpentine"}
+	return []string{"sideways", "hover", "return", "wander", "oblique", "forward", "above", "orbit", "serpentine"}
 }
 
 // Route returns a usual way to fly. The serpentine takes in every row; the others keep to the vantage's row.
 func (o *Orchard) Route(v Vantage, name string, metresPerSecond float64) (Path, error) {
+	if name == "above" {
+		return v.Above(RowSide{cmp.Or(v.Row, 1), Right}, metresPerSecond, -aboveHeadlandM, o.LengthM()+aboveHeadlandM), nil
+	}
 	v = o.complete(v)
 	side, speed, headland := RowSide{v.Row, Right}, metresPerSecond, o.headlandM(v)
 	length, start, end := o.LengthM(), -headland, o.LengthM()+headland

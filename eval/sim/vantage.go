@@ -1,6 +1,9 @@
 package sim
 
-import "cmp"
+import (
+	"cmp"
+	"math"
+)
 
 // Vantage is where a route flies in relation to the trees.
 type Vantage struct {
@@ -35,6 +38,18 @@ func (v Vantage) Pass(side RowSide, metresPerSecond, fromM float64, toM ...float
 	path := Start(v.Facing(side, fromM))
 	for _, along := range toM {
 		path = path.Along(side, v.Facing(side, along), metresPerSecond)
+	}
+	return path
+}
+
+// Above is a pass from over the canopy, with the camera aimed at its middle. A height of 0 takes 7 m, and a distance
+// of 0 that from which it looks down by 45 degrees.
+func (v Vantage) Above(side RowSide, metresPerSecond, fromM float64, toM ...float64) Path {
+	v.HeightM = cmp.Or(v.HeightM, aboveM)
+	v.DistanceM = cmp.Or(v.DistanceM, max(v.HeightM-usualMiddleM, standOffM))
+	path := v.Pass(side, metresPerSecond, fromM, toM...)
+	for i := range path {
+		path[i].PitchDegrees = math.Atan2(usualMiddleM-v.HeightM, v.DistanceM) * 180 / math.Pi
 	}
 	return path
 }

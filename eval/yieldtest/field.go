@@ -171,6 +171,45 @@ func (f *Field) Band(s sim.RowSide, fromM, toM, heightM, pitchDegrees float64) s
 	return path
 }
 
+// Above flies over the canopy at 7 m, looking down at a row side by 45 degrees.
+func (f *Field) Above(s sim.RowSide, fromM, toM float64) sim.Path {
+	return f.Oblique(s, fromM, toM, 7, -45)
+}
+
+// Oblique flies at a height and a pitch, as far from a row side as aims the camera at its middle.
+func (f *Field) Oblique(s sim.RowSide, fromM, toM, heightM, pitchDegrees float64) sim.Path {
+	path, lineM := f.Band(s, fromM, toM, heightM, pitchDegrees), float64(s.Row-1)*f.SpacingM
+	for i := range path {
+		path[i].At.Y = lineM + math.Copysign((heightM-middleM)/math.Tan(pitchDegrees*math.Pi/180), path[i].At.Y-lineM)
+	}
+	return path
+}
+
+// Alley goes nose first along the alley to the right of a row, at a height and a pitch.
+func (f *Field) Alley(row int, fromM, toM, heightM, pitchDegrees float64) sim.Path {
+	path := f.Band(sim.RowSide{Row: row, Side: sim.Right}, fromM, toM, heightM, pitchDegrees)
+	for i := range path {
+		path[i].YawDegrees = 90 - math.Copysign(90, toM-fromM)
+	}
+	return path
+}
+
+// Join flies some paths in turn, and straight from each to the next.
+func Join(paths ...sim.Path) sim.Path {
+	joined := paths[0]
+	for _, path := range paths[1:] {
+		joined = joined.To(path[0].Pose, 3)
+		for _, next := range path[1:] {
+			next.Seconds += joined.Seconds() - path[0].Seconds
+			joined, path = append(joined, next), path[1:]
+		}
+	}
+	return joined
+}
+
+// RowOf returns the row that a flight's fruit hangs on.
+func (r Recorded) RowOf(id uint32) int { return r.rows[id] }
+
 // Whole flies all of a row side.
 func (f *Field) Whole(s sim.RowSide) sim.Path {
 	return f.Pass(s, -sim.HeadlandM, f.LengthM+sim.HeadlandM)

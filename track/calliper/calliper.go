@@ -65,7 +65,7 @@ func Follow(now *frame.Frame, fruit []Fruit, size float64) *schemas.Stride {
 	var pairs [][2]view
 	for i, f := range fruit {
 		if d := f.Detection; d != nil && d.Score >= 1 && !d.Clipped && min(d.Source.Box.Width, d.Source.Box.Height) > 2*boxPixels {
-			side := func(pixels float32) float64 { return (float64(pixels) - boxPixels) / boxShare / width }
+			side := func(pixels float32) float64 { return WithoutMargin(float64(pixels)/width, now) }
 			if views[i] = (view{d.At, side(d.Source.Box.Width), side(d.Source.Box.Height)}); f.Last.Width > 0 {
 				pairs = append(pairs, [2]view{f.Last, views[i]})
 			}
@@ -84,6 +84,11 @@ func Follow(now *frame.Frame, fruit []Fruit, size float64) *schemas.Stride {
 		}
 	}
 	return stride
+}
+
+// WithoutMargin returns the diameter of the fruit in a box of some size. Both are in picture widths.
+func WithoutMargin(box float64, now *frame.Frame) float64 {
+	return max(box-boxPixels/float64(now.Source.Width), box/2) / boxShare
 }
 
 func (v view) cut() bool {

@@ -15,7 +15,8 @@ const (
 	// roughness is how far clods and grass stand off the ground's plane, in fruit diameters.
 	roughness = 1.3
 	// steepest is the cosine of the largest angle between the picture's up and the ground's: the camera's tilt and the slope.
-	steepest = 0.55
+	// From beyond farDiameters the lens is likely long, which makes any tilt seem steeper.
+	steepest, steepestFromAfar, farDiameters = 0.55, 0.2, 80
 	// mostRoll is the sine of the most that the ground leans in the picture: a slope along the row, and the camera's roll.
 	mostRoll = 0.3
 	// lowestCamera is the least height of a camera, against its distance to the trees. A plane through the camera itself
@@ -123,10 +124,13 @@ func (w *Window) findGround(points []scenePoint) {
 	if w.Grounded() {
 		least = 1 // it is only followed, and not sought among all planes
 	}
-	most := least - 1
+	most, leastUp := least-1, steepest
+	if w.InverseDepth*farDiameters < 1 {
+		leastUp = steepestFromAfar
+	}
 	// A ground that is believed gives way only to points beneath it, and not to a plane that weeds happen to make.
 	possible := func(p plane) bool {
-		return -p.Up.Y > steepest && math.Abs(p.Up.X) < mostRoll && p.Camera > lowestCamera/w.InverseDepth && (!w.Grounded() || w.continues(p))
+		return -p.Up.Y > leastUp && math.Abs(p.Up.X) < mostRoll && p.Camera > lowestCamera/w.InverseDepth && (!w.Grounded() || w.continues(p))
 	}
 	try := func(p plane) {
 		if !possible(p) {

@@ -76,3 +76,12 @@ func (t *mapTracker) turn() *float32 {
 	}
 	return nil
 }
+
+// horizon returns how far above the picture's centre the ground's horizon lies, or nil if no ground is known.
+func (t *mapTracker) horizon() *float32 {
+	if !t.Odometry.Grounded() {
+		return nil
+	}
+	up := t.Odometry.Ground.Plane.Up
+	return new(float32(t.Odometry.Focal * up.Z / up.Y))
+}

@@ -29,7 +29,7 @@ func (t *mapTracker) store(track *associate.Track, tally *schemas.Tally) {
 	if !f.Passed {
 		t.Unpassed = append(t.Unpassed[max(0, len(t.Unpassed)+1-mostUnpassed):], f.ID)
 	}
-	if f.Counted && f.Height.Deviation == 0 {
+	if (f.Counted || f.Behind) && f.Height.Deviation == 0 {
 		track.Landmark.Observations = nil
 		t.Ungrounded = append(t.Ungrounded, ungrounded{f.ID, track.Landmark})
 	}

@@ -51,6 +51,7 @@ func (t *mapTracker) step(now *frame.Frame, tracks *schemas.Tracks, tally *schem
 	}
 
 	stride := t.measure(now)
+	t.Judge.Stride(stride)
 
 	t.landmarks.Relocalise(&t.Scene, t.Odometry.Focal)
 	t.Merge(now, &t.Odometry, func(older, younger *verdict.Fruit) {
@@ -64,6 +65,7 @@ func (t *mapTracker) step(now *frame.Frame, tracks *schemas.Tracks, tally *schem
 	tally.Path = append(tally.Path, &schemas.Pose{
 		TimeMs: t.TimeMS, Right: float32(-real(shift)), Down: float32(-imag(shift)), Measured: measured, FruitSize: float32(t.Judge.Row.Size),
 		PictureHeight: float32(2 * now.Extent.Y), Still: now.Source.Still, Stride: stride, Turn: t.turn(),
+		Pixels: uint32(float32(now.Source.Width) * min(now.Source.Scale, 1)), Horizon: t.horizon(),
 	})
 }
 

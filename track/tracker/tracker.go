@@ -67,7 +67,7 @@ func (t *Tracker) Advance(d *schemas.Detections) (*schemas.Tracks, *schemas.Tall
 	for _, sampled := range d.Sampled {
 		if sampled.Width > 0 && sampled.Height > 0 {
 			step(frame.New(sampled), tracks, tally)
-			p.Clarity.Add(sampled)
+			p.Clarity.Add(sampled, t.own.Judge.Way.Lengthways())
 		}
 	}
 	settle(tally)

@@ -44,18 +44,34 @@ type Fruit struct {
 	Settled bool
 	// Likely is the calibrated score's latest word on whether it is a fruit.
 	Likely bool
-	// Counted and Windfall are the verdict last reported, and Moved says that Place or Diameter has changed since.
-	Counted, Windfall, Moved bool
+	// Counted, Windfall and Behind are the verdict last reported, and Moved says that Place or Diameter has changed since.
+	Counted, Windfall, Behind, Moved bool
 
 	Keyframes []uint32
 }
 
-// place is a fruit's observation nearest to the picture's centre.
+// place is the observation that tells best where a fruit hangs.
 type place struct {
-	TimeMS                   int64
-	Right, Down, Size, Depth float32
+	TimeMS                             int64
+	Right, Down, Size, Depth, MeanSize float32
 	// Afar says that the fruit was then well behind the nearest row.
 	Afar bool
+	// Lengthways says that the camera looked along its way, and Clipped that the picture's edge cut the box.
+	Lengthways, Clipped, Triangulated bool
+}
+
+// better compares two places. Fruit that crosses the picture is best placed at the centre. Fruit that the camera passes
+// lengthways is there only while it is far off, and is best placed when it is nearest.
+func (p place) better(q place) bool {
+	const plainlyNearer = 1.2
+	switch {
+	case !p.Lengthways:
+		return p.offCentre() < q.offCentre()
+	case q.Lengthways:
+		return p.MeanSize > q.MeanSize && (!p.Clipped || q.Clipped) || q.Clipped && !p.Clipped
+	default:
+		return p.MeanSize > plainlyNearer*q.MeanSize && !p.Clipped
+	}
 }
 
 func (p place) offCentre() float32 { return p.Right*p.Right + p.Down*p.Down }
@@ -70,15 +86,15 @@ type visit struct {
 }
 
 func (v visit) plus(other visit) visit {
-	if other.Observations > 0 && (v.Observations == 0 || other.Place.offCentre() < v.Place.offCentre()) {
+	if other.Observations > 0 && (v.Observations == 0 || other.Place.better(v.Place)) {
 		v.Place = other.Place
 	}
 	return visit{v.Place, v.Observations + other.Observations, cmp.Or(v.Diameter, other.Diameter)}
 }
 
-// moveTo takes a place if it is nearer the centre on the first pass.
+// moveTo takes a place if it is better, on the first pass.
 func (f *Fruit) moveTo(p place) {
-	if f.Place.Size == 0 || !f.Settled && p.offCentre() < f.Place.offCentre() {
+	if f.Place.Size == 0 || !f.Settled && p.better(f.Place) {
 		f.Place, f.Moved = p, true
 	}
 }
@@ -133,7 +149,7 @@ func (f *Fruit) Merge(absent *Fruit) *Fruit {
 // at returns the fruit's record for a tally.
 func (f *Fruit) at(p place) *schemas.Fruit {
 	return &schemas.Fruit{
-		Id: f.ID, Counted: f.Counted, Windfall: f.Windfall, TimeMs: p.TimeMS,
-		Right: p.Right, Down: p.Down, Size: p.Size, Depth: p.Depth, Diameter: f.Diameter,
+		Id: f.ID, Counted: f.Counted, Windfall: f.Windfall, Behind: f.Behind, TimeMs: p.TimeMS,
+		Right: p.Right, Down: p.Down, Size: p.Size, Depth: p.Depth, Diameter: f.Diameter, MeanSize: p.MeanSize, Triangulated: p.Triangulated,
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"cmp"
 
 	"bushel/schemas"
+	"bushel/track/calliper"
 	"bushel/track/frame"
 	"bushel/track/kalman"
 	"bushel/track/motion"
@@ -29,6 +30,7 @@ type Judge struct {
 	Totals
 	Trail trail
 	Row   row
+	Way   way
 	// PassTravel is how much of a pass the camera has behind it. PassDistance is the row's on the latest, or 0 before the first.
 	PassTravel   float64
 	PassDistance float32
@@ -51,7 +53,7 @@ type Candidate struct {
 }
 
 // Cut forgets the path and the row, since the trees may now be at any distance.
-func (j *Judge) Cut() { j.Trail, j.Row, j.PassTravel = nil, row{}, 0 }
+func (j *Judge) Cut() { j.Trail, j.Row, j.Way, j.PassTravel = nil, row{}, way{}, 0 }
 
 // Weigh adds a frame to the record of every fruit in view, seen or not. It returns the nearest row's inverse depth.
 func (j *Judge) Weigh(now *frame.Frame, candidates []Candidate, moved *motion.Model, window *odometry.Window, seconds float64) float64 {
@@ -106,7 +108,15 @@ func (j *Judge) observe(now *frame.Frame, c Candidate, calibration *schemas.Cali
 	})
 	f.Observations, f.Seen, f.LastFrame = f.Observations+1, f.Seen<<(j.Frames-f.LastFrame)|uint64(one(!c.Unsure)), j.Frames
 	f.Whole, f.Absence, f.Passed = f.Whole+one(!d.Clipped), 0, f.Passed || j.Passing()
-	at := place{now.Source.TimeMs, float32(d.At.X), float32(d.At.Y), float32(c.Size), float32(depth), c.Size < nearShare*j.Row.Size}
+	at := place{
+		TimeMS: now.Source.TimeMs, Right: float32(d.At.X), Down: float32(d.At.Y), Size: float32(c.Size), Depth: float32(depth),
+		Afar: c.Size < nearShare*j.Row.Size, Lengthways: j.Way.Lengthways(), Clipped: d.Clipped, Triangulated: c.Place.Triangulated && j.Row.Diameter > 0,
+	}
+	box := c.Size
+	if at.Triangulated {
+		box = j.Row.Diameter / c.Place.Depth
+	}
+	at.MeanSize = float32(calliper.WithoutMargin(box, now))
 	if !at.Afar {
 		f.Visit = f.Visit.plus(visit{Place: at, Observations: 1})
 	}
@@ -117,14 +127,15 @@ func (j *Judge) observe(now *frame.Frame, c Candidate, calibration *schemas.Cali
 func (j *Judge) Decide(f *Fruit, tally *schemas.Tally) {
 	// A sliver at the edge has too little of a place or an embedding to rule out that it is known.
 	sliver := f.Whole == 0 && f.Observations < 3
-	near := f.Into == 0 && f.Likely && !sliver && !j.behind(f)
-	counted, windfall := near && !f.Height.windfall(), near && f.Height.windfall()
-	if counted == f.Counted && windfall == f.Windfall && (!near || !f.Moved) {
+	fruit, fallen := f.Into == 0 && f.Likely && !sliver, f.Height.windfall()
+	near := fruit && !j.behind(f)
+	counted, windfall, behind := near && !fallen, near && fallen, fruit && !near && !fallen
+	if counted == f.Counted && windfall == f.Windfall && behind == f.Behind && (!near && !behind || !f.Moved) {
 		return
 	}
 	j.Count += one(counted) - one(f.Counted)
 	j.Windfalls += one(windfall) - one(f.Windfall)
-	f.Counted, f.Windfall, f.Moved = counted, windfall, false
+	f.Counted, f.Windfall, f.Behind, f.Moved = counted, windfall, behind, false
 	tally.Changed = append(tally.Changed, f.at(f.Place))
 }
 
@@ -141,7 +152,7 @@ func (j *Judge) Leave(f *Fruit, picture frame.Extent, tally *schemas.Tally) {
 	if f.Counted && !f.Settled {
 		j.Coverage.add(f, picture.Y)
 	}
-	if (f.Counted || f.Windfall) && f.Visit.Observations > 1 && at.TimeMS-f.Place.TimeMS > revisitMS {
+	if (f.Counted || f.Windfall || f.Behind) && f.Visit.Observations > 1 && at.TimeMS-f.Place.TimeMS > revisitMS {
 		tally.Revisited = append(tally.Revisited, f.at(at))
 	}
 	f.Visit = visit{}

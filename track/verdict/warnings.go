@@ -29,8 +29,8 @@ type Clarity struct {
 	Detections, Small, Strong uint64
 }
 
-// Add takes a sampled frame.
-func (c *Clarity) Add(frame *schemas.Frame) {
+// Add takes a sampled frame. Fruit that the camera passes lengthways comes at least twice as near as most of it is.
+func (c *Clarity) Add(frame *schemas.Frame, lengthways bool) {
 	if frame.Scale == 0 {
 		return // boxes without pixels
 	}
@@ -40,7 +40,7 @@ func (c *Clarity) Add(frame *schemas.Frame) {
 		if d.Score >= frame.Threshold && d.Box != nil {
 			diameters = append(diameters, geometry.Weighted{Value: geometry.Diameter(d.Box), Weight: float64(d.Score)})
 			c.Detections++
-			c.Small += uint64(one(geometry.Diameter(d.Box) < smallestPixels))
+			c.Small += uint64(one(geometry.Diameter(d.Box)*float64(1+one(lengthways)) < smallestPixels))
 			c.Strong += uint64(one(d.Score > strongScore))
 		}
 	}
@@ -74,6 +74,9 @@ type coverage struct {
 
 func (c *coverage) add(f *Fruit, halfHeight float64) {
 	edge := float32(halfHeight * (1 - 2*edgeBand))
+	if f.Place.Lengthways {
+		edge = float32(halfHeight) // all such fruit leaves by an edge
+	}
 	*c = coverage{c.Fruit + 1, c.Flat + one(!f.HadParallax), c.Top + one(f.Place.Down < -edge), c.Bottom + one(f.Place.Down > edge)}
 }
 

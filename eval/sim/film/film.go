@@ -26,7 +26,7 @@ const maxPainters = 8
 // Files are the paths of one recording.
 type Files struct {
 	Video string `json:"video"`
-	// Telemetry is DJI's SRT, Tracks the true boxes as MOTChallenge rows, and Truth a sim.Truth as JSON.
+	// Telemetry is DJI's SRT or a vehicle's GPX, Tracks the true boxes as MOTChallenge rows, and Truth a sim.Truth as JSON.
 	Telemetry string `json:"telemetry"`
 	Tracks    string `json:"tracks"`
 	Truth     string `json:"truth"`
@@ -38,6 +38,15 @@ type Files struct {
 func Beside(video string) Files {
 	stem := strings.TrimSuffix(video, filepath.Ext(video))
 	return Files{video, stem + ".SRT", stem + ".gt.txt", stem + ".truth.json", stem + ".geojson"}
+}
+
+// For is Beside, with the kind of telemetry that a flight has.
+func For(flight sim.Flight, video string) Files {
+	files := Beside(video)
+	if flight.Vehicle {
+		files.Telemetry = strings.TrimSuffix(files.Telemetry, ".SRT") + ".gpx"
+	}
+	return files
 }
 
 // Record writes a flight's files, and tells progress how many frames are done.
@@ -92,8 +101,12 @@ func describe(flight sim.Flight, truth sim.Truth, files Files) error {
 			return err
 		})
 	}
+	telemetry := flight.SRT
+	if flight.Vehicle {
+		telemetry = flight.GPX
+	}
 	orchard, err := flight.Orchard.GeoJSON()
-	return errors.Join(err, write(files.Orchard, orchard), write(files.Telemetry, []byte(flight.SRT())),
+	return errors.Join(err, write(files.Orchard, orchard), write(files.Telemetry, []byte(telemetry())),
 		outfile.Write(files.Tracks, func(w io.Writer) error { return mot.Write(w, truth.Observations) }),
 		outfile.Write(files.Truth, func(w io.Writer) error { return json.NewEncoder(w).Encode(truth) }),
 	)

@@ -51,14 +51,14 @@ func Film(t testing.TB, flight sim.Flight) Recording {
 		draft, err := os.MkdirTemp(filepath.Dir(folder), "draft-")
 		must(err)
 		defer os.RemoveAll(draft)
-		_, err = film.Record(t.Context(), flight, film.Beside(filepath.Join(draft, video)), func(int) {})
+		_, err = film.Record(t.Context(), flight, film.For(flight, filepath.Join(draft, video)), func(int) {})
 		must(err)
 		// Another package's tests may have finished the same flight first.
 		if err := os.Rename(draft, folder); !errors.Is(err, os.ErrExist) {
 			must(err)
 		}
 	}
-	r := Recording{Files: film.Beside(filepath.Join(folder, video))}
+	r := Recording{Files: film.For(flight, filepath.Join(folder, video))}
 	text, err := os.ReadFile(r.Files.Truth)
 	must(err)
 	must(json.Unmarshal(text, &r.Truth))
