@@ -123,13 +123,15 @@ def link(study: Study) -> None:
     if not truths:
         raise SystemExit(f"{study.tracks} has no grapemots-*/gt.txt; docs/evaluation.md says where to get them")
     detections, result, scores = study.scratch / "detections.txt", study.scratch / "linked.txt", {}
+    labels = study.scratch / "labels.txt"
     for truth in truths:
-        # Sorting by place keeps the order of the rows from giving the identities away.
+        # These files count pixels from 0. Sorting by place keeps the order of the rows from giving the identities away.
         cells = (line.split(",") for line in truth.read_text().split())
-        boxes = sorted((int(row[0]), [float(px) for px in row[2:6]]) for row in cells)
-        detections.write_text("".join(f"{frame},-1,{','.join(map(str, box))},1,-1,-1,-1\n" for frame, box in boxes))
+        boxes = sorted((int(r[0]), f"{float(r[2]) + 1},{float(r[3]) + 1},{r[4]},{r[5]}", r[1]) for r in cells)
+        detections.write_text("".join(f"{frame},-1,{box},1,-1,-1,-1\n" for frame, box, _ in boxes))
+        labels.write_text("".join(f"{frame},{identity},{box}\n" for frame, box, identity in boxes))
         bushel("link", detections, "--size", "3840x2160", "--fps", 15, "--tracks", result)
-        scores[truth.parent.name] = bushel("eval", "tracks", truth, result)
+        scores[truth.parent.name] = bushel("eval", "tracks", labels, result)
     true_count, count = (sum(s[key] for s in scores.values()) for key in ("true_count", "count"))
     rows = [[name, *tracking(s)] for name, s in scores.items()]
     rows.append(["All", true_count, against(count, true_count), "", "", "", ""])

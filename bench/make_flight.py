@@ -65,7 +65,8 @@ def film(args: argparse.Namespace) -> dict[str, Any]:
             encoder.stdin.write(cv2.convertScaleAbs(frame, alpha=light[i]).data)
             for fruit, box, visible in camera.boxes(wall, cover):
                 seen.add(fruit)
-                rows.append(f"{i + 1},{fruit},{','.join(f'{px:.1f}' for px in box)},1,1,{visible:.2f}\n")
+                from_one = np.add(box, (1, 1, 0, 0))  # as MOTChallenge counts pixels
+                rows.append(f"{i + 1},{fruit},{','.join(f'{px:.1f}' for px in from_one)},1,1,{visible:.2f}\n")
     if encoder.returncode:
         raise SystemExit("ffmpeg failed")
 

@@ -42,7 +42,7 @@ class Season:
     def cached(photos: Path, seed: int) -> "Season":
         """Other photos give other flights, so their names are part of the folder's."""
         names = " ".join(sorted(path.name for path in photos.glob("images/*")))
-        return Season(photos, seed, CACHE / f"seed-{seed}-{zlib.crc32(names.encode()):08x}")
+        return Season(photos, seed, CACHE / f"seed{seed}-{zlib.crc32(names.encode()):08x}")
 
     def flight(self, name: str) -> Recording:
         video = self.folder / f"{name}.mp4"

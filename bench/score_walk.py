@@ -42,7 +42,7 @@ def classify(scene: Reconstruction, track: Array) -> str | int:
     if len(track) == 1:
         return "seen_once"
     cameras = scene.cameras[track[:, 0].astype(int) - 1]
-    centres, sizes = track[:, 2:4] + track[:, 4:6] / 2, track[:, 4:6].max(1)
+    centres, sizes = track[:, 2:4] - 1 + track[:, 4:6] / 2, track[:, 4:6].max(1)  # the rows count pixels from 1
 
     def error(point: Array) -> float:
         seen = cameras @ np.append(point, 1)

@@ -94,7 +94,7 @@ def boxes(sets: list[Path], scratch: Path) -> None:
             if not labels or picture is None or not bushel("count", folder, "--tracks", tracks)["count"]:
                 continue
             true = np.array(labels, float).reshape(-1, 5)[:, 1:] * np.tile(picture.shape[1::-1], 2)
-            for left, top, width, height in np.loadtxt(tracks, delimiter=",", ndmin=2)[:, 2:6]:
+            for left, top, width, height in np.loadtxt(tracks, delimiter=",", ndmin=2)[:, 2:6] - (1, 1, 0, 0):
                 off = np.hypot(left + width / 2 - true[:, 0], top + height / 2 - true[:, 1]) / true[:, 2]
                 if off.min() < 0.3 and abs(np.log(width / height)) < 0.2:
                     ratios.append(width / true[off.argmin(), 2])

@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -135,7 +136,7 @@ func TestAnUpgradeOpensTheLastReleasesDataFolderWhole(t *testing.T) {
 		t.Errorf("the yield is %+v, and was %+v", got, want)
 	}
 	for _, run := range []schemas.RunKey{{Flight: Key("whole"), Number: 1}, {Flight: Key("whole"), Number: 2}, {Flight: Key("pruned"), Number: 1}} {
-		if name := fmt.Sprintf("%s-%d.txt", run.Flight.ID, run.Number); f.Tracks(run.Flight.ID, run.Number) != string(old.said(t, name)) {
+		if name := fmt.Sprintf("%s-%d.txt", run.Flight.ID, run.Number); f.Tracks(run.Flight.ID, run.Number) != pixelsFromOne(t, old.said(t, name)) {
 			t.Errorf("the tracks differ from %s", name)
 		}
 	}
@@ -222,4 +223,18 @@ func TestAnUpgradeOpensTheLastReleasesDataFolderWhole(t *testing.T) {
 			t.Errorf("%s is marked %v", name, stream.CachedInfo().Config.Metadata)
 		}
 	}
+}
+
+// pixelsFromOne moves the release's tracks, whose pixels count from 0, to where MOTChallenge has them.
+func pixelsFromOne(t *testing.T, tracks []byte) (moved string) {
+	for line := range strings.Lines(string(tracks)) {
+		cells := strings.Split(line, ",")
+		for _, i := range []int{2, 3} {
+			pixels, err := strconv.ParseFloat(cells[i], 64)
+			Must(t, err)
+			cells[i] = fmt.Sprintf("%.2f", pixels+1)
+		}
+		moved += strings.Join(cells, ",")
+	}
+	return moved
 }

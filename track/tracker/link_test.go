@@ -27,6 +27,7 @@ func TestLinkFollowsRealDroneMotion(t *testing.T) {
 		}
 		var anonymous []*schemas.Observation
 		for _, s := range truth {
+			s.Box.Left, s.Box.Top = s.Box.Left+1, s.Box.Top+1 // these files count pixels from 0
 			anonymous = append(anonymous, &schemas.Observation{Frame: s.Frame, Box: s.Box, Score: 1})
 		}
 		_, linked, err := Link(t.Context(), Boxes{anonymous, image.Pt(3840, 2160), 15}, nil)

@@ -1,5 +1,5 @@
 // Package mot reads and writes MOTChallenge files: frame, identity, left, top, width, height, confidence.
-// Frames count from 1 in a file and from 0 in memory.
+// Frames and pixels count from 1 in a file and from 0 in memory.
 package mot
 
 import (
@@ -72,7 +72,7 @@ func parseRow(row table.Row) (*schemas.Observation, error) {
 	return &schemas.Observation{
 		Frame: uint32(frame) - 1,
 		Fruit: uint32(identity),
-		Box:   &schemas.Box{Left: float32(left), Top: float32(top), Width: float32(width), Height: float32(height)},
+		Box:   &schemas.Box{Left: float32(left - 1), Top: float32(top - 1), Width: float32(width), Height: float32(height)},
 		Score: float32(score),
 	}, nil
 }
@@ -91,8 +91,8 @@ func Write(w io.Writer, observations []*schemas.Observation) error {
 		}
 		line := strconv.AppendInt(out.AvailableBuffer(), int64(s.Frame)+1, 10)
 		line = strconv.AppendInt(append(line, ','), identity, 10)
-		for _, pixels := range [...]float32{s.Box.GetLeft(), s.Box.GetTop(), s.Box.GetWidth(), s.Box.GetHeight()} {
-			line = strconv.AppendFloat(append(line, ','), float64(pixels), 'f', 2, 32)
+		for _, pixels := range [...]float64{float64(s.Box.GetLeft()) + 1, float64(s.Box.GetTop()) + 1, float64(s.Box.GetWidth()), float64(s.Box.GetHeight())} {
+			line = strconv.AppendFloat(append(line, ','), pixels, 'f', 2, 64)
 		}
 		line = strconv.AppendFloat(append(line, ','), float64(s.Score), 'f', 3, 32)
 		if _, err := out.Write(append(line, ",-1,-1,-1\n"...)); err != nil {

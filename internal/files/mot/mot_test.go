@@ -16,9 +16,9 @@ func rewrite(text string) (string, error) {
 	return out.String(), err
 }
 
-func TestFramesCountFromZeroInMemory(t *testing.T) {
+func TestFramesAndPixelsCountFromZeroInMemory(t *testing.T) {
 	got, err := parse(strings.NewReader("1,-1,10,20,30,40,0.5"))
-	if err != nil || got[0].Frame != 0 || got[0].Fruit != NoIdentity || got[0].Score != 0.5 || got[0].Box.Top != 20 {
+	if err != nil || got[0].Frame != 0 || got[0].Fruit != NoIdentity || got[0].Score != 0.5 || got[0].Box.Left != 9 || got[0].Box.Top != 19 || got[0].Box.Width != 30 {
 		t.Fatal(got, err)
 	}
 }
