@@ -16,7 +16,9 @@ import (
 type Limits struct {
 	// Silence is how long a flight outlasts its last picture. It is also how long an RTMP sender may stall.
 	Silence time.Duration
-	// Start is how long a connection may take to its first picture.
+	// Handshake is how long an RTMP sender may take to be authorised.
+	Handshake time.Duration
+	// Start is how long a camera may then take to its first picture.
 	Start time.Duration
 	// Stall is how long an RTSP source may send no picture before it is dialled again.
 	Stall time.Duration
@@ -33,7 +35,7 @@ type Limits struct {
 // DefaultLimits are well above what drones send: DJI's live video is at most 1080p at 3 Mbit/s.
 func DefaultLimits() Limits {
 	return Limits{
-		Silence: 30 * time.Second, Start: 20 * time.Second, Stall: 10 * time.Second, Drain: 10 * time.Second,
+		Silence: 30 * time.Second, Handshake: 20 * time.Second, Start: 8 * time.Minute, Stall: 10 * time.Second, Drain: 10 * time.Second,
 		Streams: 64, BitsPerSecond: 50_000_000, FramePixels: 4096 * 2304, BufferBytes: 64 << 20,
 	}
 }
@@ -68,7 +70,7 @@ type Receiver struct {
 func NewReceiver(ctx context.Context, store Store, limits Limits) *Receiver {
 	d := DefaultLimits()
 	r := &Receiver{store: store, Log: *zerolog.Ctx(ctx), streams: map[string]*stream{}, Limits: Limits{
-		Silence: cmp.Or(limits.Silence, d.Silence), Start: cmp.Or(limits.Start, d.Start),
+		Silence: cmp.Or(limits.Silence, d.Silence), Handshake: cmp.Or(limits.Handshake, d.Handshake), Start: cmp.Or(limits.Start, d.Start),
 		Stall: cmp.Or(limits.Stall, d.Stall), Drain: cmp.Or(limits.Drain, d.Drain),
 		Streams: cmp.Or(limits.Streams, d.Streams), BitsPerSecond: cmp.Or(limits.BitsPerSecond, d.BitsPerSecond),
 		FramePixels: cmp.Or(limits.FramePixels, d.FramePixels), BufferBytes: cmp.Or(limits.BufferBytes, d.BufferBytes),

@@ -40,6 +40,7 @@ type Session struct {
 
 	// Guarded by receiver.mutex.
 	stream      *stream
+	first       time.Duration // the wait for the first picture
 	lastPicture time.Time
 	hasPicture  bool
 	blocked     bool // by a full buffer, which is no fault of the sender's
@@ -47,22 +48,33 @@ type Session struct {
 	abandoned bool // the stream's writer's own
 }
 
+// ErrNoPicture ends a connection that has not begun to send in time.
+var ErrNoPicture = errors.New("no H.264 or H.265 picture")
+
 // NewSession starts the wait for a connection's first picture. Stall bounds the wait for each later one.
 // The session must be ended.
-func (r *Receiver) NewSession(ctx context.Context, stall time.Duration) *Session {
+func (r *Receiver) NewSession(ctx context.Context, first, stall time.Duration) *Session {
 	bytesPerSecond := catchUp * r.Limits.BitsPerSecond / 8
-	s := &Session{receiver: r, stall: stall, throttle: rate.NewLimiter(rate.Limit(bytesPerSecond), bytesPerSecond)}
+	s := &Session{receiver: r, first: first, stall: stall, throttle: rate.NewLimiter(rate.Limit(bytesPerSecond), bytesPerSecond)}
 	s.Context, s.HangUp = context.WithCancelCause(ctx)
-	s.watchdog = time.AfterFunc(r.Limits.Start, func() {
+	s.watchdog = time.AfterFunc(first, func() {
 		r.mutex.Lock()
 		defer r.mutex.Unlock()
 		if s.hasPicture {
 			s.HangUp(fmt.Errorf("no picture for %v", stall))
 		} else {
-			s.HangUp(fmt.Errorf("no H.264 or H.265 picture within %v of connecting", r.Limits.Start))
+			s.HangUp(fmt.Errorf("%w within %v of connecting", ErrNoPicture, s.first))
 		}
 	})
 	return s
+}
+
+// AwaitFirst starts the wait for the first picture anew.
+func (s *Session) AwaitFirst(first time.Duration) {
+	s.receiver.mutex.Lock()
+	defer s.receiver.mutex.Unlock()
+	s.first = first
+	s.watchdog.Reset(first)
 }
 
 // Attach makes the session the one that feeds the named stream. It waits for an earlier one that may be dead.

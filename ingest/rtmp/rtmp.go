@@ -64,7 +64,7 @@ func (srv Server) Serve(ctx context.Context, listener net.Listener) error {
 }
 
 func (srv Server) serveSender(ctx context.Context, conn net.Conn, sampled zerolog.Logger) {
-	s := srv.NewSession(ctx, srv.Limits.Silence)
+	s := srv.NewSession(ctx, srv.Limits.Handshake, srv.Limits.Silence)
 	context.AfterFunc(s.Context, func() { conn.Close() })
 	limited := &limitedConn{conn: conn, budgetBytes: handshakeBytes}
 	rtmp := &gortmplib.ServerConn{RW: limited}
@@ -73,6 +73,7 @@ func (srv Server) serveSender(ctx context.Context, conn net.Conn, sampled zerolo
 		sampled.Warn().Err(s.End(err)).Stringer("sender", conn.RemoteAddr()).Msg("refused a connection")
 		return
 	}
+	s.AwaitFirst(srv.Limits.Start)
 	log := srv.Log.With().Str("stream", stream).Logger()
 	log.Info().Stringer("sender", conn.RemoteAddr()).Msg("connected")
 	if err := s.End(readFLV(s, rtmp, limited)); errors.Is(err, io.EOF) || ctx.Err() != nil {

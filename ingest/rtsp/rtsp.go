@@ -21,6 +21,9 @@ import (
 	"bushel/schemas"
 )
 
+// dialTimeout keeps the system's ever longer pauses between attempts from delaying a camera that has come back.
+const dialTimeout = 20 * time.Second
+
 // Pull reads an rtsp:// or rtsps:// address as the named stream until the context ends, and dials again whenever
 // the source fails. It returns an error only for a malformed address.
 func Pull(ctx context.Context, receiver *live.Receiver, stream, address string) error {
@@ -30,9 +33,17 @@ func Pull(ctx context.Context, receiver *live.Receiver, stream, address string) 
 	}
 	log := receiver.Log.With().Str("stream", stream).Str("source", source.Host).Logger()
 	sampled := log.Sample(&zerolog.BurstSampler{Burst: 1, Period: 30 * time.Second})
-	for {
-		s := receiver.NewSession(ctx, receiver.Limits.Stall)
+	// A source that hangs needs a new connection, but one that starts its camera on demand would then start over. So
+	// each wait that was too short is doubled.
+	shortest := receiver.Limits.Start / 8
+	for wait := shortest; ; {
+		s := receiver.NewSession(ctx, wait, receiver.Limits.Stall)
 		err := s.End(receive(s, stream, source, log))
+		if s.HasPicture() {
+			wait = shortest
+		} else if errors.Is(err, live.ErrNoPicture) {
+			wait = min(2*wait, receiver.Limits.Start)
+		}
 		if !live.Pause(ctx, live.RetryPause) {
 			return nil
 		}
@@ -60,7 +71,7 @@ func receive(s *live.Session, stream string, source *base.URL, log zerolog.Logge
 		// The session keeps the timeouts, since it knows when the wait is the store's fault.
 		ReadTimeout: 24 * time.Hour,
 		DialContext: func(_ context.Context, network, address string) (net.Conn, error) {
-			return new(net.Dialer).DialContext(s.Context, network, address)
+			return (&net.Dialer{Timeout: dialTimeout}).DialContext(s.Context, network, address)
 		},
 		// Left unset, these print. Loss shows in the sequence numbers.
 		OnPacketsLost: func(uint64) {}, OnDecodeError: func(error) {},
@@ -102,7 +113,7 @@ func receive(s *live.Session, stream string, source *base.URL, log zerolog.Logge
 	return client.Wait()
 }
 
-// rtpTrack puts a source's pictures together from RTP packets.
+// rtpTrack puts a source's NAL units together from RTP packets.
 type rtpTrack struct {
 	media   *description.Media
 	format  format.Format
@@ -114,10 +125,7 @@ type rtpTrack struct {
 
 	previous *rtp.Header
 	ticks    int64 // of previous, without the wrap at 32 bits
-	// The H.264 decoder gives a picture that lacks its end marker when the next one starts, so it has an earlier time.
-	assembling bool
-	startTicks int64
-	damage     string
+	damage   string
 }
 
 func findTrack(described *description.Session) (t *rtpTrack, err error) {
@@ -145,20 +153,18 @@ func (t *rtpTrack) take(s *live.Session, packet *rtp.Packet) (err error) {
 		}
 	}
 	t.previous = &packet.Header
-	if !t.assembling {
-		t.assembling, t.startTicks = true, t.ticks
-	}
+	// Cameras mark every slice as a picture's end, or none. So each unit is taken as it comes, and the segmenter joins them.
+	packet.Marker = true
 	units, err := t.decoder.Decode(packet)
 	if errors.Is(err, rtph264.ErrMorePacketsNeeded) || errors.Is(err, rtph265.ErrMorePacketsNeeded) {
 		return nil
 	}
 	const ticksPerMS = 90
-	shown, damage := time.Duration(t.startTicks)*time.Millisecond/ticksPerMS, t.damage
-	t.assembling, t.startTicks, t.damage = t.startTicks != t.ticks && t.codec == schemas.Codec_CODEC_H264, t.ticks, ""
-	if err == nil {
+	shown, damage := time.Duration(t.ticks)*time.Millisecond/ticksPerMS, t.damage
+	if t.damage = ""; err == nil {
 		return s.Push(t.codec, units, shown, damage)
 	}
-	if t.assembling = false; s.HasPicture() { // before that, joining in the middle of a picture is normal
+	if s.HasPicture() { // before that, joining in the middle of a picture is normal
 		t.damage = "a picture arrived damaged"
 	}
 	return nil

@@ -15,6 +15,9 @@ import (
 // StillInterval is the time between stills, which carry no usable one. It is long enough that each is a sampled frame.
 const StillInterval = 200 * time.Millisecond
 
+// maxPictureBytes bounds a picture that is put together from many packets.
+const maxPictureBytes = 32 << 20
+
 // Picture is a compressed picture on its way into a segment.
 type Picture struct {
 	nal.Picture
@@ -44,6 +47,7 @@ type Segmenter struct {
 	maxPixels int
 	stills    int
 	started   bool
+	held      *Picture   // until the next begins, since some senders give each slice a packet
 	early     []*Picture // before the first keyframe
 	waited    extent     // of early
 	opening   *Picture   // the first keyframe, while the pictures that lead it are dropped
@@ -58,9 +62,19 @@ func (s *Segmenter) Start(format Format) {
 	s.parser.Parse(format.ParameterSets)
 }
 
-// Push takes one packet's NAL units and what else is known of it, and reports whether they held a picture.
+// Push takes one packet's NAL units and what else is known of it, and reports whether they began a picture.
 func (s *Segmenter) Push(units [][]byte, p Picture) (isPicture bool, err error) {
 	s.Damaged(p.Damage)
+	// Live senders may stamp each slice as it leaves. After a loss, only the time tells whose slice it is.
+	if s.held != nil && (p.Time == s.held.Time || s.clock.loose && s.damage == "") {
+		if rest := nal.Continuation(s.codec, units); len(s.held.Data)+len(rest) > maxPictureBytes && rest != nil {
+			return false, fmt.Errorf("a picture is past the limit of %d MB", maxPictureBytes>>20)
+		} else if rest != nil {
+			s.held.Data = append(s.held.Data, rest...)
+			s.held.Damage, s.damage = cmp.Or(s.held.Damage, s.damage), ""
+			return false, nil
+		}
+	}
 	parsed := s.parser.Parse(units)
 	if parsed == nil {
 		return false, nil
@@ -68,14 +82,24 @@ func (s *Segmenter) Push(units [][]byte, p Picture) (isPicture bool, err error) 
 	if err := CheckSize(parsed.Size, s.maxPixels); err != nil {
 		return false, err
 	}
-	p.Picture = *parsed
-	if s.opening != nil && !p.Key && p.Time < s.opening.Time {
-		return true, nil // it refers to pictures from before the source began
+	s.release()
+	p.Picture, p.Damage, s.damage, s.held = *parsed, s.damage, "", &p
+	return true, nil
+}
+
+// release hands on the held picture, which is whole.
+func (s *Segmenter) release() {
+	p := s.held
+	if s.held = nil; p == nil {
+		return
 	}
-	p.Damage, s.damage, s.opening = s.damage, "", nil
-	switch {
+	if s.opening != nil && !p.Key && p.Time < s.opening.Time {
+		s.damage = cmp.Or(p.Damage, s.damage)
+		return // it refers to pictures from before the source began
+	}
+	switch s.opening = nil; {
 	case s.started:
-		s.push(s.clock.push(&p)...)
+		s.push(s.clock.push(p)...)
 	case p.Key:
 		if !p.IDR {
 			s.opening = &Picture{Time: p.Time}
@@ -83,15 +107,14 @@ func (s *Segmenter) Push(units [][]byte, p Picture) (isPicture bool, err error) 
 		for _, undecodable := range s.early {
 			p.Damage = cmp.Or(p.Damage, undecodable.Damage)
 		}
-		s.early = []*Picture{&p}
+		s.early = []*Picture{p}
 		s.stopWaiting()
 	default: // some cameras refresh the picture piece by piece and never send a keyframe
-		s.early = append(s.early, &p)
-		if s.waited.add(&p); s.waited.isTooLong() {
+		s.early = append(s.early, p)
+		if s.waited.add(p); s.waited.isTooLong() {
 			s.stopWaiting()
 		}
 	}
-	return true, nil
 }
 
 func (s *Segmenter) stopWaiting() {
@@ -120,6 +143,7 @@ func (s *Segmenter) Gap(damage string) { s.emitEmpty().Damage = damage }
 
 // End completes the source's segments; damage says why it ended early, if it did.
 func (s *Segmenter) End(damage string) {
+	s.release()
 	s.stopWaiting()
 	s.push(s.clock.flush()...)
 	if s.flush(); len(s.done) > 0 {

@@ -149,7 +149,7 @@ func TestTheLimitOnStreamsSparesAReconnect(t *testing.T) {
 }
 
 func TestAConnectionWithoutPicturesIsClosed(t *testing.T) {
-	s := newStation(t, live.Limits{Start: 300 * time.Millisecond})
+	s := newStation(t, live.Limits{Handshake: 300 * time.Millisecond})
 	for _, handshake := range []string{"", "GET /live/s3cret HTTP/1.1\r\n\r\n"} {
 		conn, err := net.Dial("tcp", s.address)
 		if err != nil {

@@ -134,11 +134,36 @@ func TestANewConnectionReplacesADeadOneButNoLiveOne(t *testing.T) {
 
 func TestAShutdownStoresWhatHasArrived(t *testing.T) {
 	s := newStation(t, live.Limits{})
-	segments := segmentsOf(t, ffmpeg(t, "a.mp4", pattern+":r=25:d=1.08 -bf 0 -g 25"))
+	segments := segmentsOf(t, ffmpeg(t, "a.mp4", pattern+":r=25:d=1.12 -bf 0 -g 25"))
 	s.mustConnect("drone").sendAll(segments, 0)
 	s.awaitFrames("drone", 25) // the last picture sent is the one that completes the first segment
 	s.stop()
-	if got := s.sofar("drone"); shape(got) != "25 2" {
+	if got := s.sofar("drone"); shape(got) != "25 3" {
 		t.Errorf("shape %q", shape(got))
 	}
+}
+
+func TestEachSliceInAMessageOfItsOwn(t *testing.T) {
+	s := newStation(t, brief())
+	want := segmentsOf(t, ffmpeg(t, "a.mp4", pattern+":r=25:d=2 -bf 0 -g 25 -slices 3"))
+	for name, apartMS := range map[string]int64{"one-time": 0, "own-times": 5} {
+		d := s.mustConnect(name)
+		for _, segment := range want {
+			for _, p := range segment.Packets {
+				timeMS := p.TimeMs
+				for _, unit := range nal.Split(p.Data) {
+					d.sendUnits(timeMS, unit)
+					timeMS += apartMS * int64(len(nal.Slices(segment.Codec, nal.Join([][]byte{unit}))))
+				}
+			}
+		}
+		d.client.Close()
+		checkSame(t, s.finished(name, 0), want)
+	}
+}
+
+func TestAnAuthorisedSenderMayTakeLongerToStart(t *testing.T) {
+	s := newStation(t, live.Limits{Handshake: 2 * time.Second, Start: 3 * time.Second})
+	s.mustConnect("drone")
+	s.awaitLog("picture within 3s")
 }

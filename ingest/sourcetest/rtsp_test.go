@@ -3,6 +3,7 @@ package sourcetest
 import (
 	"context"
 	"net"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -27,6 +28,8 @@ type camera struct {
 	stream  *gortsplib.ServerStream
 	address string
 	playing chan struct{}
+	// bySlice marks each NAL unit as the end of a picture.
+	bySlice bool
 	encoder interface {
 		Encode([][]byte) ([]*rtp.Packet, error)
 	}
@@ -92,13 +95,16 @@ func (c *camera) play(segments []*schemas.Segment) {
 	}
 	for _, s := range segments {
 		for _, p := range s.Packets {
-			packets, err := c.encoder.Encode(nal.Split(p.Data))
-			for i := 0; err == nil && i < len(packets); i++ {
-				packets[i].Timestamp = uint32((p.TimeMs - 1000) * 90)
-				err = c.stream.WritePacketRTP(c.stream.Desc.Medias[0], packets[i])
-			}
-			if err != nil {
-				c.Fatal(err)
+			units := nal.Split(p.Data)
+			for part := range slices.Chunk(units, map[bool]int{true: 1, false: len(units)}[c.bySlice]) {
+				packets, err := c.encoder.Encode(part)
+				for i := 0; err == nil && i < len(packets); i++ {
+					packets[i].Timestamp = uint32((p.TimeMs - 1000) * 90)
+					err = c.stream.WritePacketRTP(c.stream.Desc.Medias[0], packets[i])
+				}
+				if err != nil {
+					c.Fatal(err)
+				}
 			}
 		}
 	}
@@ -120,11 +126,15 @@ func (s *station) pull(stream, address string) {
 
 func TestRTSPGivesTheSameSegmentsAsTheFile(t *testing.T) {
 	t.Parallel()
-	for name, encoding := range map[string]string{"H.264": "-g 30", "H.265": x265 + "keyint=30:open-gop=0"} {
+	for name, encoding := range map[string]string{
+		"H.264": "-g 30", "H.265": x265 + "keyint=30:open-gop=0", "H.264 with 60 slices": "-g 30 -vf noise=alls=60:allf=t -qp 25 -x264-params slice-max-mbs=1",
+		"H.264 by slice": "-g 30 -slices 3", "H.265 by slice": x265 + "keyint=30:open-gop=0:slices=2:ctu=16",
+	} {
 		t.Run(name, func(t *testing.T) {
 			s := newStation(t, live.Limits{Silence: time.Second, Stall: 2 * time.Second})
 			want := segmentsOf(t, ffmpeg(t, "a.mp4", pattern+":r=30000/1001:d=3 "+encoding))
 			c := newCamera(t, want[0].Codec)
+			c.bySlice = strings.HasSuffix(name, "by slice")
 			s.pull("camera", "rtsp://pilot:s3cret@"+c.address+"/video")
 			c.play(want)
 			checkSame(t, s.finished("camera", 0), want)
@@ -153,4 +163,19 @@ func TestAnRTSPPasswordReachesNoLogOrError(t *testing.T) {
 	if err == nil || strings.Contains(err.Error(), "gue55d") || s.logged("gue55d") {
 		t.Errorf("the password is in the log or in the error, %v", err)
 	}
+}
+
+func TestASourceThatIsSlowToStartIsGivenLonger(t *testing.T) {
+	s := newStation(t, live.Limits{Start: 4 * time.Second})
+	segments := segmentsOf(t, ffmpeg(t, "a.mp4", pattern+":r=25:d=2 -g 25"))
+	c := newCamera(t, schemas.Codec_CODEC_H264)
+	s.pull("camera", "rtsp://pilot:s3cret@"+c.address+"/video")
+	c.play(nil) // for half a second
+	c.play(nil) // for one
+	c.play(nil) // for two
+	<-c.playing
+	time.Sleep(600 * time.Millisecond)
+	c.playing <- struct{}{}
+	c.play(segments)
+	s.awaitFrames("camera", 25)
 }

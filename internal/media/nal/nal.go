@@ -50,10 +50,30 @@ func Join(units [][]byte) []byte {
 
 // Slices returns the units of Annex B data that hold the picture itself. Containers add, repeat and drop the others.
 func Slices(codec schemas.Codec, data []byte) [][]byte {
-	return slices.DeleteFunc(Split(data), func(unit []byte) bool {
-		k := kindOf(codec, unit)
-		return k != slice && k != openSlice && k != idrSlice
-	})
+	return slices.DeleteFunc(Split(data), func(unit []byte) bool { return !kindOf(codec, unit).isSlice() })
+}
+
+// Continuation returns the slices among some units, in Annex B, if the first of them is not a picture's first.
+func Continuation(codec schemas.Codec, units [][]byte) []byte {
+	var rest [][]byte
+	for _, unit := range units {
+		if unit = bytes.TrimRight(unit, "\x00"); !kindOf(codec, unit).isSlice() {
+			continue
+		}
+		// The bit after the unit's header is set where first_mb_in_slice is 0, and is first_slice_segment_in_pic_flag.
+		header := 1
+		if codec == schemas.Codec_CODEC_H265 {
+			header = 2
+		}
+		if rest == nil && (len(unit) == header || unit[header]&0x80 != 0) {
+			return nil
+		}
+		rest = append(rest, unit)
+	}
+	if rest == nil {
+		return nil
+	}
+	return Join(rest)
 }
 
 // kind is what a unit is for, in either codec. Parameter sets stand in the order that a decoder needs them.
@@ -70,6 +90,8 @@ const (
 	idrSlice
 	other
 )
+
+func (k kind) isSlice() bool { return k == slice || k == openSlice || k == idrSlice }
 
 func kindOf(codec schemas.Codec, unit []byte) kind {
 	if len(unit) < 2 {
