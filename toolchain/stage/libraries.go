@@ -12,19 +12,36 @@ import (
 	"slices"
 )
 
-// onnxRuntime is loaded by name while bushel runs, so no file lists it.
-const onnxRuntime = "libonnxruntime.so.1"
+// ONNX Runtime and PROJ are loaded by name while bushel runs, so no file lists them.
+const onnxRuntime, proj = "libonnxruntime.so.1", "libproj.so.25"
+
+// bundleGDAL puts the programs that read maps, and the database of coordinate systems, among the libraries.
+func bundleGDAL(folder, prefix string) (programs []string, err error) {
+	for _, name := range []string{"ogrinfo", "ogr2ogr"} {
+		program := filepath.Join(folder, name)
+		if err := copyFile(program, filepath.Join(prefix, "bin", name)); err != nil {
+			return nil, err
+		} else if err := setRunPath(program, "$ORIGIN"); err != nil {
+			return nil, err
+		}
+		programs = append(programs, program)
+	}
+	return programs, copyFile(filepath.Join(folder, "proj.db"), filepath.Join(prefix, "share/proj/proj.db"))
+}
 
 // glibc must be the machine's own.
 var glibc = regexp.MustCompile(`^(ld-linux.*|lib(c|m|mvec|dl|rt|pthread|resolv|util))\.so\.\d$`)
 
-// bundle copies the libraries that a binary needs, and those that they need, and returns the paths of the originals.
-func bundle(folder, prefix, binary string) ([]string, error) {
-	wanted, err := neededBy(binary)
-	if err != nil {
-		return nil, err
+// bundle copies the libraries that some binaries need, and those that they need, and returns the paths of the originals.
+func bundle(folder, prefix string, binaries []string) ([]string, error) {
+	wanted := []string{onnxRuntime, proj}
+	for _, binary := range binaries {
+		needed, err := neededBy(binary)
+		if err != nil {
+			return nil, err
+		}
+		wanted = append(wanted, needed...)
 	}
-	wanted = append(wanted, onnxRuntime)
 	copies := map[string]string{} // by original
 	for i := 0; i < len(wanted); i++ {
 		name := wanted[i]

@@ -77,7 +77,11 @@ func stage(folder, prefix string, cuda bool) error {
 	if err := setRunPath(binary, "$ORIGIN/../"+libraryFolder); err != nil {
 		return err
 	}
-	libraries, err := bundle(filepath.Join(folder, libraryFolder), prefix, binary)
+	programs, err := bundleGDAL(filepath.Join(folder, libraryFolder), prefix)
+	if err != nil {
+		return err
+	}
+	libraries, err := bundle(filepath.Join(folder, libraryFolder), prefix, append(programs, binary))
 	if err != nil {
 		return err
 	}
