@@ -3,6 +3,7 @@ package aggregate
 import (
 	"cmp"
 	"context"
+	"reflect"
 	"time"
 
 	"bushel/internal/bus"
@@ -24,7 +25,7 @@ type yieldOwner struct {
 	id        string
 	publisher *publisher
 	forecasts *farm.ForecastStore
-	planned   bool
+	planned   *orchard.Orchard
 	shown     farm.Position   // of the latest counts
 	blocks    map[string]bool // the IDs of the blocks that have a count standing
 }
@@ -81,11 +82,11 @@ func (o *yieldOwner) round(ctx context.Context) (worked bool, err error) {
 		plan, err := farm.Plan(ctx, o.bus, o.id)
 		if err == nil {
 			o.SetPlan(plan)
-			o.planned = plan.Orchard != nil
+			o.planned = plan.Orchard
 		}
 		return err
 	})
-	if err != nil || !o.planned {
+	if err != nil || o.planned == nil {
 		return false, err
 	}
 	if err := o.CatchUp(ctx); err != nil {
@@ -93,6 +94,9 @@ func (o *yieldOwner) round(ctx context.Context) (worked bool, err error) {
 	}
 	if o.position == o.shown {
 		return false, nil
+	}
+	if with := o.FlownRows(); with != nil {
+		return false, o.keepRows(ctx, with) // the new plan starts the next round
 	}
 	o.shown = o.position
 	if err := o.publishCounts(ctx); err != nil {
@@ -103,6 +107,17 @@ func (o *yieldOwner) round(ctx context.Context) (worked bool, err error) {
 		return false, err
 	}
 	return true, o.forecasts.Store(ctx, forecasts, o.position)
+}
+
+// keepRows stores the rows that flights gave, unless the map has been changed meanwhile.
+func (o *yieldOwner) keepRows(ctx context.Context, with *orchard.Orchard) error {
+	_, err := farm.Edit(ctx, o.bus, o.id, func(plan *orchard.Plan) error {
+		if !reflect.DeepEqual(plan.Orchard, o.planned) {
+			return nil
+		}
+		return plan.SetOrchard(with, time.Now())
+	})
+	return err
 }
 
 // publishCounts publishes each block's latest figure, and then their total.

@@ -29,12 +29,15 @@ type Ledger struct {
 	outlooks []*outlook
 	// counted is what each survey last came to, by its name.
 	counted map[string]*counted
+	// rowsSought says that the finished flights, as they are, give no block its rows.
+	rowsSought bool
 }
 
 // entry is a flight and its current run.
 type entry struct {
 	record    *schemas.Flight // nil until it is known
 	run       int
+	finished  bool
 	tallies   *place.Run
 	telemetry place.Telemetry
 	placed    *place.PlacedFlight // nil after a change
@@ -53,7 +56,7 @@ func NewLedger() *Ledger { return &Ledger{plan: orchard.NewPlan(), flights: map[
 func (l *Ledger) SetPlan(plan *orchard.Plan) {
 	redrawn := !reflect.DeepEqual(plan.Orchard, l.plan.Orchard)
 	if redrawn {
-		if l.ground, l.counted = nil, nil; plan.Orchard != nil {
+		if l.ground, l.counted, l.rowsSought = nil, nil, false; plan.Orchard != nil {
 			l.ground = orchard.NewGround(plan.Orchard)
 		}
 	}
@@ -69,7 +72,7 @@ func (l *Ledger) SetPlan(plan *orchard.Plan) {
 func (l *Ledger) SetFlight(record *schemas.Flight) {
 	e := l.changing(record.ID)
 	if e.record = record; e.run != record.Current {
-		e.run, e.tallies = record.Current, &place.Run{}
+		e.run, e.tallies, e.finished = record.Current, &place.Run{}, false
 	}
 }
 
@@ -77,7 +80,12 @@ func (l *Ledger) SetFlight(record *schemas.Flight) {
 func (l *Ledger) Next(id string) uint32 { return l.flights[id].tallies.Next() }
 
 // AddTally takes the next tally of a flight's current run, after SetFlight.
-func (l *Ledger) AddTally(id string, tally *schemas.Tally) { l.changing(id).tallies.Add(tally) }
+func (l *Ledger) AddTally(id string, tally *schemas.Tally) {
+	e := l.changing(id)
+	if e.tallies.Add(tally); tally.Last {
+		e.finished, l.rowsSought = true, false
+	}
+}
 
 // AddTelemetry takes a flight's telemetry, at any time.
 func (l *Ledger) AddTelemetry(id string, t *schemas.Telemetry) { l.changing(id).telemetry.Add(t) }
@@ -88,7 +96,7 @@ func (l *Ledger) changing(id string) *entry {
 		e = &entry{tallies: &place.Run{}}
 		l.flights[id] = e
 	}
-	e.placed, l.outlooks = nil, nil
+	e.placed, l.outlooks, l.rowsSought = nil, nil, l.rowsSought && !e.finished
 	return e
 }
 

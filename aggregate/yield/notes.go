@@ -41,7 +41,7 @@ func (l *Ledger) notes(o *outlook, f *schemas.Forecast) []string {
 	}
 	unplaced, doubtful := flightNotes(o, f.Flights)
 	notes := []string{}
-	for _, kind := range [][]string{unplaced, general, cutOff, doubtful, l.recordNotes(f), blocks} {
+	for _, kind := range [][]string{l.mapNotes(), unplaced, general, cutOff, doubtful, l.recordNotes(f), blocks} {
 		if notes = append(notes, kind[:min(len(kind), maxNotesOfAKind)]...); len(kind) > maxNotesOfAKind {
 			notes[len(notes)-1] += fmt.Sprintf(" There are %d more like this.", len(kind)-maxNotesOfAKind)
 		}
@@ -88,7 +88,7 @@ func (l *Ledger) recordNotes(f *schemas.Forecast) (notes []string) {
 func (l *Ledger) blockRemarks(o *outlook, block int, y schemas.BlockYield, anyCalibrated bool) (remarks []string) {
 	m := o.blocks[block].latest()
 	switch {
-	case y.NonBearing:
+	case y.NonBearing || len(l.ground.Blocks[block].Rows) == 0:
 		return nil
 	case m == nil && len(y.BorrowedFrom) == 0:
 		return []string{"is in no figure, since neither it nor a block of its cultivar and age has been flown"}

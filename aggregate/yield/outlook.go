@@ -211,7 +211,7 @@ func (l *Ledger) borrow(o *outlook) {
 	for b, block := range l.ground.Blocks {
 		var key []byte
 		for _, m := range flown {
-			if o.blocks[b].latest() == nil && !block.NonBearing && alike(block, l.ground.Blocks[m.block], o.season) {
+			if o.blocks[b].latest() == nil && !block.NonBearing && len(block.Rows) > 0 && alike(block, l.ground.Blocks[m.block], o.season) {
 				o.blocks[b].lenders, key = append(o.blocks[b].lenders, m), fmt.Append(key, m.block, " ")
 			}
 		}

@@ -31,6 +31,7 @@ type Local struct {
 	stop    context.CancelCauseFunc
 	working sync.WaitGroup
 	sending atomic.Int32 // flights in progress
+	located *Result      // whose telemetry has been sent
 }
 
 // StartLocal starts the server and the workers, which run until Close.
@@ -75,19 +76,38 @@ func (l *Local) Close() {
 	l.server.Close()
 }
 
+// FlownRows gives a plan the rows that the flights show, where it has none.
+func (l *Local) FlownRows(inputs []flights.Input, result *Result, plan *orchard.Plan) error {
+	if err := l.sendTelemetry(inputs, result); err != nil {
+		return err
+	}
+	return forecast.FlownRows(l.running, l.Bus, schemas.DefaultOrchard, plan)
+}
+
 // Survey works out the yield of the flights that Count has counted.
 func (l *Local) Survey(inputs []flights.Input, result *Result, plan *orchard.Plan, name string) (*report.Report, error) {
+	if err := l.sendTelemetry(inputs, result); err != nil {
+		return nil, err
+	}
+	return forecast.ByPlan(l.running, l.Bus, schemas.DefaultOrchard, plan, name)
+}
+
+func (l *Local) sendTelemetry(inputs []flights.Input, result *Result) error {
+	if l.located == result {
+		return nil
+	}
+	l.located = result
 	for i, input := range inputs {
 		if flight := &result.Flights[i]; flight.Frames > 0 {
 			warning, err := input.SendTelemetry(l.running, l.Bus, input.Flight)
 			if err != nil {
-				return nil, err
+				return err
 			} else if warning != "" {
 				flight.Warnings = append(flight.Warnings, warning)
 			}
 		}
 	}
-	return forecast.ByPlan(l.running, l.Bus, schemas.DefaultOrchard, plan, name)
+	return nil
 }
 
 // Freeze gives the forecast of Survey as an issued one.

@@ -115,12 +115,29 @@ func plannedOrchard(ctx context.Context, b *bus.Bus, id string) (*orchard.Plan, 
 	return plan, err
 }
 
+// FlownRows gives the plan's orchard the rows that flights show, where its file has none.
+func FlownRows(ctx context.Context, b *bus.Bus, id string, plan *orchard.Plan) error {
+	reader := aggregate.NewReader(b, id)
+	reader.SetPlan(plan)
+	if err := reader.CatchUp(ctx); err != nil {
+		return err
+	} else if with := reader.FlownRows(); with != nil {
+		return plan.SetOrchard(with, time.Time{})
+	}
+	return nil
+}
+
 // ByPlan works out a survey from an orchard's flights and a plan, which need not be the stored one.
 func ByPlan(ctx context.Context, b *bus.Bus, id string, plan *orchard.Plan, name string) (*report.Report, error) {
 	reader := aggregate.NewReader(b, id)
 	reader.SetPlan(plan)
 	if err := reader.CatchUp(ctx); err != nil {
 		return nil, err
+	}
+	if with := reader.FlownRows(); with != nil {
+		plan = new(*plan)
+		plan.Orchard = with
+		reader.SetPlan(plan)
 	}
 	forecast, err := reader.Forecast(name)
 	if err != nil {

@@ -6,6 +6,8 @@ import (
 	"io"
 	"strconv"
 	"strings"
+
+	"github.com/paulmach/orb"
 )
 
 func writeCSV(w io.Writer, s sheet) error {
@@ -60,6 +62,24 @@ func appendPlain(out []byte, value any, null string) []byte {
 		return strconv.AppendBool(out, value)
 	}
 	return append(out, null...)
+}
+
+// wound gives an outline whose outer rings run anticlockwise, and its holes clockwise, as RFC 7946 asks.
+func wound(outline [][][][2]float64) orb.MultiPolygon {
+	polygons := make(orb.MultiPolygon, len(outline))
+	for p, polygon := range outline {
+		for i, points := range polygon {
+			var ring orb.Ring
+			for _, point := range points {
+				ring = append(ring, point)
+			}
+			if (ring.Orientation() == orb.CCW) != (i == 0) {
+				ring.Reverse()
+			}
+			polygons[p] = append(polygons[p], ring)
+		}
+	}
+	return polygons
 }
 
 // writeGeoJSON streams its features, of which there may be millions.

@@ -147,7 +147,7 @@ func overview(blocks []schemas.BlockYield, m measures) (*chart, scale) {
 			values = append(values, block.TonnesPerHa/m.Density.size)
 		}
 	}
-	c, shades := newChart(blocks, orchard.PlaneAt(blocks[0].Rows[0].Line[0]), r2.Vec{X: 1}, m.Length), newScale(values)
+	c, shades := newChart(blocks, planeOf(blocks[0]), r2.Vec{X: 1}, m.Length), newScale(values)
 	for _, block := range blocks {
 		shade := -1
 		if block.Coverage > 0 {
@@ -176,12 +176,23 @@ func stretchScale(blocks []schemas.BlockYield, lengthM float64) scale {
 	return newScale(values)
 }
 
+// planeOf returns a flat map around a block, which may have no rows.
+func planeOf(block schemas.BlockYield) orchard.Plane {
+	if len(block.Rows) == 0 {
+		return orchard.PlaneAt(block.Outline[0][0][0])
+	}
+	return orchard.PlaneAt(block.Rows[0].Line[0])
+}
+
 // rowsMap outlines a block and names its rows. The first runs from left to right.
 func rowsMap(block schemas.BlockYield, length unit) *chart {
 	const labelHeight = 13.0
-	plane := orchard.PlaneAt(block.Rows[0].Line[0])
-	first := courseOf(block.Rows[0], plane)
-	_, forward := first.At(first.LengthM() / 2)
+	plane := planeOf(block)
+	forward := r2.Vec{X: 1}
+	if len(block.Rows) > 0 {
+		first := courseOf(block.Rows[0], plane)
+		_, forward = first.At(first.LengthM() / 2)
+	}
 	c := newChart([]schemas.BlockYield{block}, plane, forward, length)
 	c.addOutline(block, -1)
 	for _, row := range block.Rows {

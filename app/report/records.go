@@ -74,7 +74,7 @@ func (r *Report) blocks() sheet {
 	var records []record
 	for _, b := range r.Blocks {
 		values := append(cropValues(b.Yield, b.Survey, b.Name, b.Cultivar), b.Harvest.MinSizeMM, b.Harvest.BinKG, b.Harvest.Drop, b.NonBearing, strings.Join(b.BorrowedFrom, ", "))
-		records = append(records, record{values, "MultiPolygon", b.Outline})
+		records = append(records, record{values, "MultiPolygon", wound(b.Outline)})
 	}
 	return sheet{append(cropColumns("block", "cultivar"), "min_size_mm", "bin_kg", "drop", "non_bearing", "borrowed_from"), slices.Values(records)}
 }
@@ -102,7 +102,7 @@ func (r *Report) stretches() sheet {
 	columns := []string{"block", "row", "side", "from_m", "to_m", "flown", "visible_per_m", "survey", "date"}
 	return sheet{columns, func(yield func(record) bool) {
 		for _, block := range r.Blocks {
-			plane := orchard.PlaneAt(block.Rows[0].Line[0])
+			plane := planeOf(block)
 			for s := range stretchesOf(block, plane, sideM) {
 				var perMetre any
 				if s.perMetre != schemas.NotFlown {
@@ -121,7 +121,7 @@ func (r *Report) trees() sheet {
 	columns := []string{"block", "row", "tree", "along_m", "longitude", "latitude", "flown", "fruit", "target", "excess", "survey", "date"}
 	return sheet{columns, func(yield func(record) bool) {
 		for _, block := range r.Blocks {
-			plane, target := orchard.PlaneAt(block.Rows[0].Line[0]), block.Harvest.TargetPerTree
+			plane, target := planeOf(block), block.Harvest.TargetPerTree
 			for _, row := range block.Rows {
 				course := courseOf(row, plane)
 				for i, count := range row.Trees {

@@ -206,7 +206,7 @@ func (r *Report) thinning() sheet {
 	columns := []string{"block", "row", "from_tree", "to_tree", "from_m", "to_m", "class", "level", "per_tree", "target", "remove", "survey", "date"}
 	return sheet{columns, func(yield func(record) bool) {
 		for _, block := range r.Blocks {
-			plane, target := orchard.PlaneAt(block.Rows[0].Line[0]), block.Harvest.TargetPerTree
+			plane, target := planeOf(block), block.Harvest.TargetPerTree
 			for z := range zonesOf(block, plane) {
 				var perTree, remove any
 				if z.class != thinUnknown {

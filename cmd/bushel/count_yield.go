@@ -34,7 +34,7 @@ type yieldFlags struct {
 
 func addYieldFlags(cmd *cobra.Command) *yieldFlags {
 	y := &yieldFlags{cmd: cmd, sheets: map[orchard.Kind]*[]string{}, naming: addNamingFlags(cmd), harvest: addHarvestFlags(cmd), issue: addIssueFlags(cmd)}
-	cmd.Flags().StringArrayVar(&y.orchard, "orchard", nil, "forecast the harvest of the blocks and rows in this GeoJSON, KML or KMZ file; may be repeated")
+	cmd.Flags().StringArrayVar(&y.orchard, "orchard", nil, "forecast the harvest of the blocks and rows in this GeoJSON, KML, KMZ, shapefile or GeoPackage; may be repeated")
 	for kind, usage := range map[orchard.Kind]string{
 		orchard.KindPanels: "calibrate with the panels", orchard.KindWeights: "take the mean mass from the samples",
 		orchard.KindSizes: "correct sizes and growth with the caliper samples", orchard.KindPicked: "compare with the bins picked",
@@ -82,10 +82,15 @@ func (y *yieldFlags) plan(inputs []flights.Input) (plan *orchard.Plan, err error
 		return nil, err
 	}
 	// Settings that are entered at the zero time hold for every survey.
-	plan, understood := orchard.NewPlan(), unusedText("Properties", o.Unused)
+	plan, understood := orchard.NewPlan(), mapText(o)
 	failures := []error{plan.SetOrchard(o, time.Time{}), y.harvest.apply(plan, "", time.Time{})}
 	for _, kind := range orchard.Kinds() {
 		for _, path := range *y.sheets[kind] {
+			if kind == orchard.KindPanels && o.AwaitsFlights() {
+				_, err := sheet.ReadFiles(kind, path)
+				failures = append(failures, err)
+				continue
+			}
 			lines, err := y.enter(plan, kind, path)
 			understood, failures = understood+lines, append(failures, err)
 		}
@@ -122,8 +127,28 @@ func (y *yieldFlags) enter(plan *orchard.Plan, kind orchard.Kind, path string) (
 	return understood, nil
 }
 
+// inferRows takes rows from the flights where the orchard's file has none, and then the hand counts that waited for them.
+func (y *yieldFlags) inferRows(local *count.Local, inputs []flights.Input, result *count.Result, plan *orchard.Plan) error {
+	if !plan.Orchard.AwaitsFlights() {
+		return nil
+	} else if err := local.FlownRows(inputs, result, plan); err != nil {
+		return err
+	}
+	for _, path := range *y.sheets[orchard.KindPanels] {
+		understood, err := y.enter(plan, orchard.KindPanels, path)
+		if err != nil {
+			return err
+		}
+		printUnderstood(y.cmd, understood)
+	}
+	return nil
+}
+
 // print shows the counts with their yield, and writes the report.
 func (y *yieldFlags) print(local *count.Local, inputs []flights.Input, result *count.Result, plan *orchard.Plan) error {
+	if err := y.inferRows(local, inputs, result, plan); err != nil {
+		return errors.Join(printResult(y.cmd, result, countText(result)), err)
+	}
 	// The records count as entered after the flights, so that the order in which those were stored decides nothing.
 	now := time.Now()
 	for _, record := range plan.Records() {

@@ -28,7 +28,7 @@ func orchardCommand() *cobra.Command {
 func orchardCheckCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "check FILE...",
-		Short:   "Show the blocks and rows in GeoJSON, KML or KMZ, without a running system",
+		Short:   "Show the blocks and rows in GeoJSON, KML, a shapefile or a GeoPackage, without a running system",
 		Example: "  bushel orchard check orchard.kmz",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, paths []string) error {
@@ -53,7 +53,7 @@ func orchardSetCommand() *cobra.Command {
 		if err != nil {
 			return "", err
 		}
-		return unusedText("Properties", o.Unused), plan.SetOrchard(o, time.Now())
+		return mapText(o), plan.SetOrchard(o, time.Now())
 	})
 }
 

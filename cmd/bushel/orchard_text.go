@@ -29,17 +29,40 @@ func orchardText(o *orchard.Orchard) string {
 	var settings string
 	text := tabulate("BLOCK\tID\tCULTIVAR\tHA\tROWS\tFIRST\tLAST\tMETRES\tTREES\tGAPS\tPOLLINISERS\tPLANTED", func(row func(string, ...any)) {
 		for b, block := range o.Blocks {
-			sum := sums[b]
+			sum, first, last := sums[b], "-", "-"
+			if n := len(block.Rows); n > 0 {
+				first, last = block.Rows[0].Name, block.Rows[n-1].Name
+			}
 			row("%s\t%s\t%s\t%.2f\t%d\t%s\t%s\t%.0f\t%s\t%s\t%s\t%s", plain(block.Name), block.ID, plain(cmp.Or(block.Cultivar, "-")), g.AreasHa[b],
-				len(block.Rows), plain(block.Rows[0].Name), plain(block.Rows[len(block.Rows)-1].Name), sum.lengthM, figure("%.0f", sum.trees),
+				len(block.Rows), plain(first), plain(last), sum.lengthM, figure("%.0f", sum.trees),
 				figure("%.1f %%", 100*sum.gapsM/sum.lengthM), figure("%.1f %%", 100*sum.pollinisersM/(sum.lengthM-sum.gapsM)), figure("%.0f", float64(block.Planted)))
+			if block.Inferred != nil && block.Inferred.From != orchard.FromTrees {
+				settings += lines(block.RowsNote())
+			}
 			if block.NonBearing {
 				settings += plain(block.Name) + ": non-bearing\n"
 			}
 			settings += settingsText(block.Name, block.Settings)
 		}
 	})
-	return plain(o.Name) + "\n" + text + settings + unusedText("Properties", o.Unused)
+	return plain(o.Name) + "\n" + text + settings + lines(o.Warnings...) + mapText(o)
+}
+
+// mapText says what was understood of an orchard's file, beyond what a forecast's notes say.
+func mapText(o *orchard.Orchard) (text string) {
+	for _, block := range o.Blocks {
+		if block.Inferred != nil && block.Inferred.From == orchard.FromTrees {
+			text += lines(block.RowsNote())
+		}
+	}
+	return text + lines(o.Notes...) + unusedText("Properties", o.Unused)
+}
+
+func lines(sentences ...string) (text string) {
+	for _, sentence := range sentences {
+		text += plain(sentence) + "\n"
+	}
+	return text
 }
 
 // settingsText gives a line for the settings, if there are any.

@@ -4,10 +4,12 @@ package yieldtest
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 
 	"github.com/paulmach/orb"
 	"gonum.org/v1/gonum/spatial/r2"
@@ -242,4 +244,11 @@ func (f *Field) Mission(sides []sim.RowSide) (first, second sim.Path) {
 		path, fromM, toM = path.To(f.Facing(s, toM), 2), toM, fromM
 	}
 	return first, land(path)
+}
+
+// Outline is the field as GeoJSON without its rows, with some more properties.
+func (f *Field) Outline(properties string) string {
+	outline, _ := json.Marshal(Plan(f).Orchard.Blocks[0].Outline) // it holds only finite numbers
+	return fmt.Sprintf(`{"type":"Feature","properties":{%s},"geometry":{"type":"MultiPolygon","coordinates":%s}}`,
+		strings.TrimSuffix(fmt.Sprintf(`"name":%q,%s`, f.Name, properties), ","), outline)
 }

@@ -13,16 +13,21 @@ import (
 	"github.com/paulmach/orb/planar"
 	"gonum.org/v1/gonum/spatial/r2"
 
+	"bushel/internal/files/gis"
 	"bushel/internal/files/table"
 	"bushel/schemas"
 )
 
 const (
 	minRowM = 1.0
+	// outsideSteps are the parts in which a row is held against its block.
+	outsideSteps = 10
 	// Outlines are drawn by hand: a row may lie this far outside along its length, and reach this far out anywhere.
 	besideM, overshootM = 0.5, 5.0
 	// sameRowM is the distance within which two lines are one row drawn twice, which would double its estimate.
 	sameRowM = 0.3
+	// maxEdgeTests takes a few seconds.
+	maxEdgeTests = 1_000_000_000
 )
 
 // builder turns a drawing into an orchard. Its slices have one entry for each block.
@@ -33,21 +38,39 @@ type builder struct {
 	features []feature
 	stands   []map[string]stand // by the row's name
 	byName   map[string]int
-	rows     int
-	rowsM    float64
+	trees    [][]tree
+	// edgeTests counts the work of holding rows and trees against outlines.
+	edgeTests int
+	rows      int
+	rowsM     float64
 }
 
-func (d drawing) orchard() (*Orchard, error) {
-	b := builder{Orchard: Orchard{Name: cmp.Or(d.name, "Orchard")}, byName: map[string]int{}}
-	if err := b.addBlocks(d.features); err != nil {
+func build(drawn *gis.Drawing) (*Orchard, error) {
+	b := builder{Orchard: Orchard{Name: cmp.Or(drawn.Name, "Orchard"), Warnings: drawn.Warnings}, byName: map[string]int{}}
+	var features []feature
+	var trees []tree
+	for _, shape := range drawn.Features {
+		if len(shape.Areas)+len(shape.Lines) > 0 {
+			features = append(features, featureOf(shape))
+		} else {
+			trees = append(trees, treesOf(shape)...)
+		}
+	}
+	if len(features) == 0 {
+		features = blocksAround(trees)
+	}
+	if err := b.addBlocks(features); err != nil {
 		return nil, err
 	}
-	for _, f := range d.features {
-		if len(f.areas) == 0 && len(f.lines) > 0 {
+	for _, f := range features {
+		if len(f.areas) == 0 {
 			if err := b.addDrawnRow(f); err != nil {
 				return nil, err
 			}
 		}
+	}
+	if err := b.shareOut(trees); err != nil {
+		return nil, err
 	}
 	for i := range b.Blocks {
 		if err := b.finishBlock(i); err != nil {
@@ -57,7 +80,8 @@ func (d drawing) orchard() (*Orchard, error) {
 	if err := NewGround(&b.Orchard).checkRowsApart(); err != nil {
 		return nil, err
 	}
-	b.Unused = d.unused()
+	passedOver, notes := unused(features)
+	b.Unused, b.Notes = passedOver, append(b.Notes, notes...)
 	return &b.Orchard, nil
 }
 
@@ -94,7 +118,7 @@ func (b *builder) addBlocks(features []feature) error {
 		b.features, b.stands = append(b.features, f), append(b.stands, map[string]stand{})
 	}
 	if len(b.Blocks) == 0 {
-		return errors.New("no block was found: draw each block as a polygon")
+		return errors.New("no block was found: draw each block as a polygon, or each tree of its rows as a point")
 	}
 	b.plane = b.Orchard.plane()
 	for _, block := range b.Blocks {
@@ -119,8 +143,14 @@ func (b *builder) addDrawnRow(f feature) error {
 	named := f.text("block", "block_name", "block_id")
 	block, known := b.byName[NameKey(named)]
 	if named == "" {
-		block = slices.IndexFunc(b.outlines, func(outline orb.MultiPolygon) bool { return outsideM(outline, courses[0]) == 0 })
-		if block < 0 {
+		var err error
+		block = slices.IndexFunc(b.outlines, func(outline orb.MultiPolygon) bool {
+			err = b.spend(2, outline)
+			return err != nil || outsideM(outline, courses[0]) == 0
+		})
+		if err != nil {
+			return err
+		} else if block < 0 {
 			return fmt.Errorf("row %.40q lies outside every block; redraw it, or widen its block", name)
 		}
 	} else if !known {
@@ -128,7 +158,9 @@ func (b *builder) addDrawnRow(f feature) error {
 	}
 	name = cmp.Or(name, strconv.Itoa(len(b.Blocks[block].Rows)+1))
 	for _, course := range courses {
-		if distanceM := outsideM(b.outlines[block], course); distanceM > 0 {
+		if err := b.spend(outsideSteps, b.outlines[block]); err != nil {
+			return err
+		} else if distanceM := outsideM(b.outlines[block], course); distanceM > 0 {
 			return fmt.Errorf("row %.40q lies up to %.1f m outside its block %.40q; redraw it, or widen the block", name, distanceM, b.Blocks[block].Name)
 		}
 	}
@@ -168,6 +200,10 @@ func (b *builder) finishBlock(block int) error {
 			return err
 		}
 	}
+	return cmp.Or(b.finishRows(block), b.features[block].describe(&b.Blocks[block]))
+}
+
+func (b *builder) finishRows(block int) error {
 	rows, names := b.Blocks[block].Rows, map[string]bool{}
 	for _, row := range rows {
 		if names[rowKey(row.Name)] {
@@ -176,15 +212,27 @@ func (b *builder) finishBlock(block int) error {
 		names[rowKey(row.Name)] = true
 	}
 	slices.SortStableFunc(rows, func(a, b Row) int { return natural.Compare(a.Name, b.Name) })
-	return cmp.Or(b.plant(block), b.features[block].describe(&b.Blocks[block]))
+	return b.plant(block)
+}
+
+// spend counts tests against each edge of an outline, so that no file can take minutes.
+func (b *builder) spend(tests int, outline orb.MultiPolygon) error {
+	for _, polygon := range outline {
+		for _, ring := range polygon {
+			b.edgeTests += tests * len(ring)
+		}
+	}
+	if b.edgeTests > maxEdgeTests {
+		return errors.New("the outlines have too many points for so many rows or trees; simplify them")
+	}
+	return nil
 }
 
 // outsideM returns how far a row strays from an outline, or 0 if it is as good as inside.
 func outsideM(outline orb.MultiPolygon, row Course) float64 {
-	const steps = 10
 	worstM, outside, bound := 0.0, 0, outline.Bound().Pad(overshootM)
-	for i := range steps + 1 {
-		point, _ := row.At(row.LengthM() * float64(i) / steps)
+	for i := range outsideSteps + 1 {
+		point, _ := row.At(row.LengthM() * float64(i) / outsideSteps)
 		if planar.MultiPolygonContains(outline, flat(point)) {
 			continue
 		}
@@ -196,7 +244,7 @@ func outsideM(outline orb.MultiPolygon, row Course) float64 {
 			break
 		}
 	}
-	if worstM <= overshootM && outside <= steps/2 {
+	if worstM <= overshootM && outside <= outsideSteps/2 {
 		return 0
 	}
 	return worstM

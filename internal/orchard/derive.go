@@ -13,25 +13,53 @@ import (
 	"gonum.org/v1/gonum/spatial/r2"
 )
 
-// deriveRows fills a block with parallel rows. They start at the end that the bearing leads away from, and are numbered
-// from the left.
-func (b *builder) deriveRows(block int) error {
-	f := b.features[block]
+// feetFromM is a row spacing that no orchard has in metres, and every one in feet.
+const feetFromM = 8
+
+// layout is what a block says of rows that are not drawn. What it does not say is NaN.
+type layout struct{ spacingM, bearing, firstM, headlandM float64 }
+
+func (f feature) layout() (layout, error) {
 	spacingM, err1 := f.measure(unit.Metre, 1, 30, "row_spacing", "spacing")
 	direction := func(value string) bool { return !isYesOrNo(value) }
 	bearing, err2 := f.take(direction, "bearing", "row_bearing", "bearing_deg", "row_bearing_deg", "bearing_degrees", "azimuth").number(-360, 360)
 	firstM, err3 := f.measure(unit.Metre, 0, 100, "first_row")
 	headlandM, err4 := f.measure(unit.Metre, 0, 100, "headland")
-	if err := errors.Join(err1, err2, err3, err4); err != nil {
+	if p := f.cutFrom("row_spacing_m"); p != nil && p.whole != "" && spacingM >= feetFromM && figure.MatchString(p.value) {
+		err1 = fmt.Errorf("%s is %s, and a shapefile cut off its unit; rename it spacing_ft or spacing_m", p.name, p.value)
+	}
+	return layout{spacingM, bearing, firstM, headlandM}, errors.Join(err1, err2, err3, err4)
+}
+
+// deriveRows gives rows to a block that has none drawn, if its properties, its trees or its outline show them.
+func (b *builder) deriveRows(block int) error {
+	given, err := b.features[block].layout()
+	if err != nil {
+		return err
+	} else if !math.IsNaN(given.spacingM + given.bearing) {
+		return b.fill(block, given)
+	}
+	if found, err := b.rowsThroughTrees(block, given); found || err != nil {
 		return err
 	}
-	if math.IsNaN(spacingM) || math.IsNaN(bearing) {
-		return errors.New("it has no rows: draw them as lines, or give the block row_spacing_m and row_bearing (degrees clockwise from north)")
+	inferred := &Inference{Properties: b.features[block].list()}
+	b.Blocks[block].Inferred, b.Blocks[block].Rows = inferred, []Row{}
+	if bearing, clear := longSides(b.outlines[block]); clear && !math.IsNaN(given.spacingM) {
+		given.bearing, inferred.From, inferred.Bearing, inferred.SpacingM = bearing, FromOutline, bearing, given.spacingM
+		return b.fill(block, given)
 	}
-	forward := Bearing(bearing)
+	return nil
+}
+
+// fill fills a block with parallel rows. They start at the end that the bearing leads away from, and are numbered from the left.
+func (b *builder) fill(block int, l layout) error {
+	forward := Bearing(l.bearing)
 	right := RightOf(forward)
 	edges, leftmost, rightmost := edgesOf(b.outlines[block], right, forward)
-	firstM, headlandM = orDefault(firstM, spacingM/2), orDefault(headlandM, 0)
+	spacingM, firstM, headlandM := l.spacingM, orDefault(l.firstM, l.spacingM/2), orDefault(l.headlandM, 0)
+	if err := b.spend(int((rightmost-leftmost)/spacingM), b.outlines[block]); err != nil {
+		return err
+	}
 	// A row on the outline itself stays, where rounding would put it just outside.
 	const insideM = 0.02
 	for x, number := leftmost+firstM, 1; x <= rightmost+insideM; x += spacingM {

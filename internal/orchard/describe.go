@@ -80,7 +80,7 @@ func (f feature) settings() (s Settings, failures error) {
 // share reads a share from 0 to 1, or a percentage if its name or its value says so.
 func (p *property) share() (float64, error) {
 	share, err := p.cell(" \u00a0%").Number(0)
-	if key := table.HeadingKey(p.name); strings.HasSuffix(p.value, "%") || strings.HasSuffix(key, "percent") || strings.HasSuffix(key, "pct") {
+	if key := table.HeadingKey(cmp.Or(p.whole, p.name)); strings.HasSuffix(p.value, "%") || strings.HasSuffix(key, "percent") || strings.HasSuffix(key, "pct") {
 		share /= 100
 	}
 	if err != nil || share < 0 || share > 1 {

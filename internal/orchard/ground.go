@@ -146,7 +146,9 @@ func (g *Ground) FindRow(block, row string) (int, error) {
 		return 0, err
 	}
 	number, ok := g.rows[rowName{b, rowKey(row)}]
-	if rows := g.Blocks[b].Rows; !ok {
+	if rows := g.Blocks[b].Rows; len(rows) == 0 {
+		return 0, fmt.Errorf("block %q has no rows yet: %s", g.Blocks[b].Name, HowToGetRows)
+	} else if !ok {
 		return 0, fmt.Errorf("block %q has no row %.40q; its rows run from %q to %q", g.Blocks[b].Name, row, rows[0].Name, rows[len(rows)-1].Name)
 	}
 	return number, nil

@@ -2,21 +2,19 @@
 package orchard
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
 	"io"
 	"strings"
 
 	"github.com/paulmach/orb"
 
-	"bushel/internal/files/document"
+	"bushel/internal/files/gis"
 )
 
 // Limits on input, each well above an orchard of 1,000 ha.
 const (
 	// MaxBytes is the size of the largest file, before and after unpacking.
-	MaxBytes = 64 << 20
+	MaxBytes = gis.MaxBytes
 	// MaxRows is the most rows in an orchard.
 	MaxRows = 100_000
 	// maxRowsM is the rows' greatest total length.
@@ -31,6 +29,9 @@ type Orchard struct {
 	Blocks []Block `json:"blocks"`
 	// Unused names the properties in its file that say nothing to bushel.
 	Unused []string `json:"unused,omitempty"`
+	// Notes say how its file was understood. Warnings hold for every forecast: they say why the map may be out.
+	Notes    []string `json:"notes,omitempty"`
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 // Block is a planting that is picked as one.
@@ -40,7 +41,10 @@ type Block struct {
 	Name     string           `json:"name"`
 	Cultivar string           `json:"cultivar,omitempty"`
 	Outline  orb.MultiPolygon `json:"outline"`
-	Rows     []Row            `json:"rows"`
+	// Rows is empty until flights show them, if the file does not.
+	Rows []Row `json:"rows"`
+	// Inferred is nil if the file draws the rows, or gives their spacing and bearing.
+	Inferred *Inference `json:"inferred,omitempty"`
 	// Planted is the year of planting; 0 if unknown.
 	Planted int `json:"planted,omitempty"`
 	// NonBearing says that no crop is expected, so that the block borrows none and lends none.
@@ -60,47 +64,24 @@ type Row struct {
 	Pollinisers float64 `json:"pollinisers,omitempty"`
 }
 
-// Read reads an orchard from GeoJSON, KML or KMZ.
+// Read reads an orchard from one file, in any of the formats of package gis.
 func Read(r io.Reader) (*Orchard, error) {
-	drawn, err := readDrawing(r)
+	drawn, err := gis.Read(r)
 	if err != nil {
 		return nil, err
 	}
-	return drawn.orchard()
+	return build(drawn)
 }
 
 // ReadFiles reads one orchard from several files, as when blocks and rows are layers of their own.
 func ReadFiles(paths ...string) (*Orchard, error) {
-	var all drawing
-	for _, path := range paths {
-		drawn, err := document.ReadFile(path, readDrawing)
-		if err != nil {
-			return nil, err
-		}
-		if all.name == "" {
-			all.name = drawn.name
-		}
-		all.features = append(all.features, drawn.features...)
+	drawn, err := gis.ReadFiles(paths...)
+	if err != nil {
+		return nil, err
 	}
-	orchard, err := all.orchard()
+	orchard, err := build(drawn)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", strings.Join(paths, ", "), err)
 	}
 	return orchard, nil
-}
-
-func readDrawing(r io.Reader) (drawing, error) {
-	data, err := document.ReadAll(document.Text(r), MaxBytes)
-	if err != nil {
-		return drawing{}, err
-	}
-	switch text := bytes.TrimSpace(data); {
-	case document.IsZip(data):
-		return readKMZ(data)
-	case bytes.HasPrefix(text, []byte("<")):
-		return readKML(text)
-	case bytes.HasPrefix(text, []byte("{")):
-		return readGeoJSON(text)
-	}
-	return drawing{}, errors.New("not GeoJSON, KML or KMZ; in QGIS, use Export > Save Features As > GeoJSON")
 }

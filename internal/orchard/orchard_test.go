@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"fmt"
 	"math"
+	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
@@ -13,6 +14,7 @@ import (
 	"gonum.org/v1/gonum/spatial/r2"
 	"pgregory.net/rapid"
 
+	"bushel/internal/testkit"
 	"bushel/schemas"
 )
 
@@ -112,9 +114,9 @@ func TestDerivedRows(t *testing.T) {
 func TestRefusedOrchards(t *testing.T) {
 	north := rectangle(`"name":"North"`)
 	for want, text := range map[string]string{
-		"projected coordinates (urn:ogc:def:crs:EPSG::32632)": `{"crs":{"properties":{"name":"urn:ogc:def:crs:EPSG::32632"}},"features":[{"geometry":{"type":"Polygon","coordinates":[[[657000,5135000]]]}}]}`,
-		"they are projected": `{"features":[{"geometry":{"type":"Polygon","coordinates":[[[0,0],[20,0],[20,80],[0,0]]]}}]}`,
-		"are swapped":        `{"features":[{"geometry":{"type":"LineString","coordinates":[[48,-121]]}}]}`,
+		"the file names no projection":                 `{"features":[{"geometry":{"type":"Polygon","coordinates":[[[657000,5135000]]]}}]}`,
+		"they are projected":                           `{"features":[{"geometry":{"type":"Polygon","coordinates":[[[0,0],[20,0],[20,80],[0,0]]]}}]}`,
+		"are swapped":                                  `{"features":[{"geometry":{"type":"LineString","coordinates":[[48,-121]]}}]}`,
 		`row "1" lies up to 2.0 m outside its block`:   collection(north, row(`"block":"North","row":1`, 10, 0, 10, 100)),
 		`row "1" lies up to 20.0 m outside its block`:  collection(north, row(`"block":"North","row":1`, 2, 0, 2, 120)),
 		`row "7" lies outside every block`:             collection(north, row(`"name":"Row 7"`, 50, 0, 50, 100)),
@@ -122,7 +124,6 @@ func TestRefusedOrchards(t *testing.T) {
 		`two rows are named "01"`:                      collection(north, row(`"row":1`, 2, 0, 2, 100), row(`"row":"01"`, 6, 0, 6, 100)),
 		`row "1" of block "North" lies on row "2"`:     collection(north, row("", 2, 0, 2, 100), row("", 2, 100, 2, 0)),
 		`two blocks are named "North"`:                 collection(north, north),
-		`block "North": it has no rows`:                collection(north),
 		`row_spacing_m is "450", but must be a number`: collection(rectangle(`"row_spacing_m":450,"bearing":0`)),
 		"no block was found":                           collection(row("", 2, 0, 2, 100)),
 		"line 2: not valid JSON":                       "{\n,}",
@@ -185,4 +186,26 @@ func FuzzRead(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestReportedFilesGiveTheCleanOrchard(t *testing.T) {
+	folder := testkit.Shared(t, "data/reported")
+	read := func(pattern string) *Ground {
+		paths, _ := filepath.Glob(filepath.Join(folder, pattern))
+		o, err := ReadFiles(paths...)
+		if err != nil {
+			t.Fatal(err)
+		}
+		o.Name = ""
+		return NewGround(o)
+	}
+	clean := read("orchard.geojson")
+	for _, pattern := range []string{"gis/utm.zip", "gis/utm.gpkg", "gis/monte-mario.geojson", "gis/cut-names-[br]*"} {
+		if g := read(pattern); summary(g) != summary(clean) || r2.Norm(r2.Sub(clean.Metres(g.Rows[1].Line[1]), clean.Metres(clean.Rows[1].Line[1]))) > 0.01 {
+			t.Errorf("%s gives %s, want %s", pattern, summary(g), summary(clean))
+		}
+	}
+	if got := read("gis/cut-names-derived.geojson").Blocks[0]; got.Inferred != nil || got.Rows[0].TreeSpacingM != 1 {
+		t.Errorf("cut names give %+v", got)
+	}
 }

@@ -57,3 +57,10 @@ func (p Plane) outline(degrees orb.MultiPolygon) orb.MultiPolygon {
 }
 
 func flat(v r2.Vec) orb.Point { return orb.Point{v.X, v.Y} }
+
+func (p Plane) degrees(metres orb.LineString) (degrees orb.LineString) {
+	for _, point := range metres {
+		degrees = append(degrees, p.Degrees(r2.Vec{X: point[0], Y: point[1]}))
+	}
+	return degrees
+}

@@ -34,6 +34,7 @@ func (p *Plan) SetOrchard(o *Orchard, now time.Time) error {
 	if p.Orchard == nil {
 		now = time.Time{} // there is no earlier forecast to keep
 	} else {
+		o = o.keepingRowsOf(p.Orchard)
 		r := newRedrawing(NewGround(p.Orchard), NewGround(o))
 		r.carryRecords(p)
 		r.carryNamings(p)

@@ -91,7 +91,7 @@ func (f feature) portion(stems ...string) (portion, error) {
 func suffixed(stems []string, suffixes ...string) (names []string) {
 	for _, stem := range stems {
 		for _, suffix := range suffixes {
-			names = append(names, stem+suffix)
+			names = append(names, strings.TrimSuffix(stem+"_"+suffix, "_"))
 		}
 	}
 	return names

@@ -17,7 +17,7 @@ export function welcomeCard({ flights, dialogs }) {
   return [
     h("h1", flights.length ? "Add blocks and rows to turn these counts into a forecast" : "From drone video to a harvest forecast"),
     h("ol",
-      step("1. Map the orchard", "Draw its blocks and rows in QGIS or Google Earth, and save them as GeoJSON, KML or KMZ.",
+      step("1. Map the orchard", "Draw its blocks and rows in QGIS or Google Earth, and save them as GeoJSON, KMZ, a GeoPackage or a shapefile.",
         h("button.primary", { id: "open-layout", onclick: () => dialogs.layout() }, "Add the orchard file")),
       step("2. Fly the rows", ["Film both sides of each row. Upload the videos with their .SRT files, or stream to ", h("code", "rtmp://HOST/live/NAME"), "."],
         h("button", { onclick: () => dialogs.upload() }, "Upload flights")),
@@ -54,7 +54,7 @@ export const notesCard = ({ notes }) => notes?.length > 0 && [h("h2", "Worth kno
 /** Lists a block's gaps as a pilot would want them: rows that are wholly unflown run together. */
 function gapsOf(block) {
   const gaps = [];
-  block.rows.forEach((row, i) => {
+  block.rows?.forEach((row, i) => {
     if (row.coverage === 0) {
       if (block.rows[i - 1]?.coverage === 0) gaps.at(-1).rows.push(row);
       else gaps.push({ block, rows: [row], where: "both sides" });

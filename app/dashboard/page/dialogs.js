@@ -38,11 +38,11 @@ export function dialogs(app) {
     form(id, [fileField(label), h("p.soft", hint)], "Send", async ({ files }) => {
       const answer = await change(method, at(path), formOf(files.files));
       files.value = "";
-      return [answer?.summary ?? "Saved.", answer?.unused?.length > 0 && `Not used: ${answer.unused.join(", ")}.`, "The figures follow in a moment."].filter(Boolean).join("\n");
+      return [answer?.summary ?? "Saved.", ...(answer?.notes ?? []), answer?.unused?.length > 0 && `Not used: ${answer.unused.join(", ")}.`, "The figures follow in a moment."].filter(Boolean).join("\n");
     });
 
   const layoutForm = () => fileForm("layout", "Blocks and rows",
-    "GeoJSON, KML or KMZ; several files if blocks and rows are separate layers. It replaces the map, and no flight needs counting again.", "PUT", "layout");
+    "GeoJSON, KML, KMZ, a GeoPackage, or a shapefile zipped or with all its parts; several files if blocks and rows are separate layers. It replaces the map, and no flight needs counting again.", "PUT", "layout");
 
   function upload() {
     const sendFlights = async ({ files }, say) => {

@@ -61,11 +61,11 @@ export function bounds(points) {
 
 export class Ground {
   constructor(forecast) {
-    const metres = planeAt(forecast.blocks[0].rows[0].line[0]);
+    const metres = planeAt(forecast.blocks[0].outline[0][0][0]);
     this.forecast = forecast;
     this.blocks = forecast.blocks.map((block) => {
       const spacingM = Math.min((block.area_ha * 1e4) / block.length_m || WIDEST_M, WIDEST_M);
-      const rows = block.rows.map((row) => ({ block, row, spacingM, course: new Course(row.line.map(metres)) }));
+      const rows = (block.rows ?? []).map((row) => ({ block, row, spacingM, course: new Course(row.line.map(metres)) }));
       const rings = (block.outline ?? []).flat().map((ring) => ring.map(metres));
       return { block, rows, rings, spacingM, points: [...rings.flat(), ...rows.flatMap(({ course }) => course.points)] };
     });

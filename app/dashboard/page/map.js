@@ -54,6 +54,7 @@ export class OrchardMap {
 
   /** Zooms to some of the forecast's rows. */
   visit(rows) {
+    if (!rows) return;
     const wanted = new Set(rows);
     this.#frameAround(this.#ground.rows.filter(({ row }) => wanted.has(row)).flatMap(({ course, spacingM }) =>
       [-spacingM, spacingM].flatMap((rightM) => course.beside(0, course.lengthM, rightM))), [this.#degrees]);
@@ -66,7 +67,7 @@ export class OrchardMap {
 
   /** Shows the whole orchard with its first row across, or down or north up if that is clearly larger. */
   #fit() {
-    const { dx, dy } = this.#ground.rows[0].course.legs[0], across = (-Math.atan2(dy, dx) * 180) / Math.PI;
+    const { dx, dy } = this.#ground.rows[0]?.course.legs[0] ?? { dx: 1, dy: 0 }, across = (-Math.atan2(dy, dx) * 180) / Math.PI;
     this.#frameAround(this.#ground.points, this.#northUp ? [0] : [across, across - 90, 0]);
     this.#leastScale = this.#scale / 2;
     this.#moved = false;

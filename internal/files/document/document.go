@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
+	"unicode/utf8"
 
 	"golang.org/x/net/html/charset"
 	"golang.org/x/text/encoding/unicode"
@@ -38,6 +40,15 @@ func ReadAll(r io.Reader, limitBytes int64) ([]byte, error) {
 // Text reads r as UTF-8, or as its byte-order mark says.
 func Text(r io.Reader) io.Reader {
 	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+}
+
+// Decode gives text as UTF-8. Without a byte-order mark it may be that, or Windows-1252 as Excel saves it.
+func Decode(data []byte) []byte {
+	// The library judges by the first kilobyte, less its last letter, and ASCII tells it nothing.
+	telling := bytes.TrimLeftFunc(data, func(r rune) bool { return r < utf8.RuneSelf })
+	encoding, _, _ := charset.DetermineEncoding(slices.Concat(telling[:min(len(telling), 1024)], []byte("\n")), "")
+	text, _, _ := transform.Bytes(unicode.BOMOverride(encoding.NewDecoder()), data) // what cannot be decoded is replaced
+	return text
 }
 
 // XML decodes r in the encoding that it declares.

@@ -20,8 +20,10 @@ func eachRow(r io.Reader, dates *table.Dates, begin func(), visit func(table.Row
 	if err != nil {
 		return err
 	}
-	sheets := []iter.Seq2[table.Row, error]{table.Rows(bytes.NewReader(data))}
-	if document.IsZip(data) {
+	var sheets []iter.Seq2[table.Row, error]
+	if !document.IsZip(data) {
+		sheets = append(sheets, table.Rows(bytes.NewReader(document.Decode(data))))
+	} else {
 		book, err := excelize.OpenReader(bytes.NewReader(data), excelize.Options{UnzipSizeLimit: orchard.MaxBytes, UnzipXMLSizeLimit: orchard.MaxBytes, RawCellValue: true})
 		if err != nil {
 			return fmt.Errorf("not a readable XLSX workbook: %w", err)
@@ -30,7 +32,6 @@ func eachRow(r io.Reader, dates *table.Dates, begin func(), visit func(table.Row
 		if properties, err := book.GetWorkbookProps(); err == nil && properties.Date1904 != nil {
 			dates.From1904 = *properties.Date1904
 		}
-		sheets = nil
 		for _, name := range book.GetSheetList() {
 			if visible, _ := book.GetSheetVisible(name); visible { // a sheet that cannot be found is not visible
 				sheets = append(sheets, sheetRows(book, name))

@@ -196,3 +196,12 @@ func FuzzSheets(f *testing.F) {
 		}
 	})
 }
+
+func TestANameAsExcelSavesIt(t *testing.T) {
+	for _, name := range []string{"Süd", "S\xfcd"} {
+		text := "fruit;row;from_m;to_m;block\r\n" + strings.Repeat("454;1;1;6;North\r\n", 100) + "454;1;1;6;" + name
+		if got := mustRead(t, orchard.KindPanels, text).Records[100].Head().Block; got != "Süd" {
+			t.Errorf("%q was read as %q", name, got)
+		}
+	}
+}

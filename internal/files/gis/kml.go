@@ -1,12 +1,11 @@
-package orchard
+package gis
 
 import (
-	"archive/zip"
 	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
 	"html"
+	"net/url"
 	"path"
 	"regexp"
 	"strconv"
@@ -29,6 +28,7 @@ type kmlFolder struct {
 	Documents  []kmlFolder    `xml:"Document"`
 	Folders    []kmlFolder    `xml:"Folder"`
 	Placemarks []kmlPlacemark `xml:"Placemark"`
+	Links      []string       `xml:"NetworkLink>Link>href"`
 }
 
 type kmlPlacemark struct {
@@ -50,59 +50,78 @@ type kmlGeometry struct {
 		Outer string   `xml:"outerBoundaryIs>LinearRing>coordinates"`
 		Inner []string `xml:"innerBoundaryIs>LinearRing>coordinates"`
 	} `xml:"Polygon"`
-	Lines []string      `xml:"LineString>coordinates"`
-	Parts []kmlGeometry `xml:"MultiGeometry"`
+	Lines  []string      `xml:"LineString>coordinates"`
+	Points []string      `xml:"Point>coordinates"`
+	Parts  []kmlGeometry `xml:"MultiGeometry"`
 }
 
-func readKMZ(data []byte) (drawing, error) {
-	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
-	if err != nil {
-		return drawing{}, fmt.Errorf("not a readable KMZ: %w", err)
+// readKML follows links to other files of the same archive, once each, as GDAL writes one for each layer.
+func (r *reader) readKML(f file, data []byte, seen map[string]bool) error {
+	if bytes.Count(data, []byte("<")) > maxPoints || bytes.Count(data, []byte("Placemark")) > 2*MaxFeatures {
+		return errTooMany
 	}
-	for _, file := range archive.File {
-		if !strings.EqualFold(path.Ext(file.Name), ".kml") {
-			continue
-		}
-		packed, err := file.Open()
-		if err != nil {
-			return drawing{}, fmt.Errorf("not a readable KMZ: %w", err)
-		}
-		defer packed.Close()
-		if data, err = document.ReadAll(packed, MaxBytes); err != nil {
-			return drawing{}, fmt.Errorf("unpack the KMZ: %w", err)
-		}
-		return readKML(data)
-	}
-	return drawing{}, errors.New("a zip archive without a KML file; save the orchard as GeoJSON, KML or KMZ")
-}
-
-func readKML(data []byte) (drawing, error) {
 	var root kmlFolder
-	if err := document.XML(bytes.NewReader(data)).Decode(&root); err != nil {
-		return drawing{}, fmt.Errorf("not valid KML: %w", err)
+	if err := document.XML(bytes.NewReader(bytes.TrimLeft(data, " \t\r\n"))).Decode(&root); err != nil {
+		return fmt.Errorf("not valid KML: %w", err)
 	}
-	var drawn drawing
-	return drawn, root.addTo(&drawn)
+	all := kmlContents{layer: layer{file: f.label}}
+	if err := all.add(root); err != nil {
+		return err
+	} else if err := r.add(all.name, all.layer); err != nil {
+		return err
+	}
+	for _, link := range all.links {
+		var linked file
+		if name, err := url.PathUnescape(strings.TrimSpace(link)); f.packed {
+			linked, _ = f.beside(path.Join(path.Dir(f.name), strings.TrimSpace(link)))
+			if linked.open == nil && err == nil {
+				linked, _ = f.beside(path.Join(path.Dir(f.name), name))
+			}
+		}
+		if linked.extension() != ".kml" {
+			if !r.strayLink {
+				r.Warnings = append(r.Warnings, fmt.Sprintf("The map links to %.80q, which is not read: links are followed only within a KMZ.", link))
+			}
+			r.strayLink = true
+		} else if !seen[linked.name] {
+			seen[linked.name] = true
+			data, err := r.load(linked)
+			if err == nil {
+				err = r.readKML(linked, data, seen)
+			}
+			if err != nil {
+				return linked.blame(err)
+			}
+		}
+	}
+	return nil
 }
 
-func (k kmlFolder) addTo(drawn *drawing) error {
-	drawn.name = cmp.Or(drawn.name, strings.TrimSuffix(strings.TrimSuffix(strings.TrimSpace(k.Name), ".kml"), ".kmz"))
+type kmlContents struct {
+	layer
+	name  string
+	links []string
+}
+
+func (c *kmlContents) add(k kmlFolder) error {
+	c.name = cmp.Or(c.name, strings.TrimSuffix(strings.TrimSuffix(strings.TrimSpace(k.Name), ".kml"), ".kmz"))
+	c.links = append(c.links, k.Links...)
 	for _, placemark := range k.Placemarks {
 		f, err := placemark.feature()
 		if err != nil {
 			return fmt.Errorf("placemark %.40q: %w", placemark.Name, err)
 		}
-		drawn.features = append(drawn.features, f)
+		c.features = append(c.features, f)
 	}
 	for _, folder := range append(k.Documents, k.Folders...) {
-		if err := folder.addTo(drawn); err != nil {
+		if err := c.add(folder); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (p kmlPlacemark) feature() (f feature, err error) {
+func (p kmlPlacemark) feature() (f Feature, err error) {
 	description := html.UnescapeString(markup.ReplaceAllString(p.Description, "\n"))
 	for _, pair := range describedProperty.FindAllStringSubmatch(description, -1) {
 		f.set(pair[1], pair[2])
@@ -114,13 +133,11 @@ func (p kmlPlacemark) feature() (f feature, err error) {
 	for _, field := range p.Fields {
 		f.set(field.Name, field.Value)
 	}
-	if err := p.addTo(&f); err != nil {
-		return f, err
-	}
-	return f, checkDegrees(f, "")
+	err = p.addTo(&f)
+	return f, err
 }
 
-func (g kmlGeometry) addTo(f *feature) error {
+func (g kmlGeometry) addTo(f *Feature) error {
 	for _, polygon := range g.Polygons {
 		var area orb.Polygon
 		for _, text := range append([]string{polygon.Outer}, polygon.Inner...) {
@@ -130,14 +147,21 @@ func (g kmlGeometry) addTo(f *feature) error {
 			}
 			area = append(area, ring)
 		}
-		f.areas = append(f.areas, area)
+		f.Areas = append(f.Areas, area)
 	}
 	for _, text := range g.Lines {
 		line, err := kmlPoints(text)
 		if err != nil {
 			return err
 		}
-		f.lines = append(f.lines, line)
+		f.Lines = append(f.Lines, line)
+	}
+	for _, text := range g.Points {
+		points, err := kmlPoints(text)
+		if err != nil {
+			return err
+		}
+		f.Points = append(f.Points, points...)
 	}
 	for _, part := range g.Parts {
 		if err := part.addTo(f); err != nil {
