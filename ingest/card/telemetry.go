@@ -70,7 +70,10 @@ func (c *Card) readTelemetry(options Options, thin func(*schemas.Telemetry) *sch
 		if advice := howToRecord(r.marks, r.Paths[0]); r.Fault == nil {
 			r.Fault = fmt.Errorf("%s %w; %s", r.Paths[0], ErrNoTelemetry, advice)
 		} else if errors.Is(r.Fault, telemetry.ErrNoMatch) {
-			r.Fault = fmt.Errorf("%w; give a clock offset if the camera's clock is wrong. For positions without a log: %s", r.Fault, advice)
+			if r.CreatedUnixMS != 0 {
+				r.Fault = fmt.Errorf("%w; give a clock offset if the camera's clock is wrong", r.Fault)
+			}
+			r.Fault = fmt.Errorf("%w. Next time, %s", r.Fault, advice)
 		}
 	}
 	for _, path := range c.telemetry {

@@ -24,7 +24,7 @@ const (
 )
 
 // ErrNoMatch says that a log and a video are of different times, by their clocks.
-var ErrNoMatch = errors.New("neither the video's time of creation nor its length places it there")
+var ErrNoMatch = errors.New("neither the video's time nor its length places it there")
 
 // Video is what ties a recording to a log that has only clock times.
 type Video struct {

@@ -52,6 +52,7 @@ type autopilot struct {
 	// The estimator's positions are smoother than the receiver's, and their heights are barometric.
 	estimated, received []*schemas.Fix
 	boot                origin
+	located             bool // some message had a position, with or without a time
 	// The latest angles, in degrees. Pan is the gimbal's from the nose.
 	heading, pitch *float32
 	pan            float64
@@ -62,7 +63,7 @@ func (a *autopilot) fix(bootMS, latitude, longitude, altitudeM float64) (fixes [
 	if a.heading != nil {
 		fix.HeadingDegrees = narrow(new(math.Mod(float64(*a.heading)+a.pan+720, 360)))
 	}
-	if Valid(fix) && isTime(bootMS) {
+	if a.located = a.located || Valid(fix); Valid(fix) && isTime(bootMS) {
 		return []*schemas.Fix{fix}
 	}
 	return nil
@@ -83,7 +84,7 @@ func (a *autopilot) log(relative bool) (Log, error) {
 	if len(fixes) == 0 {
 		fixes, relative = a.received, false
 	}
-	if len(fixes) > 0 && len(a.boot.readings) == 0 {
+	if a.located && len(a.boot.readings) == 0 {
 		return Log{}, errors.New("the log has positions, but no time from GPS")
 	}
 	for _, fix := range fixes {

@@ -13,7 +13,7 @@ import (
 
 const (
 	litchiLog = `latitude,longitude,altitude(feet),ultrasonicHeight(feet),time(millisecond),datetime(utc),datetime(local),yaw(deg),isTakingVideo,timestamp,gimbalPitchRaw,gimbalYawRaw
-46.35,-11.04,10,0,500,2026-09-10 10:00:01.000,2026-09-10 12:00:01.000,88,1,1789034401000,-300,900
+46.35,-11.04,10,0,500,2026-09-10 10:00:01.000,2026-09-10 12:00:01.000,88,1,1789034401000,-300,-2700
 `
 	ardupilotText = `FMT, 128, 89, FMT, BBnNZ, Type,Length,Name,Format,Columns
 FMT, 1, 30, GPS, QBBIHLLf, TimeUS,I,Status,GMS,GWk,Lat,Lng,Alt
@@ -71,6 +71,9 @@ func TestFlightLogs(t *testing.T) {
 		fixes, want := mustRead(t, text).Fixes, "46.35 -11.04 h3.048 y90 p-30 f0"
 		if name == "PX4" {
 			want = strings.Replace(want, "p-30", "p-", 1)
+		}
+		if name == "Litchi" {
+			want = strings.Replace(want, "y90", "y-270", 1)
 		}
 		last := fixes[len(fixes)-1]
 		last.Latitude, last.Longitude = math.Round(last.Latitude*1e7)/1e7, math.Round(last.Longitude*1e7)/1e7

@@ -11,8 +11,8 @@ import (
 	"bushel/schemas"
 )
 
-// wholeMS matches milliseconds with their thousands marked. Airdata writes no fractions of them.
-var wholeMS = regexp.MustCompile(`^[1-9]\d{0,2}([.,]\d{3})+$`)
+// grouped matches a whole number with its thousands marked.
+var grouped = regexp.MustCompile(`^-?[1-9]\d{0,2}([.,]\d{3})+$`)
 
 // columns are the places of the columns that matter, or -1.
 type columns struct {
@@ -77,8 +77,14 @@ func (a *tableLog) add(row table.Row) error {
 	if row.Text(a.latitude)+row.Text(a.longitude) == "" || !strings.ContainsAny(strings.Join(row.Cells, ""), "0123456789") {
 		return nil // no fix, or a line of units
 	}
-	if wholeMS.MatchString(row.Text(a.elapsed)) {
-		row.Cells[a.elapsed] = strings.NewReplacer(".", "", ",", "").Replace(row.Cells[a.elapsed])
+	whole := []int{a.elapsed} // the columns that have no fractions
+	if a.gimbalDegrees < 1 {
+		whole = append(whole, a.heading, a.pitch)
+	}
+	for _, column := range whole {
+		if grouped.MatchString(row.Text(column)) {
+			row.Cells[column] = strings.NewReplacer(".", "", ",", "").Replace(row.Cells[column])
+		}
 	}
 	var failed error
 	number := func(column int, scale float64) *float64 {

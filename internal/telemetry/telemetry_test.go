@@ -135,6 +135,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	for clean, saved := range map[string][]string{
 		modern:     {"\ufeff" + modern, utf16, strings.ToUpper(modern), "Flight 7\n\n" + modern, strings.ReplaceAll(modern, "\n", "\r\n"), strings.ReplaceAll(modern, "\n", "\r")},
 		airdataLog: {german, strings.ReplaceAll(german, "\n10000;", "\n10.000;"), "Flight 7\n\n" + strings.ToUpper(airdataLog), strings.ReplaceAll(airdataLog, "2026-09-20", "9/20/2026"), strings.ReplaceAll(airdataLog, "\n", "\r\n,,,\r\n")},
+		litchiLog:  {strings.NewReplacer(",-2700", ";-2.700", ",", ";", ".", ",").Replace(litchiLog)},
 		gpxTrack:   {"\ufeff" + gpxTrack, "\n" + gpxTrack},
 	} {
 		want := mustRead(t, clean)
@@ -150,10 +151,11 @@ func TestRefusals(t *testing.T) {
 	for text, want := range map[string]string{
 		"block,row\nNorth,1\n": "latitude and longitude columns",
 		"<kml></kml>":          "not a GPX track",
-		strings.ReplaceAll(modern, "46.350010", "46.35O010"):    `"46.35o010" is not a coordinate`,
-		strings.ReplaceAll(modern, "46.350010", "46.350010S"):   "is not a coordinate",
-		strings.ReplaceAll(gpxTrack, "46.350002", "46.35.0002"): "needs lat and lon in degrees",
-		"1\nsoon --> later\n": `"soon" is not a subtitle's time`,
+		strings.ReplaceAll(modern, "46.350010", "46.35O010"):       `"46.35o010" is not a coordinate`,
+		strings.ReplaceAll(modern, "46.350010", "46.350010S"):      "is not a coordinate",
+		strings.ReplaceAll(gpxTrack, "46.350002", "46.35.0002"):    "needs lat and lon in degrees",
+		strings.ReplaceAll(ardupilotText, "GWk", "Other"):          "no time from GPS",
+		"1\nsoon --> later\n":                                      `"soon" is not a subtitle's time`,
 		strings.ReplaceAll(airdataLog, "2026-09-20", "09/10/2026"): "line 2: \"09/10/2026 10:00:00\" could start with the day or the month",
 		strings.ReplaceAll(airdataLog, "46.350003", "5134567"):     "line 5: 5134567, 11.040003 is not a latitude",
 	} {
