@@ -31,6 +31,8 @@ type Row struct {
 	SidesM float64
 	// Flown are the parts of its sides that were flown, cut to some tens of metres.
 	Flown []Piece
+	// Unseen is the share of its length that was flown on neither side.
+	Unseen float64
 }
 
 // Piece is a length of one side, and its visible fruit.

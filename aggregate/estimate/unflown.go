@@ -65,7 +65,7 @@ func newCrop(blocks []Block) *crop {
 
 // measureRows is an analysis of variance within and between rows, pooled over the blocks.
 func (c *crop) measureRows(blocks []Block) {
-	var within, withinFreedom, between, betweenFreedom, weightM float64
+	var within, withinFreedom, between, betweenFreedom, weightM, flownM, besideUnseenM float64
 	for b, block := range blocks {
 		mean := c.blocks[b].density()
 		if mean == 0 {
@@ -77,6 +77,7 @@ func (c *crop) measureRows(blocks []Block) {
 					within += piece.LengthM * square((piece.density()-flown.density())/mean)
 				}
 				withinFreedom, betweenFreedom = withinFreedom+float64(len(row.Flown)-1), betweenFreedom+1
+				flownM, besideUnseenM = flownM+flown.LengthM, besideUnseenM+flown.LengthM*row.Unseen
 				between += flown.LengthM * square(flown.density()/mean-1)
 			}
 		}
@@ -84,6 +85,8 @@ func (c *crop) measureRows(blocks []Block) {
 	}
 	c.metre = measured(within, withinFreedom, assumedMetre)
 	c.row = measured(max(between-betweenFreedom*c.metre.value, 0)/weightM*betweenFreedom, betweenFreedom, assumedRow)
+	// Where neither side was flown, both err alike, which doubles the variance of a metre of side.
+	c.metre.value *= 1 + besideUnseenM/max(flownM, 1)
 }
 
 // meanVariance is the relative variance of a flown block's own mean.
@@ -108,6 +111,9 @@ func (c *crop) fill(b int, row Row) (s sum) {
 	unflownM := max(row.SidesM-flown.LengthM, 0)
 	s.visible = flown.Visible + unflownM*(own*flown.density()+(1-own)*block.perM)
 	s.own[byRows] = square(block.perM) * (square(unflownM)*c.row.value*(1-own) + unflownM*c.metre.value)
+	// What is measured between rows of which little was seen is as likely between patches, and then the part that was
+	// flown says nothing of the rest. Its two sides cannot tell, since they are the same trees.
+	s.own[byRows] += square(block.perM*unflownM) * own * c.row.value * row.Unseen
 	borrowed, cause := unflownM*(1-own)*block.perM, byBlocks
 	if block.LengthM > 0 {
 		cause = byRows

@@ -140,3 +140,13 @@ func (s side) pieces(lengthM, standing float64) (pieces []estimate.Piece) {
 // pieceM is the longest part of a side that the estimate takes as one observation. Neighbouring trees bear alike, so
 // shorter pieces would overstate how much is known.
 const pieceM = 25.0
+
+// unseen is the share of a row's length that was flown on neither side.
+func unseen(sides [2]side, lengthM float64) (share float64) {
+	for _, gap := range sides[0].flown.gaps(lengthM, minGapM) {
+		for _, other := range sides[1].flown.gaps(lengthM, minGapM) {
+			share += max(min(gap[1], other[1])-max(gap[0], other[0]), 0) / lengthM
+		}
+	}
+	return min(share, 1)
+}

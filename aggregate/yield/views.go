@@ -78,6 +78,7 @@ func (l *Ledger) gather(m *measured, pooled factors) {
 	var all, converted float64
 	for r, row := range rows {
 		evidence, seen, scaled := unflown(row), 0.0, 0.0
+		evidence.Unseen = unseen(m.rows[r], row.LengthM())
 		for _, view := range m.views {
 			for _, piece := range m.pieces[view][r] {
 				if ratios[view] == 0 {
