@@ -86,8 +86,9 @@ func (s records) add(w http.ResponseWriter, r *http.Request) error {
 		return struct {
 			Summary string `json:"summary"`
 			orchard.Receipt
-			Unused []string `json:"unused,omitempty"`
-		}{receipt.Summary(plan.Units), receipt, read.Unused}, invalid(err)
+			Unused    []string `json:"unused,omitempty"`
+			Uncounted int      `json:"uncounted,omitempty"`
+		}{receipt.Summary(plan.Units), receipt, read.Unused, read.Uncounted}, invalid(err)
 	})
 }
 

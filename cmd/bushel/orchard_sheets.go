@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -85,5 +86,9 @@ func addPickedFlags(k *keyFlags) {
 // enterSheet enters records, and says what was understood.
 func enterSheet(plan *orchard.Plan, kind orchard.Kind, read sheet.Sheet, now time.Time) (string, error) {
 	receipt, err := plan.Enter(kind, read.Records, now)
-	return receipt.Summary(plan.Units) + "\n" + unusedText("Columns", read.Unused), err
+	text := receipt.Summary(plan.Units) + "\n" + unusedText("Columns", read.Unused)
+	if read.Uncounted > 0 {
+		text += fmt.Sprintf("Panels left out, since their fruit is blank: %d.\n", read.Uncounted)
+	}
+	return text, err
 }

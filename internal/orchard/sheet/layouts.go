@@ -59,7 +59,10 @@ func openPanels(h *header) lineReader {
 		return nil
 	}
 	return func(line table.Row) (orchard.Measurement, error) {
-		p := &orchard.Panel{Row: line.Text(row.at)}
+		if line.Text(fruit.at) == "" && line.Text(row.at) != "" {
+			return nil, errUncounted
+		}
+		p := &orchard.Panel{Row: nameIn(line, row)}
 		var err1, err2, err3 error
 		if p.Fruit, err3 = line.Count(fruit.at); byMetres && (line.Text(from.at)+line.Text(to.at) != "" || !first.found()) {
 			p.FromM, err1 = from.read(line, unit.Metre, cmp.Or(to.unit, unit.Metre))

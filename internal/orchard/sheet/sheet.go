@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -25,7 +26,15 @@ type Sheet struct {
 	Records []orchard.Measurement
 	// Unused are the headings of the columns that were passed over.
 	Unused []string
+	// Uncounted is the number of panels whose fruit was left blank. They are no records.
+	Uncounted int
 }
+
+// ErrNoLines is the error of a file without any record.
+var ErrNoLines = errors.New("found no lines")
+
+// errUncounted is that of a line of a field sheet that was not filled in.
+var errUncounted = errors.New("not counted")
 
 // Fill gives a date, a survey and a block to the records that have none of their own.
 func (s *Sheet) Fill(with orchard.Record) {
@@ -42,7 +51,7 @@ func ReadFiles(kind orchard.Kind, paths ...string) (all Sheet, err error) {
 		if err != nil {
 			return Sheet{}, err
 		}
-		all.Records = append(all.Records, one.Records...)
+		all.Records, all.Uncounted = append(all.Records, one.Records...), all.Uncounted+one.Uncounted
 		all.noteUnused(one.Unused...)
 	}
 	return all, nil
@@ -63,8 +72,10 @@ func Read(kind orchard.Kind, r io.Reader) (Sheet, error) {
 	if err := eachRow(r, &reader.dates, func() { reader.section = nil }, reader.visit); err != nil {
 		return Sheet{}, err
 	}
-	if len(reader.Records) == 0 {
-		return Sheet{}, errors.New("found no lines under a header with the columns " + reader.layout.columns)
+	if len(reader.Records) == 0 && reader.Uncounted > 0 {
+		return Sheet{}, fmt.Errorf("%w with a count: the fruit is blank in all %d", ErrNoLines, reader.Uncounted)
+	} else if len(reader.Records) == 0 {
+		return Sheet{}, fmt.Errorf("%w under a header with the columns %s", ErrNoLines, reader.layout.columns)
 	}
 	for i, m := range reader.Records {
 		if cell := reader.dateCells[i]; cell.Text(0) != "" {
@@ -128,7 +139,10 @@ func (r *reader) visit(row table.Row) error {
 	if _, notNumber := row.Number(s.Width()); notNumber == nil {
 		err = row.Errorf("more numbers than the header has columns; with decimal commas, separate the cells by semicolons")
 	}
-	if err != nil {
+	if errors.Is(err, errUncounted) {
+		r.Uncounted++
+		return nil
+	} else if err != nil {
 		return err
 	} else if m == nil {
 		return nil
@@ -140,7 +154,7 @@ func (r *reader) visit(row table.Row) error {
 		r.noteUnused(s.unused()...)
 	}
 	head := m.Head()
-	head.Block, head.Survey = row.Text(s.block.at), row.Text(s.survey.at)
+	head.Block, head.Survey = nameIn(row, s.block), row.Text(s.survey.at)
 	if id := row.Text(s.id.at); r.kind.IsID(id) {
 		head.ID = id
 	} else if id != "" {
@@ -150,6 +164,11 @@ func (r *reader) visit(row table.Row) error {
 	r.Records, r.dateCells = append(r.Records, m), append(r.dateCells, row.With(0, row.Text(s.date.at)))
 	return nil
 }
+
+// guard is the apostrophe that bushel's own sheets put before what a spreadsheet would run as a formula.
+var guard = regexp.MustCompile(`((?:^|[;\t\r\n])[ "]*)'([=+@-])`)
+
+func nameIn(row table.Row, c *column) string { return guard.ReplaceAllString(row.Text(c.at), "$1$2") }
 
 // begin starts a section if the row is a header. A line of units is none, though "kg" alone may head a column.
 func (r *reader) begin(row table.Row) bool {

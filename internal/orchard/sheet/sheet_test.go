@@ -119,7 +119,7 @@ func TestRefusalsNameTheLineAndTheFix(t *testing.T) {
 	for kind, sheets := range map[orchard.Kind]map[string]string{
 		orchard.KindPanels: {
 			handCounts + "North,1,1,6,many":                           `line 4: column 5: "many" is not a whole number`,
-			handCounts + "North,1,1,6,":                               "line 4: column 5 is empty",
+			handCounts + "North,1,1,,6":                               "line 4: column 4 is empty",
 			handCounts + "North,1,1,5,6,454":                          "line 4: more numbers than the header has columns",
 			handCounts + "North,1,1 kg,6,454":                         `line 4: column 3: "1 kg" is not a number with a unit such as m`,
 			"block,row,fruit\nNorth,1,4\n":                            "from_m, to_m",
