@@ -40,6 +40,10 @@ type Forecast struct {
 	StretchM float64 `json:"stretch_m"`
 	// Notes are what the grower should know or put right, in words.
 	Notes []string `json:"notes"`
+	// Next says which further rows or panels would narrow the interval most.
+	Next string `json:"next,omitempty"`
+	// Plan is there if the survey follows a sampling design. The rows' gaps are then what that still needs.
+	Plan *Progress `json:"plan,omitempty"`
 }
 
 // BlockYield is a block and its crop.
@@ -54,6 +58,7 @@ type BlockYield struct {
 	NonBearing   bool     `json:"non_bearing,omitempty"`
 	Harvest      Harvest  `json:"harvest"`
 	Yield
+	Variation Variation `json:"variation,omitzero"`
 	// Outline holds the coordinates of a GeoJSON MultiPolygon.
 	Outline [][][][2]float64 `json:"outline,omitempty"`
 	Rows    []RowYield       `json:"rows,omitempty"`
@@ -105,6 +110,6 @@ type SideYield struct {
 	Visible int `json:"visible"`
 	// PerMetre is the visible fruit per metre flown in each of the row's equal stretches, from its start.
 	PerMetre []float64 `json:"per_metre"`
-	// Gaps are the stretches still to fly, from and to in metres.
+	// Gaps are the stretches still to fly, from and to in metres. With a plan, they are only those that it needs.
 	Gaps [][2]float64 `json:"gaps,omitempty"`
 }

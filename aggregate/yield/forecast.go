@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/spatial/r2"
 
 	"bushel/aggregate/place"
+	"bushel/aggregate/sampling"
 	"bushel/internal/orchard"
 	"bushel/schemas"
 )
@@ -72,7 +73,10 @@ func (l *Ledger) forecast(o *outlook) *schemas.Forecast {
 			}
 			y.Rows = append(y.Rows, row)
 		}
+		y.Variation = sampling.VariationOf(y.Rows)
 	}
+	l.followDesign(o, &f)
+	f.Next = sampling.Next(l.ground, &f)
 	return &f
 }
 

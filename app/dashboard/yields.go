@@ -191,8 +191,17 @@ func (s *Server) file(w http.ResponseWriter, r *http.Request) error {
 	} else if err != nil {
 		return err
 	}
+	sendFile(w, survey.Files()[place], schemas.IDFrom(orchardOf(r)+" "+cmp.Or(choice.Issued, survey.Survey.Name))+"-"+name)
+	return nil
+}
+
+func sendFile(w http.ResponseWriter, file report.File, saveAs string) {
 	kind, disposition := "text/csv; charset=utf-8", "attachment"
-	switch path.Ext(name) {
+	switch path.Ext(file.Name) {
+	case ".json":
+		kind = "application/json"
+	case ".kmz":
+		kind = "application/vnd.google-earth.kmz"
 	case ".html":
 		kind, disposition = "text/html; charset=utf-8", "inline"
 		w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'")
@@ -201,11 +210,9 @@ func (s *Server) file(w http.ResponseWriter, r *http.Request) error {
 	case ".zip":
 		kind = "application/zip"
 	}
-	saveAs := schemas.IDFrom(orchardOf(r)+" "+cmp.Or(choice.Issued, survey.Survey.Name)) + "-" + name
 	w.Header().Set("Content-Type", kind)
 	w.Header().Set("Content-Disposition", mime.FormatMediaType(disposition, map[string]string{"filename": saveAs}))
-	if survey.Files()[place].Write(w) != nil {
+	if file.Write(w) != nil {
 		panic(http.ErrAbortHandler) // so that half a file cannot pass for a whole one
 	}
-	return nil
 }

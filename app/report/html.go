@@ -55,7 +55,8 @@ func (r *Report) HTML(w io.Writer) error {
 	t, err := template.New("report").Funcs(template.FuncMap{
 		"whole": whole, "figure": figure, "percent": percent, "signed": signed, "yesNo": yesNo, "days": days, "shows": shows, "used": used, "fate": fate,
 		"calibration": calibration, "standing": standing, "cultivarName": cultivarName, "packedOn": packedOn, "comparisons": comparisons, "join": strings.Join,
-		"m": func() measures { return m }, "next": func(i int) int { return i + 1 },
+		"progress": progress,
+		"m":        func() measures { return m }, "next": func(i int) int { return i + 1 },
 		"gaps":        func(row schemas.RowYield) string { return gaps(row, m.Length) },
 		"blockMap":    func(block schemas.BlockYield) *chart { return blockMap(block, p.StretchScale, m.Length) },
 		"thinningMap": func(block schemas.BlockYield) *thinningMap { return newThinningMap(block, m.Length) },
@@ -126,7 +127,7 @@ func gaps(row schemas.RowYield, length unit) string {
 			sides = append(sides, []string{"left", "right"}[i]+strings.Join(spans, ","))
 		}
 	}
-	if row.Coverage == 0 {
+	if slices.Equal(sides, []string{"left", "right"}) {
 		return "both sides"
 	}
 	return strings.Join(sides, "; ")

@@ -129,7 +129,10 @@ type Summary struct {
 	Issue  *schemas.Issue    `json:"issue,omitempty"`
 	Issued []schemas.Outcome `json:"issued,omitempty"`
 	Notes  []string          `json:"notes"`
-	Files  []string          `json:"files,omitempty"`
+	// Next and Plan are as in schemas.Forecast.
+	Next  string            `json:"next,omitempty"`
+	Plan  *schemas.Progress `json:"plan,omitempty"`
+	Files []string          `json:"files,omitempty"`
 }
 
 // Total is the whole orchard's yield.
@@ -147,6 +150,7 @@ func (r *Report) Summary() *Summary {
 		Placement: append([]schemas.FlightUse{}, r.Flights...), HandCounts: append([]schemas.PanelUse{}, r.Panels...),
 		Cultivars: append([]schemas.CultivarYield{}, r.Cultivars...), Weeks: append([]schemas.PickingWeek{}, r.Weeks...),
 		Samples: append([]schemas.SampleUse{}, r.Samples...), Units: cmp.Or(r.Units, schemas.Metric), Issue: r.Issue, Issued: r.Issued,
+		Next: r.Next, Plan: r.Plan,
 	}
 	for _, survey := range r.Surveys {
 		if survey.Flights > 0 {

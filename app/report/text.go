@@ -46,7 +46,7 @@ func (s *Summary) String() string {
 	if total.Windfalls > 0 {
 		lines = append(lines, fmt.Sprintf("Windfalls, which are in no other figure: %s.", whole(total.Windfalls)))
 	}
-	for _, sentence := range append(lines, s.Notes...) {
+	for _, sentence := range slices.Concat(lines, s.Notes, []string{progress(s.Plan), s.Next}) {
 		if sentence != "" {
 			text += line(sentence) + "\n"
 		}

@@ -82,7 +82,7 @@ func (f *issueFlags) prepare(y *yieldFlags) (err error) {
 
 // judge is `count --issued` without any video.
 func (f *issueFlags) judge(y *yieldFlags) error {
-	forVideo := []string{"issue", "report", "fruit", "hand-counts", "weights", "sizes", "survey", "telemetry", "row", "tracks", "annotate"}
+	forVideo := []string{"issue", "report", "fruit", "hand-counts", "weights", "sizes", "survey", "telemetry", "row", "tracks", "annotate", "plan"}
 	if i := slices.IndexFunc(forVideo, y.cmd.Flags().Changed); i >= 0 {
 		return fmt.Errorf("--%s needs a video to count", forVideo[i])
 	}

@@ -26,6 +26,7 @@ type yieldFlags struct {
 	date           dayFlag
 	telemetry      card.Options
 	survey, report string
+	design         string
 	fruit          bool
 	naming         *orchard.Naming
 	harvest        *harvestFlags
@@ -44,6 +45,7 @@ func addYieldFlags(cmd *cobra.Command) *yieldFlags {
 	cmd.Flags().Var(&y.date, "date", "the date of the lines in those files that have none (default that of their block's latest survey)")
 	cmd.Flags().StringVar(&y.survey, "survey", "", "with flights weeks apart, a day of the survey to show (default the latest)")
 	cmd.Flags().StringVar(&y.report, "report", "", "write the report and exports to this folder, or the page alone to this .html file")
+	cmd.Flags().StringVar(&y.design, "plan", "", "the plan.json that was followed, so that \"still to fly\" is what it still needs")
 	cmd.Flags().BoolVar(&y.fruit, "fruit", false, "with --report, export every single fruit too")
 	addTelemetryFlags(cmd, &y.telemetry)
 	return y
@@ -51,7 +53,7 @@ func addYieldFlags(cmd *cobra.Command) *yieldFlags {
 
 // files lists the files that the flags read.
 func (y *yieldFlags) files() []string {
-	files := append([]string{y.telemetry.Log, y.issue.read}, y.orchard...)
+	files := append([]string{y.telemetry.Log, y.issue.read, y.design}, y.orchard...)
 	for _, paths := range y.sheets {
 		files = append(files, *paths...)
 	}
@@ -61,7 +63,7 @@ func (y *yieldFlags) files() []string {
 // checkNeeds refuses a flag that would do nothing without another.
 func (y *yieldFlags) checkNeeds() error {
 	for _, flags := range [][]string{
-		append([]string{"orchard", "hand-counts", "weights", "sizes", "picked", "date", "survey", "report", "telemetry", "clock-offset", "row", "units", "issue", "issued"}, y.harvest.names...),
+		append([]string{"orchard", "hand-counts", "weights", "sizes", "picked", "date", "survey", "report", "telemetry", "clock-offset", "row", "units", "issue", "issued", "plan"}, y.harvest.names...),
 		{"row", "block", "from-m", "from-ft"},
 		{"report", "fruit"},
 	} {
@@ -83,7 +85,7 @@ func (y *yieldFlags) plan(inputs []flights.Input) (plan *orchard.Plan, err error
 	}
 	// Settings that are entered at the zero time hold for every survey.
 	plan, understood := orchard.NewPlan(), mapText(o)
-	failures := []error{plan.SetOrchard(o, time.Time{}), y.harvest.apply(plan, "", time.Time{})}
+	failures := []error{plan.SetOrchard(o, time.Time{}), y.harvest.apply(plan, "", time.Time{}), followPlan(plan, y.design)}
 	for _, kind := range orchard.Kinds() {
 		for _, path := range *y.sheets[kind] {
 			if kind == orchard.KindPanels && o.AwaitsFlights() {

@@ -8,6 +8,7 @@ import (
 
 	"bushel/app/flights"
 	"bushel/app/forecast"
+	"bushel/app/mission"
 	"bushel/detect/inference"
 	"bushel/detect/yolo"
 	"bushel/internal/bus"
@@ -34,6 +35,8 @@ func withHint(err error) string {
 		{yolo.ErrNoFruitClass, "say so with --class NAME,NUMBER,... or --class all"},
 		{yolo.ErrOneClass, "--class chooses among those of a --model"},
 		{forecast.ErrChoice, "leave out --survey and --fruit"},
+		{mission.ErrTooSmall, "see --pixels, --lens, --fruit-mm and --clearance-m"},
+		{mission.ErrBattery, "see --battery-minutes and --speed"},
 		{orchard.ErrNoRecord, "`bushel orchard records` lists them"},
 		{flights.ErrAmbiguous, "choose with --orchard"},
 	} {

@@ -17,7 +17,7 @@ func rootCommand() *cobra.Command {
 		PersistentPreRunE: readEnvironment,
 	}
 	root.PersistentFlags().Bool("json", false, "print the result as one JSON value")
-	addGroup(root, "On their own", countCommand(), demoCommand(), telemetryCommand(), linkCommand(), evalCommand(), simulateCommand())
+	addGroup(root, "On their own", planCommand(), countCommand(), demoCommand(), telemetryCommand(), linkCommand(), evalCommand(), simulateCommand())
 	addGroup(root, "Run a pipeline, whole or role by role",
 		serveCommand(), ingestCommand(), detectCommand(), trackCommand(), aggregateCommand(), dashboardCommand())
 	addGroup(root, "Flights of a running pipeline",

@@ -36,6 +36,8 @@ type Plan struct {
 	Flights map[string]FlightPlan `json:"flights,omitempty"`
 	// SurveyNames gives names to the surveys that hold certain days, written as 2026-09-10.
 	SurveyNames map[string]string `json:"survey_names,omitempty"`
+	// Design is the sampling design that surveys follow, if there is one.
+	Design *schemas.Design `json:"design,omitempty"`
 }
 
 // FlightPlan is what the operator says about one flight.

@@ -54,27 +54,30 @@ export const notesCard = ({ notes }) => notes?.length > 0 && [h("h2", "Worth kno
 /** Lists a block's gaps as a pilot would want them: rows that are wholly unflown run together. */
 function gapsOf(block) {
   const gaps = [];
+  const all = (row, [fromM, toM]) => toM - fromM > row.length_m - 0.2;
+  const whollyToFly = (row) => row && ["left", "right"].every((side) => row[side].gaps?.some((gap) => all(row, gap)));
   block.rows?.forEach((row, i) => {
-    if (row.coverage === 0) {
-      if (block.rows[i - 1]?.coverage === 0) gaps.at(-1).rows.push(row);
+    if (whollyToFly(row)) {
+      if (whollyToFly(block.rows[i - 1])) gaps.at(-1).rows.push(row);
       else gaps.push({ block, rows: [row], where: "both sides" });
       return;
     }
     for (const side of ["left", "right"]) {
-      const spans = (row[side].gaps ?? []).map(([fromM, toM]) => (toM - fromM > row.length_m - 0.2 ? "all" : span(fromM, toM)));
+      const spans = (row[side].gaps ?? []).map((gap) => (all(row, gap) ? "all" : span(...gap)));
       if (spans.length) gaps.push({ block, rows: [row], where: `${side} side, ${spans.length > 2 ? `${spans.length} gaps` : spans.join(", ")}` });
     }
   });
   return gaps;
 }
 
-export function gapsCard({ blocks }, { map }) {
+export function gapsCard({ blocks, plan }, { map }) {
   const bearing = blocks.filter((block) => !block.non_bearing), gaps = bearing.flatMap(gapsOf);
+  const leftM = bearing.flatMap((b) => b.rows ?? []).flatMap((row) => [...row.left.gaps ?? [], ...row.right.gaps ?? []]).reduce((sum, [fromM, toM]) => sum + toM - fromM, 0);
   const line = ({ block, rows, where }) => h("li", h("button", { onclick: () => map.visit(rows) },
     h("span", block.name, rows.length > 1 ? `, rows ${rows[0].name} to ${rows.at(-1).name}` : `, row ${rows[0].name}`), h("small", where)));
   return [
-    heading("Still to fly", gaps.length ? badge("busy", length(bearing.reduce((sum, b) => sum + 2 * b.length_m * (1 - b.coverage), 0))) : badge("good", "nothing")),
-    gaps.length === 0 ? h("p.soft", "Both sides of every row have been flown.")
+    heading("Still to fly", gaps.length ? badge("busy", length(leftM)) : badge("good", "nothing")),
+    gaps.length === 0 ? h("p.soft", plan ? "All of the plan has been flown." : "Both sides of every row have been flown.")
       : h("ul", gaps.slice(0, MOST_GAPS).map(line), gaps.length > MOST_GAPS && h("li.soft", `The map shows ${whole(gaps.length - MOST_GAPS)} more.`)),
   ];
 }

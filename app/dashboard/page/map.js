@@ -4,7 +4,7 @@ import { $, h, show } from "./dom.js";
 import { figure, span, whole } from "./format.js";
 import { listen } from "./gestures.js";
 import { bounds, Ground } from "./ground.js";
-import { COLOURS, paint, SHADES } from "./paint.js";
+import { COLOURS, paint, SHADES, UNPLANNED } from "./paint.js";
 
 // The margins keep a fitted orchard clear of the buttons and the scale.
 const MARGIN_PX = [66, 26], CLOSEST_PX_PER_M = 80, REACH_PX = 12, PANEL_M = 5;
@@ -122,13 +122,14 @@ export class OrchardMap {
   }
 
   #showAll() {
-    const { shades, panels } = this.#ground.forecast, colours = COLOURS[this.#mode];
+    const { shades, panels, plan } = this.#ground.forecast, colours = COLOURS[this.#mode];
     const swatch = (colour) => h("i", { style: `background: ${colour}` });
     for (const mode of Object.keys(COLOURS)) $(`#show-${mode}`).setAttribute("aria-pressed", mode === this.#mode);
     show($("#legend"),
       colours.flown ? h("span", swatch(colours.flown), "Flown")
         : shades && h("span", "Apples seen per metre", SHADES.map((shade, i) => [swatch(shade), shades[i]])),
       h("span", swatch(colours.gap), "Still to fly"),
+      plan && h("span", swatch(UNPLANNED), "Not in the plan"),
       panels?.length > 0 && h("span", h("i.panel"), "Hand count"));
     show($("#spot"), this.#picked && this.#spot(this.#picked));
     this.#draw();

@@ -6,6 +6,8 @@ import { bounds, SIDES } from "./ground.js";
 // The report's shades, which also differ in lightness alone.
 export const SHADES = ["#fbe6a2", "#f8c267", "#ef9243", "#d95f35", "#ad302b", "#6e1423"];
 export const COLOURS = { yield: { gap: "#b5cde6" }, gaps: { gap: "#0f5fb3", flown: "#d5dac8", leastGapPx: 2 } };
+// With a plan, most of what was not flown is not to be flown.
+export const UNPLANNED = "#eceee6";
 const INK = "#17210f", FONT = getComputedStyle(document.body).fontFamily;
 // A side's middle and width, in row spacings. Below DENSE_PX a row, sides widen to meet, or they would shimmer.
 const BESIDE = 0.19, WIDTH = 0.34, DENSE_PX = 7;
@@ -36,7 +38,7 @@ export function paint(context, camera, ground, mode, picked) {
     context.fill("evenodd");
     context.stroke();
   }
-  for (const row of rows) paintStretches(context, camera, row, ground.forecast.shades ?? [], COLOURS[mode]);
+  for (const row of rows) paintStretches(context, camera, row, ground.forecast.shades ?? [], { ...COLOURS[mode], ...ground.forecast.plan && { gap: UNPLANNED } });
   for (const row of rows) paintGaps(context, camera, row, COLOURS[mode]);
   const frame = (row, fromM, toM, left, right, widthPx) => {
     context.beginPath();
