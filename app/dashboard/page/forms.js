@@ -39,7 +39,7 @@ export const options = (names, chosen) => names.map((name) => h("option", { valu
 
 /** A choice of block, and of one of its rows. */
 export function rowFields(blocks, chosen = {}) {
-  const rowsOf = (name) => options((blocks.find((block) => block.name === name) ?? blocks[0]).rows.map((row) => row.name), chosen.row);
+  const rowsOf = (name) => options((blocks.find((block) => block.name === name) ?? blocks[0]).rows?.map((row) => row.name) ?? [], chosen.row);
   const rows = h("select", { name: "row" }, rowsOf(chosen.block));
   const onchange = ({ target }) => rows.replaceChildren(...rowsOf(target.value));
   return [h("label", "Block", h("select", { name: "block", onchange }, options(blocks.map((block) => block.name), chosen.block))), h("label", "Row", rows)];

@@ -118,7 +118,7 @@ func (r *reader) readFile(ctx context.Context, f file, depth int) error {
 	case bytes.HasPrefix(head, []byte("<")):
 		return r.readKML(f, data, map[string]bool{f.name: true})
 	case bytes.HasPrefix(head, []byte("{")):
-		name, l, err := readGeoJSON(data)
+		name, l, err := r.readGeoJSON(data)
 		if l.file = f.label; err != nil {
 			return err
 		}

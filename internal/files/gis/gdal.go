@@ -96,7 +96,7 @@ func (r *reader) readWithGDAL(ctx context.Context, format format, f file, data [
 		if err != nil {
 			return err
 		}
-		_, l, err := readGeoJSON(text)
+		_, l, err := r.readGeoJSON(text)
 		if l.file, l.crs = f.label, listed.GeometryFields[0].CoordinateSystem.WKT; err != nil {
 			return err
 		}

@@ -26,19 +26,18 @@ type geoObject struct {
 	CRS  *struct {
 		Properties struct{ Name, Href, Code any }
 	}
-	Features    []json.RawMessage
-	Properties  map[string]any
+	Features    []*json.RawMessage
+	Properties  json.RawMessage
 	Geometry    *geoObject
-	Geometries  []geoObject
+	Geometries  []*geoObject
 	Coordinates json.RawMessage
 }
 
 // readGeoJSON reads a collection, a feature, or a sequence of either.
-func readGeoJSON(data []byte) (name string, l layer, err error) {
+func (r *reader) readGeoJSON(data []byte) (name string, l layer, err error) {
 	data = bytes.ReplaceAll(document.Decode(data), []byte(recordSeparator), nil)
-	// Decoded, the shortest objects and arrays take many times their room.
-	if bytes.Count(data, []byte("{")) > 4*MaxFeatures || bytes.Count(data, []byte("[")) > maxPoints || bytes.Count(data, []byte(",")) > 4*maxPoints {
-		return "", l, errTooMany
+	if err := r.admit(data, map[string]int{",": 1, "{": 2}); err != nil {
+		return "", l, err
 	}
 	for decoder := json.NewDecoder(bytes.NewReader(data)); decoder.More(); {
 		var root geoObject
@@ -59,7 +58,9 @@ func readGeoJSON(data []byte) (name string, l layer, err error) {
 		}
 		for i := 0; i < len(root.Features) && err == nil; i++ {
 			var object geoObject
-			if err = json.Unmarshal(root.Features[i], &object); err != nil {
+			if root.Features[i] == nil {
+				continue
+			} else if err = json.Unmarshal(*root.Features[i], &object); err != nil {
 				return "", l, fmt.Errorf("not GeoJSON: feature %d: %w", i+1, err)
 			}
 			err = l.add(object)
@@ -73,8 +74,14 @@ func readGeoJSON(data []byte) (name string, l layer, err error) {
 
 func (l *layer) add(object geoObject) error {
 	var f Feature
-	for _, name := range slices.Sorted(maps.Keys(object.Properties)) {
-		f.set(name, propertyText(object.Properties[name]))
+	var properties map[string]any
+	if len(object.Properties) > maxPropertyBytes {
+		return fmt.Errorf("feature %d: its properties are larger than the limit of %d MiB", len(l.features)+1, maxPropertyBytes>>20)
+	} else if err := json.Unmarshal(object.Properties, &properties); err != nil && object.Properties != nil {
+		return fmt.Errorf("not GeoJSON: feature %d: %w", len(l.features)+1, err)
+	}
+	for _, name := range slices.Sorted(maps.Keys(properties)) {
+		f.set(name, propertyText(properties[name]))
 	}
 	if err := object.Geometry.addTo(&f); err != nil {
 		return fmt.Errorf("feature %d: the coordinates are not those of a %.20s: %w", len(l.features)+1, object.Geometry.Type, err)

@@ -5,6 +5,7 @@
 package gis
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -22,13 +23,15 @@ const (
 	MaxBytes = 64 << 20
 	// MaxFeatures is about 150 ha of single trees.
 	MaxFeatures = 500_000
-	// maxPoints bounds the corners of a GeoJSON layer, and the tags of a KML file.
-	maxPoints = 3_000_000
+	// maxValues bounds numbers, properties and tags, the shortest of which take many times their room once they are decoded.
+	maxValues = 8_000_000
+	// maxPropertyBytes is the size of one feature's properties.
+	maxPropertyBytes = 1 << 20
 	// maxLayers bounds the times that GDAL is started, and maxTime how long it works.
 	maxLayers, maxTime = 100, 30 * time.Second
 )
 
-var errTooMany = fmt.Errorf("more than the limit of %d features, or of %d points or tags in a layer", MaxFeatures, maxPoints)
+var errTooMany = fmt.Errorf("more than the limit of %d features, or of %d values", MaxFeatures, maxValues)
 
 // Drawing is the shapes of some files, whatever their formats.
 type Drawing struct {
@@ -65,8 +68,8 @@ type layer struct {
 // reader collects layers.
 type reader struct {
 	Drawing
-	layers            []layer
-	features, started int
+	layers                    []layer
+	features, values, started int
 	// strayLink says that a link has been warned of. One warning serves for all.
 	strayLink                     bool
 	unpackedBytes, convertedBytes int64
@@ -98,7 +101,20 @@ func read(files []file) (*Drawing, error) {
 
 func (r *reader) add(name string, l layer) error {
 	r.Name, r.layers = cmp.Or(r.Name, name), append(r.layers, l)
-	if r.features += len(l.features); r.features > MaxFeatures {
+	for _, f := range l.features {
+		if r.features += max(len(f.Points), 1); r.features > MaxFeatures {
+			return errTooMany
+		}
+	}
+	return nil
+}
+
+// admit refuses text that holds too much, before it is decoded. Each of its marks stands for so many values.
+func (r *reader) admit(text []byte, marks map[string]int) error {
+	for mark, values := range marks {
+		r.values += values * bytes.Count(text, []byte(mark))
+	}
+	if r.values > maxValues {
 		return errTooMany
 	}
 	return nil

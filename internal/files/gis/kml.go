@@ -16,6 +16,9 @@ import (
 	"bushel/internal/files/document"
 )
 
+// maxDescribed is the most properties that are taken from a description.
+const maxDescribed = 200
+
 var (
 	// Google Earth has no fields to fill in, so its users write "name: value" lines in the description.
 	describedProperty = regexp.MustCompile(`([^\n;:=]+)[:=]([^\n;]+)`)
@@ -57,8 +60,8 @@ type kmlGeometry struct {
 
 // readKML follows links to other files of the same archive, once each, as GDAL writes one for each layer.
 func (r *reader) readKML(f file, data []byte, seen map[string]bool) error {
-	if bytes.Count(data, []byte("<")) > maxPoints || bytes.Count(data, []byte("Placemark")) > 2*MaxFeatures {
-		return errTooMany
+	if err := r.admit(data, map[string]int{"<": 1, ",": 1, ":": 2, "=": 1, "Folder": 8, "Document": 8, "Placemark": 4}); err != nil {
+		return err
 	}
 	var root kmlFolder
 	if err := document.XML(bytes.NewReader(bytes.TrimLeft(data, " \t\r\n"))).Decode(&root); err != nil {
@@ -122,8 +125,8 @@ func (c *kmlContents) add(k kmlFolder) error {
 }
 
 func (p kmlPlacemark) feature() (f Feature, err error) {
-	description := html.UnescapeString(markup.ReplaceAllString(p.Description, "\n"))
-	for _, pair := range describedProperty.FindAllStringSubmatch(description, -1) {
+	description := html.UnescapeString(markup.ReplaceAllString(p.Description[:min(len(p.Description), maxPropertyBytes)], "\n"))
+	for _, pair := range describedProperty.FindAllStringSubmatch(description, maxDescribed) {
 		f.set(pair[1], pair[2])
 	}
 	f.set("name", p.Name)
