@@ -46,8 +46,8 @@ type Wish struct {
 // ErrNothingToExtend is the error of adding to a survey where there is none.
 var ErrNothingToExtend = errors.New("there is no earlier survey of these blocks to add to")
 
-// Check refuses a precision that cannot be meant.
-func (w Wish) Check() error {
+// check refuses a precision that cannot be meant.
+func (w Wish) check() error {
 	const least, most = 1, 50
 	for i, percent := range []float64{w.Within, w.BlockWithin} {
 		if !(percent >= least && percent <= most) && (i == 0 || percent != 0) {
@@ -72,7 +72,12 @@ func Extend(g *orchard.Ground, wish Wish, survey *schemas.Forecast) (*schemas.De
 }
 
 func (f *frame) design(wish Wish) (*schemas.Design, error) {
-	if err := wish.Check(); err != nil {
+	for _, block := range f.Blocks {
+		if len(block.Rows) == 0 && !block.NonBearing {
+			return nil, fmt.Errorf("block %.40q has no rows to plan on: %s", block.Name, orchard.HowToGetRows)
+		}
+	}
+	if err := wish.check(); err != nil {
 		return nil, err
 	} else if len(f.strata) == 0 {
 		return nil, errors.New("the orchard has no bearing block to survey")

@@ -1,9 +1,15 @@
 package dashboard_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
+	"github.com/chromedp/chromedp"
+
+	"bushel/eval/yieldtest"
+	. "bushel/internal/server/servertest"
+	"bushel/internal/store/farm"
 	"bushel/schemas"
 )
 
@@ -35,4 +41,15 @@ func TestAPlanIsMadeFetchedAndForgotten(t *testing.T) {
 	if f := s.forecast(""); f.Plan != nil || f.Blocks[0].Rows[1].Right.Gaps == nil {
 		t.Errorf("without it: %+v", f.Plan)
 	}
+}
+
+func TestThePageShowsOnlyThePlanAsStillToFly(t *testing.T) {
+	s, b := newSite(t, ""), newTab(t)
+	field := &yieldtest.Field{Name: "North", Rows: 20, LengthM: 90, SpacingM: 4}
+	Must(t, farm.SetOrchard(t.Context(), s.bus, schemas.DefaultOrchard, yieldtest.Plan(field).Orchard))
+	s.ask(201, "POST", home+"plan", `{"within": 50}`)
+	stretches := get[schemas.Itinerary](s, home+"plan").Stretches
+	b.do(chromedp.EmulateViewport(1440, 900), chromedp.Navigate(s.URL()))
+	b.see("#gaps", fmt.Sprintf("%d m", 60*len(stretches)), "North, row "+stretches[0].Row, "left side")
+	b.see("#legend", "Not in the plan")
 }

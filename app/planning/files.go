@@ -16,8 +16,6 @@ import (
 	"bushel/app/report"
 	"bushel/internal/files/document"
 	"bushel/internal/files/outfile"
-	"bushel/internal/orchard"
-	"bushel/internal/orchard/sheet"
 	"bushel/schemas"
 )
 
@@ -45,11 +43,10 @@ func (r *Result) Forms() []report.File {
 // Save writes the files into a folder, and notes their paths. It never replaces an input, or counts that have been filled in.
 // The missions of the plan that was there are removed, so that none is flown by mistake.
 func (r *Result) Save(folder string, inputs []string) error {
+	old, _ := document.ReadFile(filepath.Join(folder, planFile), Read) // a new folder has none
 	counts := filepath.Join(folder, countsFile)
-	if _, err := sheet.ReadFiles(orchard.KindPanels, counts); !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, sheet.ErrNoLines) {
-		if _, err := os.Stat(counts); err == nil {
-			return fmt.Errorf("%s has been filled in; move it away, or choose another folder", counts)
-		}
+	if there, err := os.ReadFile(counts); err == nil && !isBlank(there, &old) && !isBlank(there, &r.Itinerary) {
+		return fmt.Errorf("%s may have been filled in; move it away, or choose another folder", counts)
 	}
 	var paths []string
 	files := r.Forms()
@@ -61,7 +58,6 @@ func (r *Result) Save(folder string, inputs []string) error {
 	} else if err := outfile.Check(paths, inputs); err != nil {
 		return err
 	}
-	old, _ := document.ReadFile(filepath.Join(folder, planFile), Read) // without one, there is nothing to remove
 	for i, file := range files {
 		if err := outfile.Write(paths[i], file.Write); err != nil {
 			return err
@@ -78,6 +74,11 @@ func (r *Result) Save(folder string, inputs []string) error {
 	}
 	r.Files = paths
 	return nil
+}
+
+func isBlank(counts []byte, of *schemas.Itinerary) bool {
+	var blank bytes.Buffer
+	return report.BlankCounts(&blank, of) == nil && bytes.Equal(counts, blank.Bytes())
 }
 
 // Read reads what Save wrote as plan.json.

@@ -239,3 +239,19 @@ func TestWhatCannotBeFlownIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestRowsThatAreNotDrawnAreRefusedOrNamed(t *testing.T) {
+	for properties, want := range map[string]string{`"name": "A"`: "no rows to plan on", `"name": "A", "row_spacing_m": 4`: "cannot correct them"} {
+		o, err := orchard.Read(strings.NewReader(`{"type": "Feature", "properties": {` + properties + `},
+			"geometry": {"type": "Polygon", "coordinates": [[[11.04, 46.35], [11.0404, 46.35], [11.0404, 46.351], [11.04, 46.351]]]}}`))
+		must(t, err)
+		r, err := planning.New(o, planning.DefaultRequest(), nil, "", yieldtest.Morning())
+		said := fmt.Sprint(err)
+		if err == nil {
+			said = string(fileOf(t, r, "field-sheet.html"))
+		}
+		if !strings.Contains(said, want) {
+			t.Errorf("%s gives %s", properties, said)
+		}
+	}
+}

@@ -76,6 +76,11 @@ func of(g *orchard.Ground, d *schemas.Design, units schemas.Units) (*Result, err
 	}
 	r.Minutes, r.Gigabytes = math.Round(10*r.Minutes)/10, math.Round(100*r.Gigabytes)/100
 	r.Cautions = report.Cautions(&r.Itinerary)
+	for _, block := range g.Blocks {
+		if note := block.RowsNote(); note != "" && !block.NonBearing && block.Inferred.From != orchard.FromTrees {
+			r.Cautions = append(r.Cautions, note+" Its missions follow those rows, and cannot correct them.")
+		}
+	}
 	return r, nil
 }
 

@@ -253,6 +253,9 @@ func TestTheFieldSheetComesBackAsHandCounts(t *testing.T) {
 			}
 			r, err := planning.New(plan.Orchard, planning.DefaultRequest(), nil, units, time.Time{})
 			must(t, err)
+			if _, err := sheet.Read(orchard.KindPanels, bytes.NewReader(fileOf(t, r, "hand-counts.csv"))); err == nil || !strings.Contains(err.Error(), "nothing is counted") {
+				t.Errorf("the blank sheet gives %v", err)
+			}
 			counted := len(r.Panels) - 3
 			filled := fillIn(t, r, counted, func(schemas.Stretch) int { return 0 })
 			if read := enter(t, plan, filled); len(plan.Panels) != counted || read.Uncounted != 3 || len(read.Unused) > 0 || bytes.Contains(filled, []byte("\n\"=")) {

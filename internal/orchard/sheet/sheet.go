@@ -30,10 +30,7 @@ type Sheet struct {
 	Uncounted int
 }
 
-// ErrNoLines is the error of a file without any record.
-var ErrNoLines = errors.New("found no lines")
-
-// errUncounted is that of a line of a field sheet that was not filled in.
+// errUncounted is the error of a line of a field sheet that was not filled in.
 var errUncounted = errors.New("not counted")
 
 // Fill gives a date, a survey and a block to the records that have none of their own.
@@ -73,9 +70,9 @@ func Read(kind orchard.Kind, r io.Reader) (Sheet, error) {
 		return Sheet{}, err
 	}
 	if len(reader.Records) == 0 && reader.Uncounted > 0 {
-		return Sheet{}, fmt.Errorf("%w with a count: the fruit is blank in all %d", ErrNoLines, reader.Uncounted)
+		return Sheet{}, fmt.Errorf("nothing is counted: the fruit is blank on all %d lines", reader.Uncounted)
 	} else if len(reader.Records) == 0 {
-		return Sheet{}, fmt.Errorf("%w under a header with the columns %s", ErrNoLines, reader.layout.columns)
+		return Sheet{}, errors.New("found no lines under a header with the columns " + reader.layout.columns)
 	}
 	for i, m := range reader.Records {
 		if cell := reader.dateCells[i]; cell.Text(0) != "" {
