@@ -99,7 +99,9 @@ func TestTheIntervalHoldsTheTruth95TimesIn100(t *testing.T) {
 }
 
 func TestFactorsAndBorrowing(t *testing.T) {
-	flown := func(visible float64) Row { return Row{SidesM: 20, Flown: []Piece{{10, visible / 2}, {10, visible / 2}}} }
+	flown := func(visible float64) Row {
+		return Row{SidesM: 20, Flown: []Piece{{10, visible / 2}, {10, visible / 2}}}
+	}
 	blocks := []Block{
 		{[]Row{flown(100), flown(100), {SidesM: 20}}, []Panel{{5, 50, 40}, {5, 100, 60}}},
 		{[]Row{flown(100)}, []Panel{{5, 250, 100}}},

@@ -135,11 +135,11 @@ func (c claim) beats(held claim) bool {
 	return c.fallback == held.fallback && c.pass.View == held.pass.View && ours > (1+betterShare)*theirs+betterSigmas*math.Sqrt(ours)
 }
 
-// gaps returns the stretches of at least minM that no pass covers.
-func (s tier) gaps(lengthM, minM float64) (gaps [][2]float64) {
+// gaps returns the stretches of at least minGapM that no pass covers.
+func (s tier) gaps(lengthM float64) (gaps [][2]float64) {
 	doneM := 0.0
 	for _, c := range append(slices.Clip(s), claim{fromM: lengthM, toM: lengthM}) {
-		if c.fromM-doneM >= minM {
+		if c.fromM-doneM >= minGapM {
 			gaps = append(gaps, [2]float64{round(doneM, 1), round(c.fromM, 1)})
 		}
 		doneM = c.toM

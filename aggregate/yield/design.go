@@ -38,7 +38,7 @@ func (l *Ledger) followDesign(o *outlook, f *schemas.Forecast) {
 				continue
 			}
 			f.Plan.PassesLeft++
-			for _, gap := range flown.gaps(s.ToM, minGapM) {
+			for _, gap := range flown.gaps(s.ToM) {
 				if gap[0] = max(gap[0], round(s.FromM, 1)); gap[1]-gap[0] >= minGapM {
 					y.Gaps = append(y.Gaps, gap)
 				}

@@ -66,7 +66,7 @@ func (m *rowMap) onTrees(factor float64) []int32 {
 
 func (s side) yield(lengthM, stretchM float64) schemas.SideYield {
 	n := int(math.Ceil(round(lengthM/stretchM, 2)))
-	y := schemas.SideYield{PerMetre: make([]float64, max(n, 1)), Gaps: s.flown.gaps(lengthM, minGapM)}
+	y := schemas.SideYield{PerMetre: make([]float64, max(n, 1)), Gaps: s.flown.gaps(lengthM)}
 	for i := range y.PerMetre {
 		fromM, toM := stretch(i, len(y.PerMetre), lengthM)
 		visible, flownM := s.between(fromM, toM)

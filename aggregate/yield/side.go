@@ -143,8 +143,8 @@ const pieceM = 25.0
 
 // unseen is the share of a row's length that was flown on neither side.
 func unseen(sides [2]side, lengthM float64) (share float64) {
-	others := sides[1].flown.gaps(lengthM, minGapM)
-	for _, gap := range sides[0].flown.gaps(lengthM, minGapM) {
+	others := sides[1].flown.gaps(lengthM)
+	for _, gap := range sides[0].flown.gaps(lengthM) {
 		for _, other := range others {
 			share += max(min(gap[1], other[1])-max(gap[0], other[0]), 0) / lengthM
 		}
