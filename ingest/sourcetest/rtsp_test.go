@@ -135,7 +135,7 @@ func TestRTSPGivesTheSameSegmentsAsTheFile(t *testing.T) {
 			want := segmentsOf(t, ffmpeg(t, "a.mp4", pattern+":r=30000/1001:d=3 "+encoding))
 			c := newCamera(t, want[0].Codec)
 			c.bySlice = strings.HasSuffix(name, "by slice")
-			s.pull("rtsp://pilot:s3cret@"+c.address+"/video")
+			s.pull("rtsp://pilot:s3cret@" + c.address + "/video")
 			c.play(want)
 			checkSame(t, s.finished("camera", 0), want)
 		})
@@ -146,7 +146,7 @@ func TestAStalledSourceIsDialledAgain(t *testing.T) {
 	s := newStation(t, live.Limits{Stall: time.Second})
 	segments := segmentsOf(t, ffmpeg(t, "a.mp4", pattern+":r=25:d=1"))
 	c := newCamera(t, schemas.Codec_CODEC_H264)
-	s.pull("rtsp://pilot:s3cret@"+c.address+"/video")
+	s.pull("rtsp://pilot:s3cret@" + c.address + "/video")
 	c.play(segments)
 	c.play(segments)
 	s.awaitFrames("camera", 50)
@@ -157,7 +157,7 @@ func TestAStalledSourceIsDialledAgain(t *testing.T) {
 
 func TestAnRTSPPasswordReachesNoLogOrError(t *testing.T) {
 	s := newStation(t, live.Limits{})
-	s.pull("rtsp://pilot:gue55d@"+newCamera(t, schemas.Codec_CODEC_H264).address+"/video?token=gue55d")
+	s.pull("rtsp://pilot:gue55d@" + newCamera(t, schemas.Codec_CODEC_H264).address + "/video?token=gue55d")
 	s.awaitLog("401")
 	err := rtsp.Pull(t.Context(), s.receiver, "camera", "rtsp://pilot:gue55d@127.0.0.1:port/video")
 	if err == nil || strings.Contains(err.Error(), "gue55d") || s.logged("gue55d") {
@@ -169,7 +169,7 @@ func TestASourceThatIsSlowToStartIsGivenLonger(t *testing.T) {
 	s := newStation(t, live.Limits{Start: 4 * time.Second})
 	segments := segmentsOf(t, ffmpeg(t, "a.mp4", pattern+":r=25:d=2 -g 25"))
 	c := newCamera(t, schemas.Codec_CODEC_H264)
-	s.pull("rtsp://pilot:s3cret@"+c.address+"/video")
+	s.pull("rtsp://pilot:s3cret@" + c.address + "/video")
 	c.play(nil) // for half a second
 	c.play(nil) // for one
 	c.play(nil) // for two
