@@ -76,7 +76,8 @@ services:
     deploy:
       resources:
         reservations:
-          devices: [{driver: nvidia, count: 1, capabilities: [gpu]}]
+          # video mounts NVDEC's library. Naming it replaces the image's own list, compute and utility.
+          devices: [{driver: nvidia, count: 1, capabilities: [gpu, compute, utility, video]}]
 
   track:
     <<: *role

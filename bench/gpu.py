@@ -42,7 +42,8 @@ def check(video: Path, device: str, flights: int) -> bool:
     if not reference:
         raise SystemExit(f"{video} shows no fruit")
     runs = {"bushel": fleet(video, flights, "--device", device)}
-    if device.startswith(("cuda", "tensorrt")) and "," not in device:
+    nvdec = device.startswith(("cuda", "tensorrt")) and "," not in device
+    if nvdec:
         runs["bushel, decoding on the CPU"] = fleet(video, flights, "--device", f"{device},no-nvdec")
     counts = {flight["count"] for result, _ in runs.values() for flight in result["flights"]}
     rows = [[name, against(result["count"] / flights, reference), f"{fps:.0f}"] for name, (result, fps) in runs.items()]
@@ -54,14 +55,16 @@ def check(video: Path, device: str, flights: int) -> bool:
     title = f"{flights} flights of {video.name} on {alone['device']} ({alone['device_reason']}), {os.cpu_count()} cores"
     table(title, ["", f"Count a flight (CPU: {reference})", "Frames/s"], rows)
 
-    close, steady = abs(alone["count"] / reference - 1) <= COUNT_TOLERANCE, counts == {alone["count"]}
+    close = abs(alone["count"] / reference - 1) <= COUNT_TOLERANCE
     verdicts = {
         f"The count is within {percent(COUNT_TOLERANCE)} of the CPU's": close,
-        "Every flight has the count that it has alone": steady,
+        "Every flight has the count that it has alone": counts == {alone["count"]},
     }
+    if nvdec:
+        verdicts["NVDEC decoded all of the video"] = runs["bushel"][0]["decoder"] == "nvdec"
     for claim, holds in verdicts.items():
         print(f"- {claim}: {'yes' if holds else 'NO'}")
-    return close and steady
+    return all(verdicts.values())
 
 
 def main() -> None:

@@ -29,6 +29,8 @@ type Result struct {
 	Device    string         `json:"device"`
 	// DeviceReason says why that device was chosen.
 	DeviceReason string `json:"device_reason"`
+	// Decoder is what decoded the video on a GPU: see reader.Engine.Decoder.
+	Decoder string `json:"decoder,omitempty"`
 
 	// Elapsed is not in JSON, which is the same on every run.
 	Elapsed time.Duration `json:"-"`
@@ -64,7 +66,7 @@ func (r *Result) Frames() (frames uint32) {
 // error means that the pipeline was stopped. The bar may be nil.
 func (l *Local) Count(inputs []flights.Input, bar *progress.Bar) (*Result, error) {
 	start, ctx := time.Now(), l.running
-	result := &Result{Flights: make([]FlightResult, len(inputs)), Device: l.workers.Detect.Device(), DeviceReason: l.workers.Detect.Reason()}
+	result := &Result{Flights: make([]FlightResult, len(inputs)), Device: l.workers.Detect.Device()}
 	var counting []func() error
 	for i, input := range inputs {
 		if ctx.Err() != nil {
@@ -104,6 +106,7 @@ func (l *Local) Count(inputs []flights.Input, bar *progress.Bar) (*Result, error
 		result.Windfalls += flight.Windfalls
 		result.Partial = result.Partial || flight.Partial || flight.Error != ""
 	}
+	result.DeviceReason, result.Decoder = l.workers.Detect.Reason(), l.workers.Detect.Decoder()
 	result.Elapsed = time.Since(start)
 	return result, nil
 }

@@ -1,6 +1,7 @@
 package roles
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -39,6 +40,7 @@ func OpenDetector(ctx context.Context, b *bus.Bus, options Detection) (*Detector
 	if err != nil {
 		return nil, err
 	}
+	engine.Log = *zerolog.Ctx(ctx)
 	detector := &Detector{engine, detect.NewWorker(b, engine)}
 	detector.Drain = options.Drain
 	onnx, err := options.Model.Read(engine.Runtime)
@@ -50,7 +52,8 @@ func OpenDetector(ctx context.Context, b *bus.Bus, options Detection) (*Detector
 		engine.Close()
 		return nil, fmt.Errorf("load the model %s: %w", options.Model.Path, err)
 	}
-	zerolog.Ctx(ctx).Info().Str("device", detector.Device()).Str("reason", detector.Reason()).Int("slots", detector.Slots()).Msg("detector loaded")
+	zerolog.Ctx(ctx).Info().Str("device", detector.Device()).Str("reason", detector.Reason()).Str("decoder", cmp.Or(detector.Decoder(), "software")).
+		Int("slots", detector.Slots()).Msg("detector loaded")
 	zerolog.Ctx(ctx).Info().Msg("new flights are counted with " + defaults.Settings.Summary())
 	return detector, nil
 }

@@ -95,5 +95,8 @@ func countText(r *count.Result) string {
 	}
 	notes = append(notes, fmt.Sprintf("Counted in %.1f s, %.0f frames a second, on %s (%s)",
 		r.Elapsed.Seconds(), float64(frames)/r.Elapsed.Seconds(), r.Device, r.DeviceReason))
+	if r.Decoder != "" {
+		notes[len(notes)-1] += ", decoded by " + r.Decoder
+	}
 	return text + "\n" + strings.Join(notes, "\n") + "\n"
 }

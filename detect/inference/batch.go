@@ -4,6 +4,8 @@ import (
 	"slices"
 	"sync"
 
+	"bushel/internal/cuda"
+
 	ort "github.com/yalue/onnxruntime_go"
 )
 
@@ -18,6 +20,8 @@ type batcher struct {
 
 	runMutex sync.Mutex
 	batch    Request
+	gpu      *cuda.GPU // or nil
+	pinned   []byte    // the batch's pixels, on a GPU
 }
 
 type queued struct {
@@ -28,6 +32,10 @@ type queued struct {
 
 func (b *batcher) run(r *Request) error {
 	if r.Input.count >= b.size {
+		if b.gpu != nil && b.size > 1 { // each concurrent run would take memory, and keep it
+			b.runMutex.Lock()
+			defer b.runMutex.Unlock()
+		}
 		return b.session.run(r)
 	}
 	mine := &queued{Request: r}
@@ -90,4 +98,9 @@ func (b *batcher) shareOf(place int) []int64 {
 		}
 	}
 	return shape
+}
+
+func (b *batcher) close() {
+	_ = b.session.Destroy()
+	b.gpu.FreePinned(b.pinned)
 }

@@ -82,6 +82,8 @@ func (d device) configure(options *ort.SessionOptions, model []byte) error {
 		"cudnn_conv_algo_search": "HEURISTIC",
 		// A session sees one shape, so room to grow would be wasted.
 		"arena_extend_strategy": "kSameAsRequested",
+		// From Ampere on, the default would round 32-bit floats to 19 bits.
+		"use_tf32": "0",
 	}); err != nil {
 		return err
 	}

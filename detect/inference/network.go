@@ -3,6 +3,7 @@ package inference
 import (
 	"cmp"
 	"image"
+	"strings"
 	"sync"
 
 	"google.golang.org/protobuf/proto"
@@ -80,13 +81,20 @@ func (n *Network) Run(r *Request) error {
 		// A GPU's session plans its convolutions afresh whenever the size changes, which takes far longer than running them.
 		size = image.Pt(r.Input.width, r.Input.height)
 	}
-	entry := n.runtime.sessions.acquire(n, size)
-	defer n.runtime.sessions.release(entry)
-	batcher, err := entry.load()
-	if err != nil {
-		return err
+	evicted, err := n.runtime.sessions.use(n, size, func(b *batcher) error { return b.run(r) })
+	if evicted && err == nil {
+		n.runtime.Warn("memory ran short, and networks are unloaded to make room")
 	}
-	return batcher.run(r)
+	return err
+}
+
+// Check says whether the device can load the model for pictures of a size, and keeps nothing.
+func (n *Network) Check(size image.Point) error {
+	b, err := n.load(size)
+	if err == nil {
+		b.close()
+	}
+	return err
 }
 
 // load makes a session for pictures of one size, or of any if that is zero.
@@ -100,5 +108,16 @@ func (n *Network) load(size image.Point) (*batcher, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &batcher{session: session, size: count}, nil
+	if len(session.onCPU) > 0 {
+		n.runtime.Warn("the model is slowed by copies to and from the CPU, which runs its " + strings.Join(session.onCPU, ", "))
+	}
+	b := &batcher{session: session, size: count, gpu: n.runtime.gpu}
+	if b.gpu != nil {
+		if b.batch.Input.pixels, err = b.gpu.NewPinned(3 * count * size.X * size.Y); err != nil {
+			b.close()
+			return nil, err
+		}
+		b.pinned = b.batch.Input.pixels
+	}
+	return b, nil
 }

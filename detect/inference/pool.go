@@ -11,6 +11,9 @@ const keptSessions = 16
 
 // pool holds the sessions of all networks on a device, and evicts those that were used least recently.
 type pool struct {
+	// running is shared by all runs, but for one that is tried again.
+	running sync.RWMutex
+
 	mutex   sync.Mutex
 	entries []*entry // the one used last is last
 }
@@ -22,6 +25,29 @@ type entry struct {
 
 	mutex   sync.Mutex
 	batcher *batcher // nil until it has loaded
+}
+
+// use calls run with a network's session. A lack of memory takes many forms in CUDA's libraries, so after any error it
+// waits for the other sessions to fall idle, evicts them, and tries once more. It reports whether it evicted any.
+func (p *pool) use(network *Network, size image.Point, run func(*batcher) error) (evicted bool, err error) {
+	try := func(e *entry) error {
+		defer p.release(e)
+		batcher, err := e.load()
+		if err != nil {
+			return err
+		}
+		return run(batcher)
+	}
+	p.running.RLock()
+	err = try(p.acquire(network, size))
+	p.running.RUnlock()
+	if err == nil || !network.runtime.Batched {
+		return false, err
+	}
+	p.running.Lock()
+	defer p.running.Unlock()
+	e := p.acquire(network, size)
+	return p.evict(0), try(e)
 }
 
 // acquire returns an entry that stays in the pool until it is released.
@@ -45,8 +71,8 @@ func (p *pool) release(e *entry) {
 	p.evict(keptSessions)
 }
 
-// evict closes idle sessions until only so many are left.
-func (p *pool) evict(keep int) {
+// evict closes idle sessions until only so many are left, and reports whether it closed any.
+func (p *pool) evict(keep int) (closed bool) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	excess := len(p.entries) - keep
@@ -55,10 +81,12 @@ func (p *pool) evict(keep int) {
 			return false
 		}
 		if excess--; e.batcher != nil {
-			_ = e.batcher.session.Destroy()
+			e.batcher.close()
+			closed = true
 		}
 		return true
 	})
+	return closed
 }
 
 // load tries again after a failure, whose cause may have passed.

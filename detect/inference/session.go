@@ -2,6 +2,8 @@ package inference
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 
 	ort "github.com/yalue/onnxruntime_go"
 	"google.golang.org/protobuf/proto"
@@ -13,6 +15,8 @@ import (
 type session struct {
 	*ort.DynamicAdvancedSession
 	shortlisted, patched bool
+	// onCPU are the operators for which a GPU hands its values to the CPU.
+	onCPU []string
 }
 
 // newSession changes the model.
@@ -37,12 +41,27 @@ func newSession(model *onnx.Model, on device) (*session, error) {
 			return nil, err
 		}
 	}
+	// Only the graph that the runtime saves shows where its nodes run. It cannot save TensorRT's.
+	var placed string
+	if on.gpu && !on.tensorRT {
+		if folder, err := os.MkdirTemp("", "bushel"); err == nil {
+			defer os.RemoveAll(folder)
+			placed = filepath.Join(folder, "placed.onnx")
+			if err := options.SetOptimizedModelFilePath(placed); err != nil {
+				return nil, err
+			}
+		}
+	}
 	inputs, outputs := model.Names()
 	loaded, err := ort.NewDynamicAdvancedSessionWithONNXData(file, inputs, outputs, options)
 	if err != nil {
 		return nil, fmt.Errorf("ONNX Runtime cannot load the model: %w", err)
 	}
-	return &session{DynamicAdvancedSession: loaded, shortlisted: len(outputs) > 1, patched: model.InputShape()[3] == onnx.PatchBytes}, nil
+	s := &session{DynamicAdvancedSession: loaded, shortlisted: len(outputs) > 1, patched: model.InputShape()[3] == onnx.PatchBytes}
+	if saved, err := os.ReadFile(placed); err == nil {
+		s.onCPU = onnx.OperatorsOnCPU(saved)
+	}
+	return s, nil
 }
 
 func (s *session) run(r *Request) error {

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"runtime"
 	"sync"
+	"sync/atomic"
 
 	"gocv.io/x/gocv"
 
@@ -16,8 +17,9 @@ import (
 // Engine is one device, with its video decoder and the networks loaded on it.
 type Engine struct {
 	*inference.Runtime
-	nvdec    *decode.GPU // or nil
-	nvdecErr error       // why not
+	nvdec *decode.Pool // or nil
+	// These say which decoders have given a segment's detections.
+	onNVDEC, inSoftware atomic.Bool
 
 	embedders sync.Map // the SHA-256 of a file to its *appearance.Embedder
 }
@@ -31,18 +33,25 @@ func NewEngine(device string) (*Engine, error) {
 	// Each core has a segment of its own already.
 	gocv.SetNumThreads(0)
 	e := &Engine{Runtime: runtime}
-	if index, wanted := runtime.DecodingGPU(); wanted {
-		e.nvdec, e.nvdecErr = decode.OpenGPU(index)
+	if gpu := runtime.DecodingGPU(); gpu != nil {
+		if e.nvdec, err = decode.OpenNVDEC(gpu); err != nil {
+			e.Warn("video is decoded on the CPU: " + err.Error())
+		}
 	}
 	return e, nil
 }
 
-// Reason says why the device was chosen, and why it decodes no video if it should.
-func (e *Engine) Reason() string {
-	if e.nvdecErr != nil {
-		return e.Runtime.Reason() + "; video is decoded on the CPU, as " + e.nvdecErr.Error()
+// Decoder says what has decoded the video so far or, before any, what will: nvdec, software, or both. It is empty on a CPU.
+func (e *Engine) Decoder() string {
+	switch software := e.inSoftware.Load(); {
+	case e.Device() == inference.CPU:
+		return ""
+	case software && e.onNVDEC.Load():
+		return "nvdec and software"
+	case software || e.nvdec == nil:
+		return "software"
 	}
-	return e.Runtime.Reason()
+	return "nvdec"
 }
 
 // Slots returns how many segments to read at once: one a core, and enough more to fill a GPU's batch.
@@ -74,6 +83,6 @@ func (e *Engine) Load(detectorFile, dullFile, embedderFile []byte) (*Model, erro
 func (e *Engine) Close() {
 	e.Runtime.Close()
 	if e.nvdec != nil {
-		e.nvdec.Close()
+		e.nvdec.CloseIdle()
 	}
 }

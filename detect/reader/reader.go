@@ -53,19 +53,47 @@ func (r *Reader) Close() {
 // Read samples as many of a segment's frames as the camera's motion needs, and decodes no further than the last of
 // them. Video that cannot be decoded is reported in the result; an error means that the work should be tried again.
 func (r *Reader) Read(ctx context.Context, segment *schemas.Segment) (*schemas.Detections, error) {
+	engine := r.model.engine
 	// The GPU only gets segments that can be read again from their start, so that software has the last word on any fault.
-	if gpu := r.model.engine.nvdec; gpu != nil && !segment.Chained && !segment.Continued && segment.Damage == "" {
-		attempt := r.model.NewReader(r.settings)
-		result, err := attempt.read(ctx, segment, gpu)
-		attempt.Close()
-		if err == nil && result.Damage == "" {
+	if engine.nvdec != nil && !isStills(segment) && len(segment.Packets) > 0 && !segment.Chained && !segment.Continued && segment.Damage == "" {
+		if result := r.model.NewReader(r.settings).readPooled(ctx, segment); result != nil {
 			return result, nil
 		}
 	}
-	return r.read(ctx, segment, nil)
+	if len(segment.Packets) > 0 {
+		engine.inSoftware.Store(true)
+	}
+	return r.read(ctx, segment)
 }
 
-func (r *Reader) read(ctx context.Context, segment *schemas.Segment, gpu *decode.GPU) (*schemas.Detections, error) {
+// readPooled reads a segment with one of the engine's decoders, and closes the Reader. It returns nil after any fault.
+func (r *Reader) readPooled(ctx context.Context, segment *schemas.Segment) *schemas.Detections {
+	engine := r.model.engine
+	decoder, err := engine.nvdec.Get(segment, r.begin(segment))
+	if err != nil {
+		return nil
+	}
+	r.decoder = decoder
+	result, err := r.read(ctx, segment)
+	r.last.Close()
+	if err != nil || result.Damage != "" {
+		engine.nvdec.Discard(decoder)
+		if err != nil && ctx.Err() == nil {
+			engine.nvdec.CloseIdle() // they may hold the memory that a network lacked
+		}
+		return nil
+	}
+	if decoder.OnGPU() {
+		engine.onNVDEC.Store(true)
+	} else {
+		engine.inSoftware.Store(true)
+		engine.Warn("NVDEC refused some video, for its format or for want of memory, and the CPU decodes it")
+	}
+	engine.nvdec.Put(decoder)
+	return result
+}
+
+func (r *Reader) read(ctx context.Context, segment *schemas.Segment) (*schemas.Detections, error) {
 	result := Empty(segment)
 	lose := func(frames uint32, cause error) {
 		result.LostFrames = min(result.LostFrames+frames, segment.Frames)
@@ -75,7 +103,8 @@ func (r *Reader) read(ctx context.Context, segment *schemas.Segment, gpu *decode
 		if len(segment.Packets) == 0 {
 			return result, nil
 		}
-		if err := r.open(segment, gpu); err != nil {
+		var err error
+		if r.decoder, err = decode.New(segment.Codec, segment.RotationDegrees, r.begin(segment)); err != nil {
 			lose(segment.Frames, fmt.Errorf("the video: %w", err))
 			return result, nil
 		}
@@ -117,14 +146,15 @@ func Empty(segment *schemas.Segment) *schemas.Detections {
 	}
 }
 
-func (r *Reader) open(segment *schemas.Segment, gpu *decode.GPU) (err error) {
-	r.first = segment.FirstFrame
-	r.stills = segment.Codec == schemas.Codec_CODEC_JPEG || segment.Codec == schemas.Codec_CODEC_PNG
-	r.focalMM = map[uint32]float32{}
+func isStills(segment *schemas.Segment) bool {
+	return segment.Codec == schemas.Codec_CODEC_JPEG || segment.Codec == schemas.Codec_CODEC_PNG
+}
+
+// begin notes a chain's first segment, and returns the options for its decoder.
+func (r *Reader) begin(segment *schemas.Segment) decode.Options {
+	r.first, r.stills, r.focalMM = segment.FirstFrame, isStills(segment), map[uint32]float32{}
 	for _, packet := range segment.Packets {
 		r.focalMM[packet.Frame] = packet.FocalMm
 	}
-	unwanted := func(packet *schemas.Packet) bool { return !r.sampler.Wants(packet.Frame) }
-	r.decoder, err = decode.New(segment.Codec, segment.RotationDegrees, decode.Options{Unwanted: unwanted, GPU: gpu})
-	return err
+	return decode.Options{Unwanted: func(packet *schemas.Packet) bool { return !r.sampler.Wants(packet.Frame) }}
 }

@@ -12,6 +12,7 @@ import (
 	"bushel/detect/yolo"
 	"bushel/eval/sim/simtest"
 	"bushel/ingest/recordings"
+	"bushel/internal/media/decode"
 	"bushel/internal/testkit"
 	"bushel/models"
 	"bushel/schemas"
@@ -79,7 +80,7 @@ func TestMotionIsMeasuredAndTheAnswerRepeats(t *testing.T) {
 			t.Errorf("frame %d moved by %v, want %v to the side", frame.Number, frame.Motion, want)
 		}
 	}
-	if !slices.EqualFunc(sampled, read(t, model, nil, segment), func(a, b *schemas.Frame) bool { return proto.Equal(a, b) }) {
+	if !same(sampled, read(t, model, nil, segment)) {
 		t.Error("a second reading differs")
 	}
 }
@@ -109,4 +110,22 @@ func TestModelsShareAnEmbedder(t *testing.T) {
 	if err != nil || second.embedder != first.embedder || second.detector == first.detector {
 		t.Errorf("got %+v beside %+v, %v", second, first, err)
 	}
+}
+
+func TestPooledDecodersGiveTheSameDetectionsAndAreReportedForWhatTheyAre(t *testing.T) {
+	segments := film(t, "-i", simtest.Short(t, "sideways", 1).Files.Video, "-t", "3", "-g", "15", "-bf", "3")
+	plain, pooled := shipped(t), shipped(t)
+	pooled.engine.nvdec = &decode.Pool{}
+	for _, segment := range slices.Backward(segments) {
+		if !same(read(t, pooled, nil, segment), read(t, plain, nil, segment)) {
+			t.Errorf("segment %d differs", segment.Number)
+		}
+	}
+	if e := pooled.engine; len(segments) < 2 || e.onNVDEC.Load() || !e.inSoftware.Load() || !strings.Contains(e.Reason(), "NVDEC refused") {
+		t.Errorf("after %d segments in software, it says %q", len(segments), e.Reason())
+	}
+}
+
+func same(a, b []*schemas.Frame) bool {
+	return slices.EqualFunc(a, b, func(a, b *schemas.Frame) bool { return proto.Equal(a, b) })
 }

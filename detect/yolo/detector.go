@@ -54,13 +54,17 @@ func Load(runtime *inference.Runtime, file []byte) (*Detector, error) {
 	if err != nil {
 		return nil, err
 	}
+	shape, err := trialShape(model.InputShape())
+	if err != nil {
+		return nil, err
+	}
 	cpu := runtime
 	if runtime.Batched {
 		cpu = &inference.Runtime{}
 		defer cpu.Close()
 	}
 	d := &Detector{runtime: runtime, network: cpu.NewNetwork(model), inputShape: model.InputShape(), step: stride}
-	if err := d.inspect(model.Metadata()); err != nil {
+	if err := d.inspect(model.Metadata(), shape); err != nil {
 		return nil, err
 	}
 	if !runtime.Batched {
@@ -74,6 +78,9 @@ func Load(runtime *inference.Runtime, file []byte) (*Detector, error) {
 		d.layout = rows
 	}
 	d.network = runtime.NewHalfNetwork(model)
+	if err := d.network.Check(image.Pt(int(shape[3]), int(shape[2]))); err != nil {
+		return nil, err
+	}
 	return d, nil
 }
 
@@ -103,12 +110,8 @@ func trialShape(declared []int64) ([]int64, error) {
 	return shape, nil
 }
 
-// inspect learns from a model's metadata, and from one run, how to feed it and to read its output.
-func (d *Detector) inspect(metadata map[string]string) error {
-	shape, err := trialShape(d.inputShape)
-	if err != nil {
-		return err
-	}
+// inspect learns from a model's metadata, and from one run on an input of some shape, how to feed it and to read its output.
+func (d *Detector) inspect(metadata map[string]string, shape []int64) (err error) {
 	if d.Traits, err = readTraits(metadata); err != nil {
 		return err
 	}

@@ -90,3 +90,13 @@ func FuzzRewrites(f *testing.F) {
 		}
 	})
 }
+
+func TestOperatorsThatReadACopyOnTheCPUAreNamed(t *testing.T) {
+	placed, _ := proto.Marshal(&Model{Graph: &Graph{Nodes: []*Node{
+		node("Conv", "a", "x"), node("MemcpyToHost", "b", "a"), node("Mod", "c", "b"), node("Mod", "d", "c", "b"),
+		node("MemcpyFromHost", "e", "d"), node("Relu", "y", "e"),
+	}}})
+	if got, none := OperatorsOnCPU(placed), OperatorsOnCPU(models.Scout); !slices.Equal(got, []string{"Mod"}) || none != nil {
+		t.Errorf("got %v, and %v for a model without copies", got, none)
+	}
+}

@@ -7,15 +7,17 @@ package decode
 #include <libavcodec/avcodec.h>
 #include <libswscale/swscale.h>
 
-static int send_packet(AVCodecContext *codec, AVPacket *packet, const void *data, int size, int64_t stamp) {
+static int send_packet(AVCodecContext *codec, AVPacket *packet, const void *data, int size, int64_t stamp, size_t turn, int flags) {
 	int status = av_new_packet(packet, size);
 	if (status < 0) return status;
 	memcpy(packet->data, data, size);
-	packet->pts = stamp;
+	packet->pts = stamp, packet->opaque = (void *)turn, packet->flags = flags;
 	status = avcodec_send_packet(codec, packet);
 	av_packet_unref(packet);
 	return status;
 }
+
+static size_t turn_of(const AVFrame *frame) { return (size_t)frame->opaque; }
 
 static int is_waiting(int status) { return status == AVERROR(EAGAIN) || status == AVERROR_EOF; }
 */
@@ -37,8 +39,6 @@ const maxPixels = 1 << 27
 type Options struct {
 	// Unwanted lets the decoder drop a packet's picture if no other picture depends on it.
 	Unwanted func(*schemas.Packet) bool
-	// GPU, if given, decodes what it can of H.264 and H.265. It conceals damage in its own way, without saying so.
-	GPU *GPU
 }
 
 // Decoder decodes one segment, or one chain of segments. It uses a single thread, because FFmpeg's threads conceal
@@ -49,10 +49,22 @@ type Decoder struct {
 	frame   Frame
 	options Options
 	started bool
+
+	stream unsafe.Pointer // CUDA's, or nil
+	// sets are the parameter sets of the segments that a Pool may give it, or empty if it takes no other.
+	sets string
+	// turn counts those segments, which tells a frame from one that an earlier segment left behind.
+	turn C.size_t
+	// delay is how many frames it held back at its first packet.
+	delay C.int
 }
 
 // New opens a decoder whose frames are turned clockwise by rotationDegrees.
 func New(codec schemas.Codec, rotationDegrees uint32, options Options) (*Decoder, error) {
+	return open(codec, rotationDegrees, options, func(*Decoder) error { return nil })
+}
+
+func open(codec schemas.Codec, rotationDegrees uint32, options Options, prepare func(*Decoder) error) (*Decoder, error) {
 	id, known := map[schemas.Codec]C.enum_AVCodecID{
 		schemas.Codec_CODEC_H264: C.AV_CODEC_ID_H264,
 		schemas.Codec_CODEC_H265: C.AV_CODEC_ID_HEVC,
@@ -71,8 +83,10 @@ func New(codec schemas.Codec, rotationDegrees uint32, options Options) (*Decoder
 	}
 	d.codec.thread_count = 1
 	d.codec.max_pixels = maxPixels
-	if options.GPU != nil {
-		options.GPU.attach(d.codec)
+	d.codec.flags |= C.AV_CODEC_FLAG_COPY_OPAQUE
+	if err := prepare(d); err != nil {
+		d.Close()
+		return nil, err
 	}
 	if status := C.avcodec_open2(d.codec, nil, nil); status < 0 {
 		d.Close()
@@ -91,6 +105,7 @@ func (d *Decoder) Close() {
 		C.sws_freeContext(scaler)
 	}
 	C.sws_freeContext(d.frame.packer)
+	d.detach()
 	*d = Decoder{}
 }
 
@@ -99,7 +114,7 @@ func (d *Decoder) Close() {
 func (d *Decoder) Decode(packets []*schemas.Packet, drain bool) iter.Seq2[*Frame, error] {
 	return func(yield func(*Frame, error) bool) {
 		for _, packet := range packets {
-			if err := d.send(packet); err != nil && !yield(nil, fmt.Errorf("frame %d: %w", packet.Frame+1, err)) {
+			if err := d.send(packet, d.options.Unwanted != nil && d.options.Unwanted(packet)); err != nil && !yield(nil, fmt.Errorf("frame %d: %w", packet.Frame+1, err)) {
 				return
 			}
 			if !d.receive(yield) {
@@ -107,13 +122,46 @@ func (d *Decoder) Decode(packets []*schemas.Packet, drain bool) iter.Seq2[*Frame
 			}
 		}
 		if drain {
-			C.avcodec_send_packet(d.codec, nil)
-			d.receive(yield)
+			d.drain(packets, yield)
 		}
 	}
 }
 
-func (d *Decoder) send(packet *schemas.Packet) error {
+// drain yields the frames that are held back for reordering.
+func (d *Decoder) drain(packets []*schemas.Packet, yield func(*Frame, error) bool) {
+	if !d.runsOn() {
+		C.avcodec_send_packet(d.codec, nil)
+		d.receive(yield)
+		return
+	}
+	// Further IDR pictures push them out.
+	for range d.codec.has_b_frames {
+		if err := d.send(packets[0], true); err != nil && !yield(nil, err) || !d.receive(yield) {
+			return
+		}
+	}
+}
+
+// runsOn says that the next segment must follow as if the video went on. FFmpeg would destroy NVDEC's decoder when
+// flushing H.264, though not H.265.
+func (d *Decoder) runsOn() bool { return d.sets != "" && d.codec.codec_id == C.AV_CODEC_ID_H264 }
+
+// restart prepares a Pool's decoder for another segment.
+func (d *Decoder) restart(rotationDegrees uint32, options Options) {
+	d.turn++
+	d.frame.rotationDegrees, d.options = rotationDegrees, options
+	if !d.runsOn() {
+		C.avcodec_flush_buffers(d.codec)
+	}
+}
+
+// reusable says that the decoder would treat another segment as a new one does. It would not if it had to learn the
+// delay from the video, losing frames until it had.
+func (d *Decoder) reusable() bool {
+	return d.sets != "" && d.codec.has_b_frames == d.delay && !d.reconfigured()
+}
+
+func (d *Decoder) send(packet *schemas.Packet, unwanted bool) error {
 	if len(packet.Data) == 0 {
 		return errors.New("empty packet")
 	}
@@ -121,14 +169,21 @@ func (d *Decoder) send(packet *schemas.Packet) error {
 		// Some feeds refresh the picture strip by strip and never send a keyframe to wait for.
 		d.codec.flags2 |= C.AV_CODEC_FLAG2_SHOW_ALL
 	}
-	d.started = true
+	var flags C.int
 	d.codec.skip_frame = C.AVDISCARD_DEFAULT
-	if d.options.Unwanted != nil && d.options.Unwanted(packet) {
+	if unwanted {
 		d.codec.skip_frame = C.AVDISCARD_NONREF
+		if d.sets != "" { // FFmpeg waits for the GPU, and copies, for each frame that it gives out
+			flags = C.AV_PKT_FLAG_DISCARD
+		}
 	}
 	// The timestamp is all that follows a picture through reordering, so it carries both the number and the time.
 	stamp := int64(packet.Frame)<<32 | int64(uint32(packet.TimeMs))
-	if status := C.send_packet(d.codec, d.packet, unsafe.Pointer(&packet.Data[0]), C.int(len(packet.Data)), C.int64_t(stamp)); status < 0 {
+	status := C.send_packet(d.codec, d.packet, unsafe.Pointer(&packet.Data[0]), C.int(len(packet.Data)), C.int64_t(stamp), d.turn, flags)
+	if !d.started {
+		d.started, d.delay = true, d.codec.has_b_frames
+	}
+	if status < 0 {
 		return describe(status)
 	}
 	return nil
@@ -142,6 +197,9 @@ func (d *Decoder) receive(yield func(*Frame, error) bool) bool {
 		}
 		if status < 0 {
 			return yield(nil, describe(status))
+		}
+		if C.turn_of(d.frame.raw) != d.turn {
+			continue
 		}
 		stamp := int64(d.frame.raw.pts)
 		d.frame.Number, d.frame.TimeMS = uint32(stamp>>32), int64(uint32(stamp))

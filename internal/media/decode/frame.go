@@ -28,6 +28,8 @@ import (
 	"math"
 	"unsafe"
 
+	"bushel/internal/cuda"
+
 	"gocv.io/x/gocv"
 )
 
@@ -43,7 +45,9 @@ type Frame struct {
 	rotationDegrees uint32
 	scalers         [2]*C.struct_SwsContext // for RGB and for grey
 
-	// A picture from a GPU is rearranged by packer into the planar format.
+	// A picture from a GPU is copied to pinned memory, and rearranged by packer into the planar format.
+	gpu    *cuda.GPU
+	pinned []byte
 	planar C.enum_AVPixelFormat
 	packer *C.struct_SwsContext
 }

@@ -3,7 +3,7 @@ package decode
 import (
 	"bytes"
 	"path/filepath"
-	"strings"
+	"slices"
 	"testing"
 
 	"bushel/ingest/recordings"
@@ -14,10 +14,10 @@ import (
 // FFmpeg's numbers for the layouts that NVDEC gives.
 const nv12, p010 = 23, 158
 
-func firstSegment(t *testing.T, encoder, format string) *schemas.Segment {
+func film(t *testing.T, args ...string) (segments []*schemas.Segment) {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "clip.mp4")
-	testkit.FFmpeg(t, "-f", "lavfi", "-i", "testsrc2=322x182", "-frames:v", "2", "-c:v", encoder, "-preset", "ultrafast", "-pix_fmt", format, path)
+	testkit.FFmpeg(t, slices.Concat([]string{"-f", "lavfi", "-i", "testsrc2=322x182:r=12"}, args, []string{path})...)
 	recording, err := recordings.Open(path)
 	if err != nil {
 		t.Fatal(err)
@@ -26,9 +26,9 @@ func firstSegment(t *testing.T, encoder, format string) *schemas.Segment {
 		if err != nil {
 			t.Fatal(err)
 		}
-		return segment
+		segments = append(segments, segment)
 	}
-	return nil
+	return segments
 }
 
 func pixels(t *testing.T, frame *Frame) []byte {
@@ -43,7 +43,7 @@ func pixels(t *testing.T, frame *Frame) []byte {
 
 func TestAGPUsLayoutsGiveTheSamePixels(t *testing.T) {
 	for format, encoder := range map[string]string{"yuv420p": "libx264", "yuvj420p": "libx264", "yuv420p10le": "libx265"} {
-		segment := firstSegment(t, encoder, format)
+		segment := film(t, "-frames:v", "2", "-c:v", encoder, "-preset", "ultrafast", "-pix_fmt", format)[0]
 		decoder, err := New(segment.Codec, 0, Options{})
 		if err != nil {
 			t.Fatal(err)
@@ -67,11 +67,5 @@ func TestAGPUsLayoutsGiveTheSamePixels(t *testing.T) {
 		if frames != 2 {
 			t.Errorf("%s: got %d frames", format, frames)
 		}
-	}
-}
-
-func TestAMissingGPUIsAnError(t *testing.T) {
-	if _, err := OpenGPU(999); err == nil || !strings.Contains(err.Error(), "GPU 999") {
-		t.Errorf("got %v", err)
 	}
 }
