@@ -11,10 +11,11 @@ import (
 	"bushel/internal/orchard"
 )
 
-// withAttitudes copies samples, and takes from the video the tilts and headings that telemetry does not give. A camera
+// withAttitudes copies samples, and takes from the video the lenses, tilts and headings that telemetry does not give. A camera
 // that is out of reach of every row takes the one that it looks at.
 func withAttitudes(samples []sample, g *orchard.Ground) []sample {
 	samples = slices.Clone(samples)
+	lensByHorizon(samples)
 	tiltByHorizon(samples)
 	for i := range samples {
 		s := &samples[i]
@@ -39,6 +40,23 @@ func withAttitudes(samples []sample, g *orchard.Ground) []sample {
 		known = i
 	}
 	return samples
+}
+
+// lensByHorizon finds a long lens that telemetry does not name, from how far out of the picture a told tilt puts the
+// horizon. A slope moves the horizon too, but by less than longLens.
+func lensByHorizon(samples []sample) {
+	const longLens = 1.6
+	var zooms []geometry.Weighted
+	for _, s := range samples {
+		if s.tiltTold && !s.lensTold && s.pitch < -steepTilt && s.horizon != unknown {
+			zooms = append(zooms, geometry.Weighted{Value: s.horizon.in(pictureUnit) / math.Tan(-s.pitch) / s.focal, Weight: 1})
+		}
+	}
+	for i, zoom := 0, geometry.Median(zooms); i < len(samples) && zoom > longLens; i++ {
+		if !samples[i].lensTold {
+			samples[i].focal *= zoom
+		}
+	}
 }
 
 // tiltByHorizon gives a sample without a tilt that of the latest ground, or else of the first.

@@ -70,11 +70,14 @@ const (
 	depthSigma = 0.06
 	// Rows are sought up to widestM to each side. A lone one is taken to be loneSpacingM from where another would stand.
 	widestM, loneSpacingM = 35.0, 4.5
-	// Under leastRowTilt, 26 degrees, the row in front hides a row's lower fruit. Beyond mostRowTilt, 76, it shows no one side.
+	// Under leastRowTilt, 26 degrees, the row in front hides a row's lower fruit. Beyond mostRowTilt, 76, it is seen from on top,
+	// unlike the rest.
 	leastRowTilt, mostRowTilt = 0.45, 1.33
-	// The detector misses half of the fruit under fewestPixels, and little from amplePixels. In between, a row counts
+	// The detector misses most fruit under fewestPixels, and little from amplePixels. In between, a row counts
 	// only with asManyPixels of the clearest's. From furthestRow times as far, the tracker follows it poorly.
-	fewestPixels, amplePixels, asManyPixels, furthestRow = 11.0, 15.0, 0.85, 1.9
+	fewestPixels, amplePixels, asManyPixels, furthestRow = 8.5, 13.0, 0.85, 1.9
+	// Nose first, a row that leaves the picture at furthestAhead times the distance is seen only at a glancing angle.
+	furthestAhead = 1.25
 	// Under strayShare of the fruit is no row. Nor are two that seem widestAlley times as far apart as an alley's.
 	strayShare, widestAlley = 0.1, 1.9
 	// A way of filming is a flight's work from enoughWorkM, or from workShare of another way's length.

@@ -23,71 +23,19 @@ func block(spacingM, diameterMM float64, seed uint64) site {
 
 func rightOf(row int) sim.RowSide { return sim.RowSide{Row: row, Side: sim.Right} }
 
-// filming is a way of filming. Line takes in row n, from one place to another.
-type filming struct {
-	name string
-	view schemas.View
-	spec FlightSpec
-	line func(s site, n int, fromM, toM float64) sim.Path
-}
-
-func filmings() []filming {
-	oblique := func(heightM, pitch float64) func(site, int, float64, float64) sim.Path {
-		return func(s site, n int, fromM, toM float64) sim.Path {
-			return s.Oblique(rightOf(n), fromM, toM, heightM, pitch)
-		}
-	}
-	alley := func(heightM, pitch, yaw float64) func(site, int, float64, float64) sim.Path {
-		return func(s site, n int, fromM, toM float64) sim.Path {
-			path := s.Alley(n, fromM, toM, heightM, pitch)
-			for i := range path {
-				path[i].YawDegrees += yaw
-			}
-			return path
-		}
-	}
-	sideways := func(s site, n int, fromM, toM float64) sim.Path { return s.Pass(rightOf(n), fromM, toM) }
-	return []filming{
-		{"7 m, 45 degrees", schemas.ViewAbove, FlightSpec{WidthPx: 3840}, oblique(7, -45)},
-		{"5 m, 30 degrees", schemas.ViewAbove, FlightSpec{WidthPx: 3840}, oblique(5, -30)},
-		{"10 m, 60 degrees", schemas.ViewAbove, FlightSpec{WidthPx: 3840}, oblique(10, -60)},
-		{"15 m, 45 degrees, 70 mm", schemas.ViewAbove, FlightSpec{WidthPx: 3840, FocalMM: 70}, oblique(15, -45)},
-		{"15 m, 30 degrees, 70 mm", schemas.ViewAbove, FlightSpec{WidthPx: 3840, FocalMM: 70}, oblique(15, -30)},
-		{"forwards from 6 m", schemas.ViewAbove, FlightSpec{WidthPx: 1920}, alley(6, -45, 0)},
-		{"forwards", schemas.ViewAlong, FlightSpec{WidthPx: 1920}, alley(1.7, 0, 0)},
-		{"backwards", schemas.ViewAlong, FlightSpec{WidthPx: 1920}, alley(1.7, 0, 180)},
-		{"slanting", schemas.ViewAlong, FlightSpec{WidthPx: 1920}, alley(1.7, 0, 45)},
-		{"vehicle, forwards", schemas.ViewAlong, FlightSpec{WidthPx: 1920, FocalMM: 16, Vehicle: true}, alley(1.7, 0, 0)},
-		{"vehicle, sideways", schemas.ViewSide, FlightSpec{WidthPx: 1920, FocalMM: 16, Vehicle: true}, sideways},
-	}
-}
-
-// fly films some rows in a serpentine.
-func (f filming) fly(s site, seed uint64, gpsErrorM float64, rows ...int) Recorded {
-	var lines []sim.Path
-	for i, row := range rows {
-		ends := [2]float64{-6, s.LengthM + 6}
-		lines = append(lines, f.line(s, row, ends[i%2], ends[1-i%2]))
-	}
-	spec := f.spec
-	spec.Path, spec.Seed, spec.GPSErrorM, spec.PictureHeight = Join(lines...), seed, gpsErrorM, widescreen
-	spec.Forgetful, spec.Revisits = seed%2 == 0, seed%2 == 1
-	return s.Fly(spec)
-}
-
-// onRightRow returns the percentage of the placed fruit that is on its own row, over flights of three lines.
-func (f filming) onRightRow(t testing.TB, spacingM float64, flights int) float64 {
+// onRightRow returns the percentage of the placed fruit that is on its own row, over flights of some rows.
+func onRightRow(t testing.TB, f Filming, spacingM float64, flights int, rows ...int) float64 {
 	var right, all float64
 	for seed := range uint64(flights) {
 		s := block(spacingM, []float64{60, 70, 80}[seed%3], seed)
-		r := f.fly(s, seed, 1.5, 5, 6, 7)
+		r := f.Fly(s.Field, seed, 1.5, rows...)
 		found, passes := s.placed(r)
-		if len(passes) < 3 {
-			t.Errorf("%s, seed %d: the passes are %q, because %q", f.name, seed, sidesOf(passes), found.Why)
+		if len(passes) < len(rows) {
+			t.Errorf("%s, seed %d: the passes are %q, because %q", f.Name, seed, sidesOf(passes), found.Why)
 		}
 		for _, p := range passes {
-			if counts, _ := p.Diameters(); p.View != f.view || len(counts) > 0 && f.view != schemas.ViewSide {
-				t.Errorf("%s, seed %d: a pass from %s has %d diameters", f.name, seed, p.View, len(counts))
+			if counts, _ := p.Diameters(); p.View != f.View || len(counts) > 0 && f.View != schemas.ViewSide {
+				t.Errorf("%s, seed %d: a pass from %s has %d diameters", f.Name, seed, p.View, len(counts))
 			}
 			if p.Row == place.NoRow {
 				all += float64(p.Seen)
@@ -104,47 +52,48 @@ func (f filming) onRightRow(t testing.TB, spacingM float64, flights int) float64
 }
 
 func TestEachWayOfFilmingPutsFruitOnItsRowThroughGPSError(t *testing.T) {
-	for _, f := range filmings() {
-		if right := f.onRightRow(t, 4.5, 12); right < 90 {
-			t.Errorf("%s: %.0f %% is on the right row", f.name, right)
+	for _, f := range Filmings() {
+		if right := onRightRow(t, f, 4.5, 12, 5, 6, 7); right < 90 {
+			t.Errorf("%s: %.0f %% is on the right row", f.Name, right)
 		}
 	}
 }
 
 // BenchmarkViews gives the shares in docs/accuracy.md.
 func BenchmarkViews(b *testing.B) {
-	for _, f := range filmings() {
-		b.Run(f.name, func(b *testing.B) {
-			b.ReportMetric(f.onRightRow(b, 4.5, 100), "%right4.5m")
-			b.ReportMetric(f.onRightRow(b, 3.5, 100), "%right3.5m")
+	for _, f := range Filmings() {
+		b.Run(f.Name, func(b *testing.B) {
+			b.ReportMetric(onRightRow(b, f, 4.5, 100, 5, 6, 7), "%right4.5m")
+b.ReportMetric(onRightRow(b, f, 4.5, 100, 6), "%rightAlone")
+			b.ReportMetric(onRightRow(b, f, 3.5, 100, 5, 6, 7), "%right3.5m")
 		})
 	}
 }
 
 func TestEachPassHasItsRowsFruitOnceAndInPlace(t *testing.T) {
-	for _, f := range filmings() {
+	for _, f := range Filmings() {
 		s := block(4.5, 70, 1)
-		_, passes := s.placed(f.fly(s, 2, 0.5, 6))
+		_, passes := s.placed(f.Fly(s.Field, 2, 0.5, 6))
 		ids := map[uint32]bool{}
 		for _, p := range passes {
 			side := sim.RowSide{Row: p.Row + 1, Side: sim.Side(p.Side)}
 			for _, toM := range []float64{10, 20, 30} {
 				if got, want := p.Count(0, toM), s.Count(0, toM, side); math.Abs(float64(got-want)) > 0.02*float64(want)+s.FruitPerM {
-					t.Errorf("%s: %d fruit in the first %g m of %v, want %d", f.name, got, toM, side, want)
+					t.Errorf("%s: %d fruit in the first %g m of %v, want %d", f.Name, got, toM, side, want)
 				}
 			}
 			for one := range p.Fruit(0, s.LengthM) {
 				if ids[one.ID] {
-					t.Errorf("%s: fruit %d is in two passes", f.name, one.ID)
+					t.Errorf("%s: fruit %d is in two passes", f.Name, one.ID)
 				}
 				ids[one.ID] = true
 			}
 			if fallen := p.Windfalls().Count(0, s.LengthM); fallen > 30 {
-				t.Errorf("%s: %d windfalls of 30", f.name, fallen)
+				t.Errorf("%s: %d windfalls of 30", f.Name, fallen)
 			}
 		}
 		if len(ids) == 0 {
-			t.Errorf("%s: nothing is placed", f.name)
+			t.Errorf("%s: nothing is placed", f.Name)
 		}
 	}
 }
@@ -160,11 +109,11 @@ func TestOnlyRowsThatAreWhollyAndWellInViewCount(t *testing.T) {
 		spec      FlightSpec
 		want, why string
 	}{
-		"the next row is small":  {spec: FlightSpec{Path: s.Above(rightOf(6), -6, 36), WidthPx: 2700}, want: "6right"},
+		"the next row is small":  {spec: FlightSpec{Path: s.Above(rightOf(6), -6, 36), WidthPx: 2400}, want: "6right"},
 		"the next row is clear":  {spec: FlightSpec{Path: s.Above(rightOf(6), -6, 36), WidthPx: 5400}, want: "5right 6right"},
 		"from outside the block": {spec: FlightSpec{Path: s.Oblique(rightOf(12), -6, 36, 15, -40), WidthPx: 3840, FocalMM: 90}, want: "12right"},
 		"both are cut":           {spec: FlightSpec{Path: aimedBetween, WidthPx: 3840, FocalMM: 60}, why: "wholly in the picture"},
-		"all is small":           {spec: FlightSpec{Path: s.Above(rightOf(6), -6, 36), WidthPx: 1700}, why: "too small"},
+		"all is small":           {spec: FlightSpec{Path: s.Above(rightOf(6), -6, 36), WidthPx: 1300}, why: "too small"},
 		"straight down":          {spec: FlightSpec{Path: s.Alley(6, -6, 36, 7, -90), WidthPx: 3840}, why: "straight down"},
 		"an alley":               {spec: FlightSpec{Path: s.Alley(6, -6, 36, 1.7, 0), WidthPx: 1920}, want: "6right 7left"},
 		"a bare side":            {spec: FlightSpec{Path: s.Alley(9, -6, 36, 1.7, 0), WidthPx: 1920}, want: "10left 9right"},
@@ -203,6 +152,28 @@ func TestTheWayOutAndHomeAddNothingToAnyWayOfFilming(t *testing.T) {
 		spec.Path = Join(takeOff, c.work, c.home)
 		if found, got := s.placed(s.Fly(spec)); sidesOf(got) != sidesOf(want) || len(want) == 0 || found.Unplaced > 0 || found.Transit == 0 {
 			t.Errorf("%s: got %q, want %q; %d unplaced and %d in transit", name, sidesOf(got), sidesOf(want), found.Unplaced, found.Transit)
+		}
+	}
+}
+
+func TestTheVideoTellsWhatTelemetryFromAboveLeavesOut(t *testing.T) {
+	s := block(4.5, 70, 1)
+	for name, c := range map[string]struct {
+		focalMM float64
+		forget  func(*schemas.Fix)
+	}{
+		"a long lens": {70, func(fix *schemas.Fix) { fix.FocalMm = 0 }},
+		"the gimbal":  {24, func(fix *schemas.Fix) { fix.HeadingDegrees, fix.PitchDegrees = nil, nil }},
+		"the height":  {24, func(fix *schemas.Fix) { fix.HeightM = nil }},
+		"a hill":      {24, func(fix *schemas.Fix) { *fix.HeightM += 9 }},
+	} {
+		r := s.Fly(FlightSpec{Path: s.Oblique(rightOf(6), -6, 36, 10, -45), WidthPx: 3840, PictureHeight: widescreen, FocalMM: c.focalMM})
+		_, want := s.placed(r)
+		for _, fix := range r.Telemetry.Fixes {
+			c.forget(fix)
+		}
+		if _, got := s.placed(r); sidesOf(got) != sidesOf(want) || !strings.Contains(sidesOf(got), "6right") {
+			t.Errorf("%s: got %q, want %q", name, sidesOf(got), sidesOf(want))
 		}
 	}
 }

@@ -117,7 +117,7 @@ func TestPlansOutOfBoundsAreRefused(t *testing.T) {
 		"windfalls beneath a tree must be from 0 to 200, not -1":                          func(p *Plan) { p.WindfallsPerTree = -1 },
 		"slope across the rows in degrees must be from -20 to 20":                         func(p *Plan) { p.SlopeAcrossDegrees = 45 },
 		"trees' height in metres must be from 2 to 3.5":                                   func(p *Plan) { p.TreeHeightM = 4 },
-		"focal length in millimetres must be from 14 to 120":                               func(p *Plan) { p.FocalMM = 4.5 },
+		"focal length in millimetres must be from 14 to 120":                              func(p *Plan) { p.FocalMM = 4.5 },
 		"row to fly must be from 1 to 1, not 2":                                           func(p *Plan) { p.Row = 2 },
 		"distance from the row in metres must be from 1.4 to 25":                          func(p *Plan) { p.CanopyDepthM, p.DistanceM = 2, 1 },
 		"between two rows, the distance from the row in metres must be from 0.95 to 3.55": func(p *Plan) { p.Rows, p.DistanceM = 2, 4 },

@@ -16,7 +16,7 @@ const (
 	// Fruit is usually appleM across. A camera without a resolution sees it up to farM away, and one with up to furthestM.
 	appleM, farM, furthestM = 0.065, 7.0, 35.0
 	// Each fruit is detected from some size between these, in pixels, as the shipped detector's is on filmed flights.
-	leastPx, mostPx = 8.0, 14.0
+	leastPx, mostPx = 6.0, 11.0
 	// forgetMS out of view makes a forgetful tracker count a fruit again.
 	forgetMS = 3000
 )
