@@ -30,6 +30,9 @@ func withAttitudes(samples []sample, g *orchard.Ground) []sample {
 			continue
 		}
 		if s.heading = stridingHeading(samples, i, g.Rows[s.row].Course); s.heading == (r2.Vec{}) {
+			if known >= 0 && s.timeMS-samples[known].timeMS <= carryMS { // the last fruit is just going out of view
+				s.heading = samples[known].heading
+			}
 			continue
 		}
 		if known >= 0 && r2.Dot(samples[known].heading, s.heading) > math.Cos(swingAngle) { // a halt, or a stretch without fruit

@@ -70,7 +70,7 @@ const (
 	depthSigma = 0.06
 	// Rows are sought up to widestM to each side. A lone one is taken to be loneSpacingM from where another would stand.
 	widestM, loneSpacingM = 35.0, 4.5
-	// Under leastRowTilt, 26 degrees, the row in front hides a row's lower fruit. Beyond mostRowTilt, 76, it is seen from on top,
+	// Under leastRowTilt, 26 degrees, the row in front hides a further row's lower fruit. Beyond mostRowTilt, 76, it is seen from on top,
 	// unlike the rest.
 	leastRowTilt, mostRowTilt = 0.45, 1.33
 	// The detector misses most fruit under fewestPixels, and little from amplePixels. In between, a row counts

@@ -97,7 +97,7 @@ func (v *scene) wellSeen(g *orchard.Ground) (rows []sceneRow, why string) {
 			tilt, awayM := math.Atan2(-middleM, math.Abs(row.rightM)), math.Copysign(canopyM, row.rightM)
 			_, _, nearM := v.inView(row.rightM-awayM, bottomM-edgeMarginM)
 			_, _, farM := v.inView(row.rightM+awayM, topM+edgeMarginM)
-			if tilt < leastRowTilt || tilt > mostRowTilt && !v.lengthways || max(nearM, farM) > furthestRow*row.depthM {
+			if tilt < steepTilt || tilt > mostRowTilt && !v.lengthways || max(nearM, farM) > furthestRow*row.depthM {
 				continue
 			}
 		}
@@ -111,16 +111,16 @@ func (v *scene) wellSeen(g *orchard.Ground) (rows []sceneRow, why string) {
 		return nil, why
 	}
 	slices.SortStableFunc(rows, func(a, b sceneRow) int { return cmp.Compare(a.depthM, b.depthM) })
-	clearest, furthestM := rows[0], math.Inf(1)
+	clearest, furthestM, asideM := rows[0], math.Inf(1), math.Inf(1)
 	switch v.way() {
 	case acrossFromAbove:
-		furthestM = furthestRow * clearest.depthM
+		furthestM, asideM = furthestRow*clearest.depthM, max(v.dropM/math.Tan(leastRowTilt), math.Abs(clearest.rightM))
 	case alongFromAbove:
 		furthestM = furthestAhead * clearest.depthM
 	}
 	// The rows share a factor, so the detector must do about as well on each.
 	return slices.DeleteFunc(rows, func(row sceneRow) bool {
-		return row.pixels < min(amplePixels, asManyPixels*clearest.pixels) || row.depthM > furthestM
+		return row.pixels < min(amplePixels, asManyPixels*clearest.pixels) || row.depthM > furthestM || math.Abs(row.rightM) > asideM
 	}), ""
 }
 

@@ -64,7 +64,7 @@ func BenchmarkViews(b *testing.B) {
 	for _, f := range Filmings() {
 		b.Run(f.Name, func(b *testing.B) {
 			b.ReportMetric(onRightRow(b, f, 4.5, 100, 5, 6, 7), "%right4.5m")
-b.ReportMetric(onRightRow(b, f, 4.5, 100, 6), "%rightAlone")
+			b.ReportMetric(onRightRow(b, f, 4.5, 100, 6), "%rightAlone")
 			b.ReportMetric(onRightRow(b, f, 3.5, 100, 5, 6, 7), "%right3.5m")
 		})
 	}
@@ -78,7 +78,7 @@ func TestEachPassHasItsRowsFruitOnceAndInPlace(t *testing.T) {
 		for _, p := range passes {
 			side := sim.RowSide{Row: p.Row + 1, Side: sim.Side(p.Side)}
 			for _, toM := range []float64{10, 20, 30} {
-				if got, want := p.Count(0, toM), s.Count(0, toM, side); math.Abs(float64(got-want)) > 0.02*float64(want)+s.FruitPerM {
+				if got, want := p.Count(max(p.FromM, 0), toM), s.Count(max(p.FromM, 0), toM, side); math.Abs(float64(got-want)) > 0.02*float64(want)+s.FruitPerM {
 					t.Errorf("%s: %d fruit in the first %g m of %v, want %d", f.Name, got, toM, side, want)
 				}
 			}

@@ -10,7 +10,7 @@ import (
 )
 
 // way is a way of filming. The way out and the way home are flown higher than the work, or nose first, so a flight's
-// work is in the least of its ways.
+// work is in the first of its ways that is more than a turn or a take-off.
 type way int
 
 const (
@@ -75,8 +75,8 @@ func (s finder) passesOf(v *scene) (passes []*Pass, why string) {
 	return passes, why
 }
 
-// addScenes adds the passes of those scenes that are the flight's work, after its side-on ones. If the flight has no pass
-// at all, it may say why.
+// addScenes follows the search for side-on passes, and leaves the flight with those of the one way that is its work. It
+// may say why a scene has no pass.
 func (s finder) addScenes(scenes []*scene) (why string) {
 	var workM [alongFromAbove + 1]float64
 	for _, p := range s.Passes {
@@ -92,9 +92,13 @@ func (s finder) addScenes(scenes []*scene) (why string) {
 		}
 		why = cmp.Or(why, whyNot)
 	}
+	work := sideOn
+	for work < alongFromAbove && workM[work] < min(workShare*slices.Max(workM[work+1:]), enoughWorkM) {
+		work++
+	}
+	s.Passes = slices.DeleteFunc(s.Passes, func(p *Pass) bool { return work != sideOn && !p.Named })
 	for i, v := range scenes {
-		enoughM := min(workM[v.way()]*workShare, enoughWorkM)
-		if !slices.ContainsFunc(workM[:v.way()], func(m float64) bool { return m >= enoughM }) && !v.overWork(working) {
+		if v.way() == work && !v.overWork(working) {
 			s.Passes = append(s.Passes, passes[i]...)
 		}
 	}

@@ -21,11 +21,11 @@ import (
 
 // filming is a way to film the right side of a row, or the alley there.
 type filming struct {
-	name              string
-	from              sim.Vantage
-	above, noseFirst  bool
-	focalMM, fps      float64
-	vehicle           bool
+	name             string
+	from             sim.Vantage
+	above, noseFirst bool
+	focalMM, fps     float64
+	vehicle          bool
 }
 
 // flight goes up one row and down another.
@@ -108,8 +108,8 @@ func TestAFilmedRideDownAnAlleyIsYieldOfBothItsRows(t *testing.T) {
 	flight := filming{noseFirst: true, vehicle: true, focalMM: 16, fps: 10}.flight(sim.Layout{Seed: 1, Rows: 2, Trees: 8}, 1)
 	flight.Width, flight.Height = 960, 540
 	onRightRow, f := judge(t, flight)
-	if off := float64(f.Survey.Fruit)/crop(flight.Orchard) - 1; onRightRow < 0.95 || math.Abs(off) > 0.1 || f.Survey.Coverage < 0.49 || f.Survey.DiameterMM != 0 {
-		t.Errorf("%.2f is on the right row, and the forecast is out by %.2f: %+v", onRightRow, off, f.Survey)
+	if off := float64(f.Survey.Visible)/float64(simtest.Film(t, flight).Count) - 1; onRightRow < 0.95 || math.Abs(off) > 0.05 || f.Survey.Coverage < 0.49 || f.Survey.DiameterMM != 0 {
+		t.Errorf("%.2f is on the right row, and the visible fruit is out by %.2f: %+v", onRightRow, off, f.Survey)
 	}
 }
 

@@ -1,8 +1,10 @@
 package yieldtest
 
 import (
-"bushel/eval/sim"
-"bushel/schemas"
+	"math"
+
+	"bushel/eval/sim"
+	"bushel/schemas"
 )
 
 // Filming is a way of filming other than side-on from a drone.
@@ -26,12 +28,14 @@ func Filmings() []Filming {
 		return func(s *Field, n int, fromM, toM float64) sim.Path {
 			path := s.Alley(n, fromM, toM, heightM, pitch)
 			for i := range path {
-				path[i].YawDegrees += yaw
+				path[i].YawDegrees -= math.Copysign(yaw, toM-fromM)
 			}
 			return path
 		}
 	}
-	sideways := func(s *Field, n int, fromM, toM float64) sim.Path { return s.Pass(sim.RowSide{Row: n, Side: sim.Right}, fromM, toM) }
+	sideways := func(s *Field, n int, fromM, toM float64) sim.Path {
+		return s.Pass(sim.RowSide{Row: n, Side: sim.Right}, fromM, toM)
+	}
 	return []Filming{
 		{"7 m, 45 degrees", schemas.ViewAbove, FlightSpec{WidthPx: 3840}, oblique(7, -45)},
 		{"5 m, 30 degrees", schemas.ViewAbove, FlightSpec{WidthPx: 3840}, oblique(5, -30)},
@@ -61,4 +65,3 @@ func (f Filming) Fly(s *Field, seed uint64, gpsErrorM float64, rows ...int) Reco
 	spec.Forgetful, spec.Revisits = seed%2 == 0, seed%2 == 1
 	return s.Fly(spec)
 }
-

@@ -242,7 +242,7 @@ func (f *Field) project(pose sim.Pose, flight FlightSpec, visit func(a apple, ri
 				continue
 			}
 			// Leaves hide a side that is seen at a glancing angle.
-			if depthM > 0.5 && depthM < farM && math.Abs(right) < 0.5 && math.Abs(up) < pictureHeight/2 && math.Abs(y) > 0.4*math.Abs(x) {
+			if depthM > 0.5 && depthM < farM && math.Abs(right) < 0.5 && math.Abs(up) < pictureHeight/2 && (math.Abs(y) > 0.4*math.Abs(x) || flight.WidthPx > 0 && pose.PitchDegrees < -20 && -z > 0.4*math.Abs(x)) {
 				visit(a, right, -up, focal*a.diameterM/depthM, focal/depthM)
 			}
 		}
