@@ -128,7 +128,6 @@ func BenchmarkFilmedViews(b *testing.B) {
 		b.Run(f.name, func(b *testing.B) {
 			flight := f.flight(sim.Layout{Seed: uint64(20 + i), Rows: 5, Trees: 20, WindfallsPerTree: 5}, 2, 4)
 			onRightRow, forecast := judge(b, flight)
-			b.Logf("%+v", forecast.Flights[0])
 			b.ReportMetric(100*onRightRow, "%rightRow")
 			b.ReportMetric(100*(float64(forecast.Survey.Fruit)/crop(flight.Orchard)-1), "%error")
 			b.ReportMetric(forecast.Survey.DiameterMM, "mm")
