@@ -105,6 +105,8 @@ func dropOutdated(corrected, old Measurement) {
 	case *Panel:
 		if was := old.(*Panel); m.FromTree == was.FromTree && m.ToTree == was.ToTree && (m.FromM != was.FromM || m.ToM != was.ToM) {
 			m.FromTree, m.ToTree = 0, 0
+		} else if (m.FromTree != was.FromTree || m.ToTree != was.ToTree) && m.FromTree > 0 && m.FromM == was.FromM && m.ToM == was.ToM {
+			m.FromM, m.ToM = 0, 0
 		}
 	case *Weight:
 		if was := old.(*Weight); slices.Equal(m.MassesG, was.MassesG) && (m.Fruit != was.Fruit || m.MassKG != was.MassKG) {

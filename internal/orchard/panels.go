@@ -33,7 +33,7 @@ func (p Panel) SameStretch(q Panel) bool {
 func (p *Panel) settle(g *Ground) error {
 	row, err := g.FindRow(p.Block, p.Row)
 	if err == nil && (p.FromTree != 0 || p.ToTree != 0) {
-		err = p.measureTrees(g.Rows[row])
+		err = p.settleTrees(g.Rows[row])
 	}
 	if err != nil {
 		return fmt.Errorf("%v: %w", p, err)
@@ -43,6 +43,22 @@ func (p *Panel) settle(g *Ground) error {
 	}
 	p.Block, p.Row = g.Blocks[g.Rows[row].Block].Name, g.Rows[row].Name
 	return checkDay(p.Date)
+}
+
+// settleTrees is measureTrees for a panel that may have metres too. Those hold, if they agree to within a tree.
+func (p *Panel) settleTrees(row GroundRow) error {
+	given := *p
+	err := p.measureTrees(row)
+	switch {
+	case given.ToM == 0:
+		return err
+	case errors.Is(err, ErrNoTrees):
+		p.FromTree, p.ToTree, err = 0, 0, nil
+	case err == nil && max(math.Abs(p.FromM-given.FromM), math.Abs(p.ToM-given.ToM)) >= row.TreeSpacingM:
+		return fmt.Errorf("those trees stand from %g to %g m, but the stretch given is %g to %g m; correct one, or leave it empty", p.FromM, p.ToM, given.FromM, given.ToM)
+	}
+	p.FromM, p.ToM = given.FromM, given.ToM
+	return err
 }
 
 // measureTrees gives a panel the metres of its trees.

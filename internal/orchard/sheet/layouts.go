@@ -68,6 +68,9 @@ func openPanels(h *header) lineReader {
 			p.FromM, err1 = from.read(line, unit.Metre, cmp.Or(to.unit, unit.Metre))
 			p.ToM, err2 = to.read(line, unit.Metre, cmp.Or(from.unit, unit.Metre))
 			p.FromM, p.ToM = min(p.FromM, p.ToM), max(p.FromM, p.ToM)
+			if line.Text(first.at) != "" && line.Text(last.at) != "" && cmp.Or(err1, err2) == nil {
+				p.FromTree, p.ToTree, err1 = readTrees(line, first.at, last.at, -1)
+			}
 		} else {
 			p.FromTree, p.ToTree, err1 = readTrees(line, first.at, last.at, trees.at)
 		}

@@ -61,15 +61,16 @@ func TestHandCountsAsPeopleSaveThem(t *testing.T) {
 func TestStretchesInFeetAndByTree(t *testing.T) {
 	feet, trees := orchard.Panel{Row: "1", FromM: 3.048, ToM: 7.62, Fruit: 9}, orchard.Panel{Row: "1", FromTree: 11, ToTree: 15, Fruit: 9}
 	for text, want := range map[string]orchard.Panel{
-		"row,From (ft),To (ft),fruit\n1,10,25,9":          feet,
-		"row,from,to,fruit\n1,10 ft,24' 12 in,9":          feet,
-		"row,from,to,fruit\n,feet,feet,\n1,10,25,9":       feet,
-		"row,from_tree,to_tree,fruit\n1,15,11,9":          trees,
-		"Row #,Trees,# of apples\n1,11-15,9":              trees,
-		"row,First tree,Number of trees,fruit\n1,11,5,9":  trees,
-		"row,from_m,to_m,tree,fruit\n1,,,11 to 15,9":      trees,
-		"row,Tree no.,fruit\n1,7,9":                       {Row: "1", FromTree: 7, ToTree: 7, Fruit: 9},
-		"row,from_m,to_m,trees,fruit\n1,3.048,7.62,5,9\n": feet,
+		"row,From (ft),To (ft),fruit\n1,10,25,9":                   feet,
+		"row,from,to,fruit\n1,10 ft,24' 12 in,9":                   feet,
+		"row,from,to,fruit\n,feet,feet,\n1,10,25,9":                feet,
+		"row,from_tree,to_tree,fruit\n1,15,11,9":                   trees,
+		"Row #,Trees,# of apples\n1,11-15,9":                       trees,
+		"row,First tree,Number of trees,fruit\n1,11,5,9":           trees,
+		"row,from_m,to_m,tree,fruit\n1,,,11 to 15,9":               trees,
+		"row,from_m,to_m,from_tree,to_tree,fruit\n1,10,15,11,15,9": {Row: "1", FromM: 10, ToM: 15, FromTree: 11, ToTree: 15, Fruit: 9},
+		"row,Tree no.,fruit\n1,7,9":                                {Row: "1", FromTree: 7, ToTree: 7, Fruit: 9},
+		"row,from_m,to_m,trees,fruit\n1,3.048,7.62,5,9\n":          feet,
 	} {
 		if got := mustRead(t, orchard.KindPanels, text).Records[0].(*orchard.Panel); *got != want {
 			t.Errorf("%q: got %#v", text, *got)
