@@ -2,12 +2,14 @@ package place
 
 import (
 	"math"
+	"slices"
 	"sort"
 
 	"github.com/paulmach/orb"
 	"gonum.org/v1/gonum/spatial/r2"
 
 	"bushel/internal/orchard"
+	"bushel/schemas"
 )
 
 // Track returns the places from which a flight saw fruit.
@@ -21,7 +23,7 @@ func Track(r *Run, t *Telemetry, g *orchard.Ground) (track []orb.Point) {
 	return track
 }
 
-// Lanes returns where the rows stand that a flight shows. Of the trial rows, only the direction matters.
+// Lanes returns a flight's lanes along some trial rows.
 func Lanes(r *Run, t *Telemetry, trial *orchard.Ground) (lanes []orchard.Lane) {
 	// A camera that is tilted by more than level radians may look over a row.
 	const level = 0.35
@@ -35,11 +37,27 @@ func Lanes(r *Run, t *Telemetry, trial *orchard.Ground) (lanes []orchard.Lane) {
 		lowM, highM = max(lowM, 0), min(highM, row.LengthM())
 		point, direction := row.At((lowM + highM) / 2)
 		point = r2.Add(point, r2.Scale(-o.sign*o.residualM, orchard.RightOf(direction)))
-		lane := orchard.Lane{Row: trial.Degrees(point), LengthM: highM - lowM, UnixMS: (p.startClockMS + p.endClockMS) / 2}
-		if s := samples[sort.Search(len(samples)-1, func(i int) bool { return samples[i].timeMS >= (p.StartMS+p.EndMS)/2 })]; s.located && math.Abs(s.pitch) < level {
-			lane.DistanceM = math.Abs(r2.Dot(r2.Sub(point, s.at), orchard.RightOf(direction)))
+		camera := samples[sort.Search(len(samples)-1, func(i int) bool { return samples[i].timeMS >= (p.StartMS+p.EndMS)/2 })]
+		lane := orchard.Lane{View: p.View, LengthM: highM - lowM, UnixMS: (p.startClockMS + p.endClockMS) / 2}
+		rightM := r2.Dot(r2.Sub(camera.at, point), orchard.RightOf(direction))
+		if !camera.located {
+			continue
+		} else if p.View == schemas.ViewAlong {
+			point = r2.Add(point, r2.Scale(rightM, orchard.RightOf(direction)))
+		} else if p.View == schemas.ViewSide && math.Abs(camera.pitch) < level {
+			lane.DistanceM = math.Abs(rightM)
 		}
+		lane.At = trial.Degrees(point)
 		lanes = append(lanes, lane)
 	}
 	return lanes
+}
+
+// overBareBlock reports whether a flight's middle lies in a block that has no rows.
+func overBareBlock(samples []sample, g *orchard.Ground) bool {
+	if len(samples) == 0 || !samples[len(samples)/2].located {
+		return false
+	}
+	at := g.Degrees(samples[len(samples)/2].at)
+	return slices.ContainsFunc(g.Blocks, func(b orchard.Block) bool { return len(b.Rows) == 0 && b.Outline.Bound().Contains(at) })
 }

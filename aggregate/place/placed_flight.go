@@ -136,6 +136,8 @@ func (s finder) account(samples []sample, why string) {
 		why = cmp.Or(why, "part of the flight has no telemetry")
 	case why != "":
 		lost = rest
+	case overBareBlock(samples, s.ground):
+		lost, s.Why = rest, cmp.Or(s.Why, "its block has no rows yet")
 	case near:
 		lost, why = rest, "no part of the flight runs along a row with the camera facing it"
 	default:

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/paulmach/orb/geo"
+
 	"bushel/eval/sim"
 	. "bushel/eval/yieldtest"
 	"bushel/internal/orchard"
@@ -102,4 +104,24 @@ func TestFlightsOverruleTheLongSides(t *testing.T) {
 	block := inferred(t, plan, field.Fly(FlightSpec{ID: "one", Path: field.Whole(left(3)), GPSErrorM: 1}))
 	near(t, "the flight's bearing", block.Inferred.Bearing, 30, 0.001)
 	near(t, "rows", len(block.Rows), 10, 0)
+}
+
+func TestRowsFromOtherWaysOfFilming(t *testing.T) {
+	field := Field{Name: "North", Rows: 6, LengthM: 20, SpacingM: 4.2, FruitPerM: 8, Seed: 1}.Plant()
+	var along, above []Recorded
+	for row := 1; row < 6; row++ {
+		spec := FlightSpec{ID: fmt.Sprint(row), Path: field.Alley(row, -5, 20, 1.7, 0), Began: after(row), Depths: true}
+		along = append(along, field.Fly(spec))
+		spec.Path = field.Above(left(row), -3, 23)
+		above = append(above, field.Fly(spec))
+	}
+	block := inferred(t, outlined(t, field, ""), along...)
+	if want := Plan(field).Orchard.Blocks[0].Rows; len(block.Rows) != 6 || geo.Distance(block.Rows[5].Line[0], want[5].Line[0]) > 0.3 {
+		t.Errorf("from the alleys' midlines: %s %v", block.RowsNote(), block.Rows)
+	}
+	if block := inferred(t, outlined(t, field, ""), above...); len(block.Rows) > 0 {
+		t.Errorf("from above, which shows no spacing: %s", block.RowsNote())
+	}
+	block = inferred(t, outlined(t, field, `"row_spacing_m":4.2`), above...)
+	near(t, "the bearing from above", block.Inferred.Bearing, 30, 0.001)
 }

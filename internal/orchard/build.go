@@ -49,12 +49,16 @@ func build(drawn *gis.Drawing) (*Orchard, error) {
 	b := builder{Orchard: Orchard{Name: cmp.Or(drawn.Name, "Orchard"), Warnings: drawn.Warnings}, byName: map[string]int{}}
 	var features []feature
 	var trees []tree
+	shapeless := 0
 	for _, shape := range drawn.Features {
 		if len(shape.Areas)+len(shape.Lines) > 0 {
 			features = append(features, featureOf(shape))
-		} else {
-			trees = append(trees, treesOf(shape)...)
+		} else if trees = append(trees, treesOf(shape)...); len(shape.Points) == 0 {
+			shapeless++
 		}
+	}
+	if shapeless > 0 {
+		b.Notes = append(b.Notes, fmt.Sprintf("Features without a shape, which are not used: %d.", shapeless))
 	}
 	if len(features) == 0 {
 		features = blocksAround(trees)

@@ -13,6 +13,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"bushel/internal/files/gis"
+	"bushel/schemas"
 )
 
 const (
@@ -24,6 +25,8 @@ const (
 	passM = 0.3
 	// Rows stand from closestM to farthestM apart, and at least roomToFly times the distance from which they are filmed between them.
 	closestM, farthestM, roomToFly = 2.4, 8.0, 1.25
+	// usualM is the spacing of trial rows.
+	usualM = 3.5
 	// A value is beyond doubt if it has sureShare of the odds, give or take a share of itself. Wider shares need fewer flights.
 	sureShare, spanShare, spacingShare = 0.9, 0.05, 0.08
 	// Over enoughM of rows, GPS puts the spacing out by a fiftieth.
@@ -34,8 +37,10 @@ const (
 
 // Lane is a stretch of flight along a row.
 type Lane struct {
-	// Row is where the row in view stands, by the camera's side and distance.
-	Row orb.Point
+	View schemas.View
+	// At is on the row in view, by the camera's side and distance, or in the middle of the alley that it looks along. From above,
+	// rows are told apart by the trial's spacing, so such a lane says nothing of the true one.
+	At orb.Point
 	// DistanceM is 0 for a camera that may be above the trees.
 	LengthM, DistanceM float64
 	UnixMS             int64
@@ -74,14 +79,14 @@ func (b Block) flownRows(tracks [][]orb.Point, lanes func(*Ground) []Lane) (foun
 	}
 	found.Bearing = orDefault(given.bearing, found.Bearing)
 	bare := Block{Name: b.Name, Outline: b.Outline, Inferred: &Inference{}}
-	trial, err := bare.withRows(Inference{Bearing: found.Bearing, SpacingM: closestM, Through: new(plane.centre)})
+	trial, err := bare.withRows(Inference{Bearing: found.Bearing, SpacingM: orDefault(given.spacingM, usualM), Through: new(plane.centre)})
 	if err != nil {
 		return found, false
 	}
 	forward := Bearing(found.Bearing)
 	inside, flownM := []Lane(nil), 0.0
 	for _, lane := range lanes(NewGround(&Orchard{Blocks: []Block{trial}})) {
-		if within(outline, plane.Metres(lane.Row), gpsM) {
+		if within(outline, plane.Metres(lane.At), gpsM) {
 			inside, flownM = append(inside, lane), flownM+lane.LengthM
 		}
 	}
@@ -92,14 +97,22 @@ func (b Block) flownRows(tracks [][]orb.Point, lanes func(*Ground) []Lane) (foun
 		return found, true
 	}
 	slices.SortStableFunc(inside, func(a, b Lane) int { return cmp.Compare(a.UnixMS, b.UnixMS) })
-	var rightM []float64
-	for _, lane := range inside {
-		rightM = append(rightM, r2.Dot(plane.Metres(lane.Row), RightOf(forward)))
-	}
 	_, leftmost, rightmost := edgesOf(outline, RightOf(forward), forward)
-	spacingM, throughM, ok := flownSpacing(inside, rightM, rightmost-leftmost)
-	found.SpacingM, found.Through = math.Round(100*spacingM)/100, new(plane.Degrees(r2.Scale(throughM, RightOf(forward))))
-	return found, ok
+	for _, view := range []schemas.View{schemas.ViewSide, schemas.ViewAlong} {
+		var alike []Lane
+		var rightM []float64
+		for _, lane := range inside {
+			// An alley on the block's edge has a row on one side only.
+			if atM := r2.Dot(plane.Metres(lane.At), RightOf(forward)); lane.View == view && (view == schemas.ViewSide || min(atM-leftmost, rightmost-atM) > closestM/2) {
+				alike, rightM = append(alike, lane), append(rightM, atM)
+			}
+		}
+		if spacingM, throughM, ok := flownSpacing(alike, rightM, rightmost-leftmost); ok {
+			found.SpacingM, found.Through = math.Round(100*spacingM)/100, new(plane.Degrees(r2.Scale(throughM, RightOf(forward))))
+			return found, true
+		}
+	}
+	return found, false
 }
 
 func within(outline orb.MultiPolygon, at r2.Vec, marginM float64) bool {
@@ -142,6 +155,9 @@ func flownBearing(tracks [][]orb.Point, plane Plane, outline orb.MultiPolygon) (
 // Only some rows may be flown, so those in view lie multiples of the spacing apart. If rows could stand between them all, nothing
 // tells whether they do.
 func flownSpacing(lanes []Lane, rightM []float64, widthM float64) (spacingM, throughM float64, ok bool) {
+	if len(lanes) < 2 {
+		return 0, 0, false
+	}
 	var distancesM []float64
 	for _, lane := range lanes {
 		distancesM = append(distancesM, lane.DistanceM)
@@ -160,7 +176,11 @@ func flownSpacing(lanes []Lane, rightM []float64, widthM float64) (spacingM, thr
 		return 0, 0, false
 	}
 	offsetM, spacingM := stat.LinearRegression(rows, rightM, nil, false)
-	if spacingM > farthestM || spacingM/2 >= leastM || (spanned+1)*spacingM < min(enoughM, widthM/2-gpsM) {
+	seenRows, besideM := spanned+1, 0.0
+	if lanes[0].View == schemas.ViewAlong {
+		seenRows, besideM = spanned+2, spacingM/2
+	}
+	if spacingM > farthestM || spacingM/2 >= leastM || seenRows*spacingM < min(enoughM, widthM/2-gpsM) {
 		return 0, 0, false
 	}
 	// GPS drifts over the whole span by a few times what it scatters about the line.
@@ -174,8 +194,8 @@ func flownSpacing(lanes []Lane, rightM []float64, widthM float64) (spacingM, thr
 	if len(rows) > 3 {
 		driftM = min(driftM, passM+driftPerScatter*math.Sqrt(squares/float64(len(rows)-2)))
 	}
-	throughM = offsetM + spacingM*math.Round(stat.Mean(rows, nil))
-	spacingM, ok = fitted(spacingM, driftM/spanned, widthM, spanned+1, float64(len(seen)) > spanned)
+	throughM = offsetM + besideM + spacingM*math.Round(stat.Mean(rows, nil))
+	spacingM, ok = fitted(spacingM, driftM/spanned, widthM, seenRows, float64(len(seen)) > spanned)
 	return spacingM, throughM, ok
 }
 

@@ -172,6 +172,8 @@ func TestTheIndexFindsWhatASearchWould(t *testing.T) {
 func FuzzRead(f *testing.F) {
 	f.Add(drawnGeoJSON())
 	f.Add(drawnKML())
+	f.Add(collection(planted(func(row, _ int) string { return fmt.Sprintf(`"row":%d`, row) })[:12]...))
+	f.Add(collection(planted(func(_, _ int) string { return "" })[:12]...))
 	f.Add(collection(rectangle(`"row_spacing_m":4,"bearing":33`)))
 	f.Fuzz(func(t *testing.T, text string) {
 		o, err := Read(strings.NewReader(text))

@@ -197,7 +197,8 @@ func rowThrough(line []tree, forward r2.Vec, usualM float64) treeRow {
 	if ownM := usualStep(stepsM); len(line) >= 2*smoothTrees && math.Abs(ownM/usualM-1) > 0.15 {
 		usualM = ownM
 	}
-	row, first, places, lengthM := treeRow{name: line[0].row}, 0, 0.0, 0.0
+	row, first := treeRow{name: line[0].row}, 0
+	var places, lengthM, pollinisers float64
 	for i := range line {
 		if i < len(stepsM) && stepsM[i] < max(breakM, breakTrees*usualM) {
 			continue
@@ -213,12 +214,15 @@ func rowThrough(line []tree, forward r2.Vec, usualM float64) treeRow {
 		for _, t := range part {
 			if !t.missing {
 				if row.stand.trees++; t.polliniser {
-					row.stand.pollinisers = portion{given: true, count: row.stand.pollinisers.count + 1}
+					pollinisers++
 				}
 			}
 		}
 	}
-	row.stand.spacingM, row.stand.gaps = lengthM/places, portion{given: true, count: places - row.stand.trees}
+	row.stand.spacingM, row.stand.gaps = lengthM/places, portion{given: true, share: 1 - row.stand.trees/places}
+	if pollinisers > 0 {
+		row.stand.pollinisers = portion{given: true, share: pollinisers / row.stand.trees}
+	}
 	if last := line[len(line)-1].number; last > 0 && line[0].number > last {
 		slices.Reverse(row.parts)
 		for _, part := range row.parts {

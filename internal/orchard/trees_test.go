@@ -59,6 +59,10 @@ func TestTreesGiveRows(t *testing.T) {
 	if math.Abs(first.Gaps-0.2) > 1e-3 || math.Abs(first.Pollinisers-0.125) > 1e-3 {
 		t.Errorf("%g gaps and %g pollinisers, want 0.2 and 0.125", first.Gaps, first.Pollinisers)
 	}
+	rows := mustRead(t, collection(planted(func(row, _ int) string { return []string{`"status":"dead"`, `"polliniser":true`}[row-1] })...)).Rows
+	if rows[0].Gaps != 1 || rows[1].Pollinisers != 1 {
+		t.Errorf("a dead row and one of pollinisers give %v and %v", rows[0].Row, rows[1].Row)
+	}
 }
 
 func TestAnyPlantingIsFoundFromItsTrees(t *testing.T) {
