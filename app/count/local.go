@@ -4,6 +4,7 @@ package count
 import (
 	"context"
 	"math"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -31,7 +32,6 @@ type Local struct {
 	stop    context.CancelCauseFunc
 	working sync.WaitGroup
 	sending atomic.Int32 // flights in progress
-	located *Result      // whose telemetry has been sent
 }
 
 // StartLocal starts the server and the workers, which run until Close.
@@ -93,16 +93,12 @@ func (l *Local) Survey(inputs []flights.Input, result *Result, plan *orchard.Pla
 }
 
 func (l *Local) sendTelemetry(inputs []flights.Input, result *Result) error {
-	if l.located == result {
-		return nil
-	}
-	l.located = result
 	for i, input := range inputs {
 		if flight := &result.Flights[i]; flight.Frames > 0 {
 			warning, err := input.SendTelemetry(l.running, l.Bus, input.Flight)
 			if err != nil {
 				return err
-			} else if warning != "" {
+			} else if warning != "" && !slices.Contains(flight.Warnings, warning) {
 				flight.Warnings = append(flight.Warnings, warning)
 			}
 		}
