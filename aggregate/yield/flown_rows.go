@@ -49,3 +49,19 @@ func (l *Ledger) mapNotes() []string {
 	}
 	return notes
 }
+
+// spacingSigma is the relative error of a block's fruit that comes of a spacing which only GPS gave. A wrong one adds or
+// drops rows among those that were not flown.
+func (l *Ledger) spacingSigma(m *measured) float64 {
+	const sigma = 0.1 // as simulated with 1.5 m of GPS error
+	if inferred := l.ground.Blocks[m.block].Inferred; inferred == nil || inferred.From == orchard.FromTrees || inferred.Through == nil {
+		return 0
+	}
+	unflown := 0.0
+	for _, sides := range m.rows {
+		if sides[0].flownM+sides[1].flownM == 0 {
+			unflown++
+		}
+	}
+	return sigma * unflown / float64(len(m.rows))
+}

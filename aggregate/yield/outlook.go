@@ -3,6 +3,7 @@ package yield
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -171,7 +172,7 @@ func (l *Ledger) estimateFlown(o *outlook) {
 		result := estimate.Of(blocks[0].pool(), o.evidence(blocks, flown))
 		for _, m := range blocks {
 			m.crop = cropOf(result, m.block)
-			m.crop.fruit = m.crop.fruit.Times(1, ratioSigma*m.convertedShare, 0)
+			m.crop.fruit = m.crop.fruit.Times(1, math.Hypot(ratioSigma*m.convertedShare, l.spacingSigma(m)), 0)
 		}
 	}
 	for b := range o.blocks {
