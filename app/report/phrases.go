@@ -128,12 +128,12 @@ func fate(r schemas.RecordUse) string {
 	return "in survey " + r.Survey
 }
 
-// used gives a flight's used fruit, and the further times that some is used.
+// used gives a flight's used fruit, and what it adds beyond its count.
 func used(f schemas.FlightUse) string {
 	if f.UsedAgain == 0 {
 		return whole(f.Used)
 	}
-	return fmt.Sprintf("%s (+%s again)", whole(f.Used), whole(f.UsedAgain))
+	return fmt.Sprintf("%s (+%s more)", whole(f.Used), whole(f.UsedAgain))
 }
 
 // comparisons gives the lines of an issued forecast: the whole, the picked part if that is less, and the picked blocks.

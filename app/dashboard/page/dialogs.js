@@ -176,7 +176,7 @@ export function dialogs(app) {
 
 function remarks(flight, use) {
   return [
-    use && `${whole(use.used)} used${use.used_again ? ` (and ${whole(use.used_again)} again on other row sides)` : ""}, ${whole(use.repeated)} on stretches that another pass counts, ${whole(use.transit)} in transit and ${whole(use.unplaced)} unplaced.`,
+    use && `${whole(use.used)} used${use.used_again ? ` (and ${whole(use.used_again)} more, on other row sides or from further rows)` : ""}, ${whole(use.repeated)} on stretches that another pass counts, ${whole(use.transit)} in transit and ${whole(use.unplaced)} unplaced.`,
     shows(use), use?.why, flight.error, ...(flight.warnings ?? []),
     ...(flight.gaps ?? []).map((gap) => `no video from ${clock(gap.start_seconds)} to ${clock(gap.end_seconds)}: ${gap.cause}`),
   ].filter(Boolean).map(sentence);
