@@ -11,9 +11,9 @@ import (
 	"bushel/internal/orchard"
 )
 
-// fromAbove flies each of some rows' sides on a flight of its own, and sees half as much as fly.
-func fromAbove(f *Field, first, last int) (flights []Recorded) {
-	for i, side := range Sides(first, last) {
+// fromAbove flies each side of the rows from one on on a flight of its own, and sees half as much as fly.
+func fromAbove(f *Field, first int) (flights []Recorded) {
+	for i, side := range Sides(first, f.Rows) {
 		flights = append(flights, f.Fly(FlightSpec{
 			ID: fmt.Sprint(f.Name, side), Path: f.Above(side, -sim.HeadlandM, f.LengthM+sim.HeadlandM), Began: on("07-01").Add(time.Duration(i) * time.Hour),
 			PictureHeight: 0.5625, WidthPx: 3840, Depths: true, Misses: 0.5, Seed: uint64(i),
@@ -38,11 +38,11 @@ func TestEachViewHasItsOwnFactor(t *testing.T) {
 		within  float64
 		note    string
 	}{
-		"a panel in each view":          {slices.Concat(sideOn(north, 1, 2), fromAbove(north, 4, 6)), []orchard.Panel{panel(north, 1), panel(north, 5)}, 0.05, ""},
-		"stretches that both views saw": {slices.Concat(sideOn(north, 1, 2), fromAbove(north, 2, 6)), []orchard.Panel{panel(north, 1)}, 0.05, ""},
-		"nothing to convert by":         {slices.Concat(sideOn(north, 1, 2), fromAbove(north, 5, 6)), []orchard.Panel{panel(north, 1)}, 0.05, `the view "above", which no hand count calibrates`},
+		"a panel in each view":          {slices.Concat(sideOn(north, 1, 2), fromAbove(north, 4)), []orchard.Panel{panel(north, 1), panel(north, 5)}, 0.05, ""},
+		"stretches that both views saw": {slices.Concat(sideOn(north, 1, 2), fromAbove(north, 2)), []orchard.Panel{panel(north, 1)}, 0.05, ""},
+		"nothing to convert by":         {slices.Concat(sideOn(north, 1, 2), fromAbove(north, 5)), []orchard.Panel{panel(north, 1)}, 0.05, `the view "above", which no hand count calibrates`},
 		"another block's panels in its view": {
-			slices.Concat(fromAbove(north, 1, 6), sideOn(south, 1, 2), fromAbove(south, 5, 6)), []orchard.Panel{panel(south, 1), panel(south, 5)}, 0.05, "takes the other blocks' factor",
+			slices.Concat(fromAbove(north, 1), sideOn(south, 1, 2), fromAbove(south, 5)), []orchard.Panel{panel(south, 1), panel(south, 5)}, 0.05, "takes the other blocks' factor",
 		},
 	} {
 		plan := Plan(north, south)
@@ -53,7 +53,7 @@ func TestEachViewHasItsOwnFactor(t *testing.T) {
 	}
 	plan := Plan(north, south)
 	must(t, plan.AddPanels([]orchard.Panel{panel(south, 1)}, on("07-03")))
-	if f := current(t, plan, slices.Concat(fromAbove(north, 1, 6), sideOn(south, 1, 2))...); f.Blocks[0].Calibrated || !f.Blocks[1].Calibrated {
+	if f := current(t, plan, slices.Concat(fromAbove(north, 1), sideOn(south, 1, 2))...); f.Blocks[0].Calibrated || !f.Blocks[1].Calibrated {
 		t.Errorf("a factor from the side calibrates a view from above: %+v", f.Blocks[0].Yield)
 	}
 }

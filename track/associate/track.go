@@ -6,7 +6,7 @@ import (
 	"bushel/internal/geometry"
 	"bushel/schemas"
 	"bushel/track/appearance"
-	"bushel/track/calliper"
+	"bushel/track/caliper"
 	"bushel/track/frame"
 	"bushel/track/kalman"
 	"bushel/track/motion"
@@ -31,7 +31,7 @@ type Track struct {
 	Fruit    verdict.Fruit
 	Filter   kalman.Filter
 	Landmark odometry.Landmark
-	Crossing calliper.Crossing
+	Crossing caliper.Crossing
 	// Size is the diameter now. Clipped says that only boxes cut by the picture's edge have measured it.
 	Size    float64
 	Clipped bool

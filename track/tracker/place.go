@@ -2,7 +2,7 @@ package tracker
 
 import (
 	"bushel/schemas"
-	"bushel/track/calliper"
+	"bushel/track/caliper"
 	"bushel/track/frame"
 	"bushel/track/odometry"
 	"bushel/track/verdict"
@@ -54,13 +54,13 @@ func (t *mapTracker) odometryFruit() []odometry.Fruit {
 
 // measure brings the fruit's diameters up to date, and returns the camera's stride in them.
 func (t *mapTracker) measure(now *frame.Frame) *schemas.Stride {
-	fruit := make([]calliper.Fruit, len(t.Tracks))
+	fruit := make([]caliper.Fruit, len(t.Tracks))
 	for i, track := range t.Tracks {
 		if fruit[i].Crossing = &track.Crossing; !track.Unsure {
 			fruit[i].Detection = track.Detection()
 		}
 	}
-	stride := calliper.Follow(now, fruit, t.Judge.Row.Size)
+	stride := caliper.Follow(now, fruit, t.Judge.Row.Size)
 	for _, track := range t.Tracks {
 		if diameter := track.Crossing.Diameter(); diameter > 0 {
 			track.Fruit.Visit.Diameter = float32(diameter)

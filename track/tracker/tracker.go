@@ -2,7 +2,7 @@
 //
 // It joins the packages beside it, in the order of step.go. Each sampled frame is matched to the tracks (associate), whose
 // filters (kalman) follow the camera (motion). Visual odometry places each fruit in three dimensions (odometry), and its
-// whole history decides whether it counts (verdict). Its way across the picture gives its diameter (calliper).
+// whole history decides whether it counts (verdict). Its way across the picture gives its diameter (caliper).
 // Fruit that leaves the view stays on a map, and is recognised when it
 // returns (landmarks). A run may ask for the baseline instead (deepsort).
 //

@@ -6,7 +6,7 @@ import (
 	"cmp"
 
 	"bushel/schemas"
-	"bushel/track/calliper"
+	"bushel/track/caliper"
 	"bushel/track/frame"
 	"bushel/track/kalman"
 	"bushel/track/motion"
@@ -116,7 +116,7 @@ func (j *Judge) observe(now *frame.Frame, c Candidate, calibration *schemas.Cali
 	if at.Triangulated {
 		box = j.Row.Diameter / c.Place.Depth
 	}
-	at.MeanSize = float32(calliper.WithoutMargin(box, now))
+	at.MeanSize = float32(caliper.WithoutMargin(box, now))
 	if !at.Afar {
 		f.Visit = f.Visit.plus(visit{Place: at, Observations: 1})
 	}

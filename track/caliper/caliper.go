@@ -1,10 +1,10 @@
-// Package calliper measures fruit against the camera's travel.
+// Package caliper measures fruit against the camera's travel.
 //
 // A fruit's offset from the camera's axis, over its size in the picture, is that offset in its own diameters, whatever
 // its depth and the lens. So the fruit in view tell how many mean diameters the camera has moved (stride.go), and each
 // one's diameter is that travel over the number of its own that it crossed meanwhile. The camera's sway moves all fruit
 // alike, and cancels. Only telemetry can then say how long a mean diameter is.
-package calliper
+package caliper
 
 import (
 	"math"

@@ -1,4 +1,4 @@
-package calliper_test
+package caliper_test
 
 import (
 	"math"
@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"bushel/schemas"
-	"bushel/track/calliper"
+	"bushel/track/caliper"
 	"bushel/track/frame"
 )
 
@@ -35,7 +35,7 @@ func (s scene) fly() (ratios []float64, fruit int) {
 			spheres[i].shown = 0.4 + 0.25*random.Float64()
 		}
 	}
-	crossings := make([]calliper.Crossing, len(spheres))
+	crossings := make([]caliper.Crossing, len(spheres))
 	var right, ahead, flownM float64
 	for atM := 0.0; atM < lengthM; atM += stepM {
 		source := &schemas.Frame{Width: uint32(s.pixels), Height: uint32(s.pixels * 9 / 16), Threshold: 0.2}
@@ -55,14 +55,14 @@ func (s scene) fly() (ratios []float64, fruit int) {
 				source.Detections, of[d] = append(source.Detections, d), i
 			}
 		}
-		now, tracked := frame.New(source), make([]calliper.Fruit, len(spheres))
+		now, tracked := frame.New(source), make([]caliper.Fruit, len(spheres))
 		for i := range tracked {
 			tracked[i].Crossing = &crossings[i]
 		}
 		for i, d := range now.Detections {
 			tracked[of[d.Source]].Detection = &now.Detections[i]
 		}
-		if stride := calliper.Follow(now, tracked, focal*0.07/2.2); stride != nil {
+		if stride := caliper.Follow(now, tracked, focal*0.07/2.2); stride != nil {
 			right, ahead, flownM = right+float64(stride.Right), ahead+focal*float64(stride.Ahead), flownM+stepM
 		}
 	}

@@ -1,4 +1,4 @@
-package calliper
+package caliper
 
 import (
 	"bushel/internal/geometry"
