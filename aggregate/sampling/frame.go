@@ -57,7 +57,7 @@ func stratify(g *orchard.Ground, earlier *schemas.Forecast) *frame {
 		for i := range n {
 			s.free = append(s.free, span{r, row.LengthM() * (float64(i) / float64(n)), row.LengthM() * (float64(i+1) / float64(n))})
 		}
-		s.standingM += row.LengthM() * max(1-row.Gaps, 0.01)
+		s.standingM += row.LengthM() * row.Standing()
 		s.mostPanels += max(int(row.LengthM()/panelLength(row)), 1)
 	}
 	for _, s := range f.strata {

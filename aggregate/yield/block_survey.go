@@ -109,7 +109,7 @@ func (l *Ledger) settleBlock(s *survey, block int, claims []claim, known seams) 
 		}
 		for _, view := range v.views {
 			left, right := v.rows[r][0].partIn(view), v.rows[r][1].partIn(view)
-			v.pieces[view] = append(v.pieces[view], append(left.pieces(row.LengthM(), standing(row)), right.pieces(row.LengthM(), standing(row))...))
+			v.pieces[view] = append(v.pieces[view], append(left.pieces(row.LengthM(), row.Standing()), right.pieces(row.LengthM(), row.Standing())...))
 		}
 	}
 	return v
@@ -131,11 +131,8 @@ func (v *blockSurvey) addSizes(s *survey, claims []claim) {
 	}
 }
 
-// standing is the share of a row's length that has trees. A row of gaps alone may still show a stray fruit.
-func standing(row orchard.GroundRow) float64 { return max(1-row.Gaps, 0.01) }
-
 func unflown(row orchard.GroundRow) estimate.Row {
-	return estimate.Row{SidesM: 2 * row.LengthM() * standing(row)}
+	return estimate.Row{SidesM: 2 * row.LengthM() * row.Standing()}
 }
 
 // rowsOf gives a block's rows, and the number of the first.

@@ -67,7 +67,7 @@ func (l *Ledger) rowFigures(b *blockOutlook, block int) (all []figures) {
 				f.borrowed = f.fruit.Mean
 			}
 			if row.TreeSpacingM > 0 {
-				f.trees, f.treeFruit = f.lengthM/row.TreeSpacingM*standing(row), f.fruit.Mean
+				f.trees, f.treeFruit = f.lengthM/row.TreeSpacingM*row.Standing(), f.fruit.Mean
 			}
 			if b.harvest.TargetPerTree > 0 {
 				f.targetTrees, f.targetFruit = f.trees, f.trees*b.harvest.TargetPerTree

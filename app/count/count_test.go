@@ -2,7 +2,6 @@ package count
 
 import (
 	"math"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -18,28 +17,14 @@ import (
 	"bushel/schemas"
 )
 
-func read(t *testing.T, path string) []byte {
-	t.Helper()
-	data, err := os.ReadFile(path)
-	Must(t, err)
-	return data
-}
-
-func write(t *testing.T, path string, data []byte) string {
-	t.Helper()
-	Must(t, os.MkdirAll(filepath.Dir(path), 0o750))
-	Must(t, os.WriteFile(path, data, 0o600))
-	return path
-}
-
 func TestEachFileGetsItsOwnResult(t *testing.T) {
 	flight := simtest.Short(t, "sideways", 1)
-	video := read(t, flight.Files.Video)
+	video := ReadFile(t, flight.Files.Video)
 	t.Chdir(t.TempDir())
 	testkit.FFmpeg(t, "-f", "lavfi", "-i", "sine=d=0.1", "sound.mp4")
-	good := []string{write(t, "a/Äpfel row.3.mp4", video), write(t, "b/Äpfel row.3.mp4", video)}
-	bad := []string{"absent.mp4", write(t, "empty.mp4", nil), write(t, "text.mp4", []byte("no video")), "sound.mp4"}
-	inputs := flights.Inputs("default", append(append(bad, good...), write(t, "cut.mp4", video[:len(video)*2/3])))
+	good := []string{WriteFile(t, "a/Äpfel row.3.mp4", video), WriteFile(t, "b/Äpfel row.3.mp4", video)}
+	bad := []string{"absent.mp4", WriteFile(t, "empty.mp4", nil), WriteFile(t, "text.mp4", []byte("no video")), "sound.mp4"}
+	inputs := flights.Inputs("default", append(append(bad, good...), WriteFile(t, "cut.mp4", video[:len(video)*2/3])))
 	Must(t, flights.PlanOutputs(inputs, "tracks.txt", ""))
 	inputs[5].Annotated = "seen.mp4"
 
@@ -58,7 +43,7 @@ func TestEachFileGetsItsOwnResult(t *testing.T) {
 	if off := float64(first.Count)/float64(flight.Count) - 1; math.Abs(off) > 0.11 || int(first.Frames) != flight.Frames || first.Partial {
 		t.Errorf("got %+v of %d apples in %d frames", first, flight.Count, flight.Frames)
 	}
-	if string(read(t, "tracks-Äpfel-row-3.txt")) != string(read(t, "tracks-Äpfel-row-3-2.txt")) {
+	if string(ReadFile(t, "tracks-Äpfel-row-3.txt")) != string(ReadFile(t, "tracks-Äpfel-row-3-2.txt")) {
 		t.Error("two copies of a video have different tracks")
 	}
 	observations, err := mot.Read(second.Tracks)
@@ -87,7 +72,7 @@ func TestEachFileGetsItsOwnResult(t *testing.T) {
 }
 
 func TestABadModelIsNamedBeforeAnyWork(t *testing.T) {
-	model := write(t, filepath.Join(t.TempDir(), "bad.onnx"), []byte("no network"))
+	model := WriteFile(t, filepath.Join(t.TempDir(), "bad.onnx"), []byte("no network"))
 	if _, err := StartLocal(t.Context(), roles.Detection{Device: "cpu", Model: yolo.ModelFile{Path: model}}); err == nil || !strings.Contains(err.Error(), model) {
 		t.Errorf("got %v", err)
 	}

@@ -65,7 +65,7 @@ func filmed(t *testing.T, change func(*sim.Plan)) simtest.Recording {
 func withoutTelemetry(t *testing.T, video string) string {
 	t.Helper()
 	alone := filepath.Join(t.TempDir(), "alone.mp4")
-	servertest.Must(t, os.WriteFile(alone, read(t, video), 0o600))
+	servertest.Must(t, os.WriteFile(alone, servertest.ReadFile(t, video), 0o600))
 	return alone
 }
 
@@ -92,13 +92,13 @@ func TestRealWalksAreMeasuredByTheirPositions(t *testing.T) {
 	for _, name := range []string{"row1-back", "row2-front", "row3-back", "row4-front"} {
 		walk := testkit.Shared(t, "data/walks/"+name)
 		var reference struct{ Fruit [][4]float64 }
-		servertest.Must(t, json.Unmarshal(read(t, walk+".json"), &reference))
+		servertest.Must(t, json.Unmarshal(servertest.ReadFile(t, walk+".json"), &reference))
 		wantMM := 0.0
 		for _, fruit := range reference.Fruit {
 			wantMM += 1000 * fruit[3] / float64(len(reference.Fruit))
 		}
 		// The walks run east, through this longitude.
-		apart := regexp.MustCompile(`11\.0[0-9]{6}`).ReplaceAllStringFunc(string(read(t, walk+".SRT")), func(text string) string {
+		apart := regexp.MustCompile(`11\.0[0-9]{6}`).ReplaceAllStringFunc(string(servertest.ReadFile(t, walk+".SRT")), func(text string) string {
 			longitude, _ := strconv.ParseFloat(text, 64)
 			return fmt.Sprintf("%.8f", 11.04+1.2*(longitude-11.04))
 		})

@@ -20,7 +20,7 @@ func TestRealWalksCountTheTreesAndNotTheGround(t *testing.T) {
 	for _, name := range []string{"row1-back", "row2-front", "row3-back", "row4-front"} {
 		walk, cropped := testkit.Shared(t, "data/walks/"+name), filepath.Join(t.TempDir(), name+"-cropped.mp4")
 		var reference struct{ Fruit [][]float64 }
-		Must(t, json.Unmarshal(read(t, walk+".json"), &reference))
+		Must(t, json.Unmarshal(ReadFile(t, walk+".json"), &reference))
 		testkit.FFmpeg(t, "-i", walk+".mp4", "-vf", "crop=720:700:0:0", "-g", "1", "-preset", "ultrafast", "-crf", "16", cropped)
 		result, err := local.Count(flights.Inputs("default", []string{walk + ".mp4", cropped}), nil)
 		Must(t, err)

@@ -3,7 +3,6 @@ package flights_test
 import (
 	"errors"
 	"io"
-	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -121,7 +120,7 @@ func TestUploadsResumeAndKnowARecordingAgain(t *testing.T) {
 		t.Errorf("a resumed upload has %d apples, and an unbroken one %d", *resumed.Count, whole.Count)
 	}
 
-	otherCard := write(t, filepath.Join(t.TempDir(), "DJI_0001.MP4"), read(t, simtest.Short(t, "sideways", 2).Files.Video))
+	otherCard := WriteFile(t, filepath.Join(t.TempDir(), "DJI_0001.MP4"), ReadFile(t, simtest.Short(t, "sideways", 2).Files.Video))
 	if clash := Upload(ctx, s.bus, []Input{{Flight: key, Named: true, Paths: []string{otherCard}}}, nil)[0]; !strings.Contains(clash.Error, "holds other video") {
 		t.Errorf("other video under a named flight gave %+v", clash)
 	}
@@ -133,8 +132,8 @@ func TestUploadsResumeAndKnowARecordingAgain(t *testing.T) {
 func TestAnUploadOfADamagedFileSaysSo(t *testing.T) {
 	s := newSite(t).detecting()
 	path, _, _ := shortFlight(t)
-	whole := read(t, path)
-	cut := write(t, filepath.Join(t.TempDir(), "cut.mp4"), whole[:len(whole)/2])
+	whole := ReadFile(t, path)
+	cut := WriteFile(t, filepath.Join(t.TempDir(), "cut.mp4"), whole[:len(whole)/2])
 	unwaited := Upload(t.Context(), s.bus, Inputs("default", []string{cut}), nil)[0]
 	for _, u := range []Uploaded{unwaited, s.upload(cut)} {
 		if text := u.Warning; !u.Partial || strings.Count(text, "partial: cut.mp4: the file is truncated") != 1 {
@@ -150,7 +149,7 @@ func TestATrialChangesNothingUntilPromoted(t *testing.T) {
 	s, ctx := newSite(t).detecting(), t.Context()
 	path, _, _ := shortFlight(t)
 	first := s.upload(path)
-	pinned, err := StoreModel(ctx, s.bus, yolo.ModelFile{Path: write(t, filepath.Join(t.TempDir(), "float.onnx"), models.Scout)})
+	pinned, err := StoreModel(ctx, s.bus, yolo.ModelFile{Path: WriteFile(t, filepath.Join(t.TempDir(), "float.onnx"), models.Scout)})
 	Must(t, err)
 	replay := func(change func(*schemas.Settings)) (*Replayed, error) {
 		run, err := Replay(ctx, s.bus, first.FlightKey, ReplayOptions{Change: func(s *schemas.Settings) error { change(s); return nil }})
@@ -247,18 +246,4 @@ func TestLiveVideoOvertakesABacklog(t *testing.T) {
 	if order[len(order)-2] != "old" || order[len(order)-1] != "old" {
 		t.Errorf("segments were counted in the order %v", order)
 	}
-}
-
-func read(t *testing.T, path string) []byte {
-	t.Helper()
-	data, err := os.ReadFile(path)
-	Must(t, err)
-	return data
-}
-
-func write(t *testing.T, path string, data []byte) string {
-	t.Helper()
-	Must(t, os.MkdirAll(filepath.Dir(path), 0o750))
-	Must(t, os.WriteFile(path, data, 0o600))
-	return path
 }

@@ -32,7 +32,7 @@ func TestWindfallsAreReportedBesideTheCountAndLeftOutOfItsTracks(t *testing.T) {
 	Must(t, err)
 	export := Export{Files: Files{Tracks: filepath.Join(t.TempDir(), "tracks.txt")}}
 	Must(t, export.Write(ctx, s.bus, found[0], nil))
-	if rows := string(read(t, export.Tracks)); strings.Count(rows, "\n") != 1 {
+	if rows := string(ReadFile(t, export.Tracks)); strings.Count(rows, "\n") != 1 {
 		t.Errorf("the tracks are %q", rows)
 	}
 	replayed, err := Replay(ctx, s.bus, key, ReplayOptions{})

@@ -42,12 +42,7 @@ func reportOf(t testing.TB, fields ...*yieldtest.Field) *Report {
 			if i == 0 {
 				path = field.Pass(side, -2, field.LengthM/2)
 			}
-			r := field.Fly(yieldtest.FlightSpec{ID: fmt.Sprint("-", b, "-", i), Path: path, PictureHeight: 1.5})
-			l.SetFlight(r.Record)
-			l.AddTelemetry(r.Record.ID, r.Telemetry)
-			for _, tally := range r.Tallies {
-				l.AddTally(r.Record.ID, tally)
-			}
+			enter(l, field.Fly(yieldtest.FlightSpec{ID: fmt.Sprint("-", b, "-", i), Path: path, PictureHeight: 1.5}))
 		}
 	}
 	forecast, err := l.Forecast("")
@@ -55,6 +50,14 @@ func reportOf(t testing.TB, fields ...*yieldtest.Field) *Report {
 	fruit, err := l.Fruit("")
 	must(t, err)
 	return &Report{Forecast: forecast, Surveys: l.Surveys(), Fruit: fruit}
+}
+
+func enter(l *yield.Ledger, r yieldtest.Recorded) {
+	l.SetFlight(r.Record)
+	l.AddTelemetry(r.Record.ID, r.Telemetry)
+	for _, tally := range r.Tallies {
+		l.AddTally(r.Record.ID, tally)
+	}
 }
 
 func saved(t *testing.T) (r *Report, read func(name string) string) {

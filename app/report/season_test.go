@@ -44,12 +44,7 @@ func season(t testing.TB) *Report {
 	l.SetPlan(plan)
 	for b, days := range map[int]int{0: 0, 1: 0, 3: 30} {
 		for i, side := range yieldtest.Sides(1, 4) {
-			r := fields[b].Fly(yieldtest.FlightSpec{ID: fmt.Sprint("DJI_", b, i), Path: fields[b].Whole(side), PictureHeight: 1.5, Began: august.AddDate(0, 0, days), Depths: true})
-			l.SetFlight(r.Record)
-			l.AddTelemetry(r.Record.ID, r.Telemetry)
-			for _, tally := range r.Tallies {
-				l.AddTally(r.Record.ID, tally)
-			}
+			enter(l, fields[b].Fly(yieldtest.FlightSpec{ID: fmt.Sprint("DJI_", b, i), Path: fields[b].Whole(side), PictureHeight: 1.5, Began: august.AddDate(0, 0, days), Depths: true}))
 		}
 	}
 	forecast, err := l.Forecast("")

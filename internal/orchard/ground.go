@@ -42,6 +42,9 @@ type GroundRow struct {
 	Block int
 }
 
+// Standing is the share of a row's length that has trees. A row of gaps alone may still show a stray fruit.
+func (r GroundRow) Standing() float64 { return max(1-r.Gaps, 0.01) }
+
 type piece struct{ row, segment int32 }
 
 type rowName struct {
